@@ -1,0 +1,45 @@
+import { type Rows, type Vector, valuesOf } from './vector.js'
+
+/** Some rows, column by column. It is plain data, the same for every format, and never changed once emitted. */
+export interface Batch {
+  /** The length of every vector. */
+  size: number
+  /** The rows that are in play. Filtering changes only this. */
+  rows: Rows
+  /** A column that is missing here is null in every row, which is how unions and globs line up by name. */
+  columns: ReadonlyMap<string, Vector>
+  /** Such as `_link`: readable by name, but not part of the row. */
+  hidden: ReadonlyMap<string, Vector>
+  origin: Origin
+}
+
+/** Where a batch's rows came from, for error rows, `_file` and `_line`. */
+export interface Origin {
+  source: string
+  /** A row's position is `firstLine + lines[row]`. A worker cannot know `firstLine`; the main thread sets it. */
+  firstLine: number
+  lines: Int32Array
+  /** Each row's record as it came. */
+  records: Records
+}
+
+export type Records =
+  /** A record lies between `bounds[row * stride]` and `bounds[row * stride + stride - 1]`, both excluded. */
+  | { kind: 'bytes'; bytes: Uint8Array; bounds: Int32Array; stride: number }
+  /** Records that never were text are shown as the JSON of their first columns. */
+  | { kind: 'columns'; columns: ReadonlyMap<string, Vector> }
+
+export const noColumns: ReadonlyMap<string, Vector> = new Map()
+
+export const withRows = (batch: Batch, rows: Rows): Batch => (rows === batch.rows ? batch : { ...batch, rows })
+
+/** A new name is appended; an existing one is replaced in place. */
+export const withColumn = (batch: Batch, name: string, vector: Vector): Batch => ({
+  ...batch,
+  columns: new Map(batch.columns).set(name, vector),
+})
+
+export const columnOf = (batch: Batch, name: string): Vector =>
+  batch.columns.get(name) ?? valuesOf('json', new Array(batch.size))
+
+export const lineOf = ({ origin }: Batch, row: number): number => origin.firstLine + origin.lines[row]

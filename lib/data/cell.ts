@@ -1,0 +1,85 @@
+import { bufferOf } from './convert.js'
+import type { Spans } from './vector.js'
+
+const QUOTE = 0x22
+const BACKSLASH = 0x5c
+const LETTER_N = 0x6e
+
+// Slicing a string is several times cheaper than decoding one, so ASCII cells are cut from decoded windows of their
+// chunk. A slice keeps its window alive, which is why windows are small.
+const WINDOW_BITS = 12
+const WINDOW_LENGTH = (1 << WINDOW_BITS) + 256
+const windowsOfChunk = new WeakMap<Uint8Array, string[]>()
+
+/** A cursor over undecoded cells, and the one place that knows how they are laid out and escaped. */
+export class Cell {
+  readonly bytes: Uint8Array
+  readonly view: DataView
+  /** The current cell's content, inside any quotes. */
+  start = 0
+  end = 0
+  quoted = false
+
+  private readonly bounds: Int32Array
+  private readonly stride: number
+  private readonly offset: number
+  private readonly nulls: Uint8Array | undefined
+  private readonly json: boolean
+  private readonly escape: number
+  private readonly buffer: Buffer
+  private readonly windows: string[]
+
+  constructor({ bytes, bounds, stride, offset, nulls, syntax }: Spans) {
+    this.bytes = bytes
+    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length)
+    this.bounds = bounds
+    this.stride = stride
+    this.offset = offset
+    this.nulls = nulls
+    this.json = syntax === 'json'
+    this.escape = this.json ? BACKSLASH : QUOTE
+    this.buffer = bufferOf(bytes)
+    this.windows = windowsOfChunk.get(bytes) ?? new Array((bytes.length >> WINDOW_BITS) + 1)
+    windowsOfChunk.set(bytes, this.windows)
+  }
+
+  /** Moves to a row's cell. Gives false if it is null: by a marker, or in JSON by being `null` or absent. */
+  seek(row: number): boolean {
+    const at = row * this.stride + this.offset
+    const start = this.bounds[at] + 1
+    const end = this.bounds[at + 1]
+    const first = start < end ? this.bytes[start] : 0
+    const quotes = +(first === QUOTE)
+    this.start = start + quotes
+    this.end = end - quotes
+    this.quoted = quotes === 1
+    if (this.json) return first !== 0 && first !== LETTER_N
+    return this.nulls === undefined || this.nulls[row] === 0
+  }
+
+  /** Whether the content has escapes, and so differs from the UTF-8 of its text. */
+  isEscaped(): boolean {
+    if (!this.quoted) return false
+    for (let at = this.start; at < this.end; at++) if (this.bytes[at] === this.escape) return true
+    return false
+  }
+
+  /** The content as text. For JSON other than a string, that is its source. */
+  text(): string {
+    const { bytes, start, end } = this
+    if (start >= end) return ''
+    let bits = 0
+    for (let at = start; at < end; at++) bits |= bytes[at]
+    const text = bits < 0x80 ? this.ascii() : this.buffer.toString('utf8', start, end)
+    if (!this.isEscaped()) return text
+    return this.json ? JSON.parse(`"${text}"`) : text.replaceAll('""', '"')
+  }
+
+  private ascii(): string {
+    const index = this.start >> WINDOW_BITS
+    const base = index << WINDOW_BITS
+    if (this.end - base > WINDOW_LENGTH) return this.buffer.toString('latin1', this.start, this.end)
+    this.windows[index] ??= this.buffer.toString('latin1', base, base + WINDOW_LENGTH)
+    return this.windows[index].slice(this.start - base, this.end - base)
+  }
+}

@@ -1,0 +1,57 @@
+import * as whole from './whole.js'
+
+/** The most digits that a decimal may have on either side of its point. */
+export const MAX_DIGITS = 1000
+
+/** An exact number, `units / 10^scale`. As in SQL, each value keeps its own scale: `1.50` stays `1.50`. */
+export interface Decimal {
+  units: whole.Whole
+  scale: number
+}
+
+/** The units of `value` at a scale no smaller than its own. */
+export const unitsAt = (value: Decimal, scale: number): whole.Whole =>
+  scale === value.scale ? value.units : whole.multiply(value.units, whole.powerOfTen(scale - value.scale))
+
+/** Reads digits with an optional sign, point and exponent. Gives nothing past `MAX_DIGITS`. */
+export function decimalOf(digits: string): Decimal | undefined {
+  const [mantissa, exponent = '0'] = digits.split(/e/i)
+  const [integer, fraction = ''] = mantissa.split('.')
+  const scale = fraction.length - Number(exponent)
+  if (scale > MAX_DIGITS || integer.length + Number(exponent) > MAX_DIGITS) return undefined
+  const text = integer + fraction
+  const units = text.length < 16 ? Number(text) + 0 : whole.narrow(BigInt(text))
+  return scale < 0 ? { units: unitsAt({ units, scale }, 0), scale: 0 } : { units, scale }
+}
+
+/** The shortest decimal that reads back as `value`, which is the number that its author wrote. */
+export function decimalOfFloat(value: number): Decimal | undefined {
+  if (Number.isSafeInteger(value)) return { units: value + 0, scale: 0 }
+  // Most numbers have few digits, and can be found without printing them.
+  for (let scale = 1, power = 10; Math.abs(value) * power < 1e15 && scale <= 6; scale++, power *= 10) {
+    const units = Math.round(value * power)
+    if (units / power === value) return { units, scale }
+  }
+  return Number.isFinite(value) ? decimalOf(String(value)) : undefined
+}
+
+export function formatDecimal({ units, scale }: Decimal): string {
+  if (scale === 0) return String(units)
+  const digits = String(units < 0 ? -units : units).padStart(scale + 1, '0')
+  return `${units < 0 ? '-' : ''}${digits.slice(0, -scale)}.${digits.slice(-scale)}`
+}
+
+/** The nearest float. */
+export function floatOf(value: Decimal): number {
+  const power = whole.powerOfTen(value.scale)
+  // Both are exact, so the one division rounds correctly.
+  if (typeof value.units === 'number' && typeof power === 'number') return value.units / power
+  return Number(formatDecimal(value))
+}
+
+/** The value as an integer, if it has no fraction. */
+export function wholeOf({ units, scale }: Decimal): whole.Whole | undefined {
+  if (scale === 0) return units
+  const power = whole.powerOfTen(scale)
+  return whole.remainder(units, power) === 0 ? whole.quotient(units, power) : undefined
+}

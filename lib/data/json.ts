@@ -1,0 +1,35 @@
+import { narrow } from './whole.js'
+
+const longDigits = /\d{16}/
+const stringOrNumber = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g
+const longInteger = /^-?\d{16,}$/
+
+/** `JSON.parse`, but an integer past 2^53 comes back as a bigint. */
+export function parseJson(text: string): unknown {
+  const value: unknown = JSON.parse(text)
+  if (!longDigits.test(text)) return value
+  // A reviver sees no source text before Node 21, so a second parse gets the digits as strings.
+  const twin = JSON.parse(text.replace(stringOrNumber, (token) => (longInteger.test(token) ? `"${token}"` : token)))
+  return withExactIntegers(value, twin)
+}
+
+function withExactIntegers(value: unknown, twin: unknown): unknown {
+  if (typeof value === 'number' && typeof twin === 'string') return narrow(BigInt(twin))
+  if (typeof value !== 'object' || value === null) return value
+  const [fields, twins] = [value, twin] as Record<string, unknown>[]
+  for (const key of Object.keys(fields)) fields[key] = withExactIntegers(fields[key], twins[key])
+  return fields
+}
+
+/** `JSON.stringify`, but a bigint is written as its digits, and bytes as base64. */
+export function formatJson(value: unknown): string {
+  if (typeof value === 'bigint') return String(value)
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value) ?? 'null'
+  if (value instanceof Uint8Array) return `"${Buffer.from(value).toString('base64')}"`
+  if ('toJSON' in value && typeof value.toJSON === 'function') return formatJson(value.toJSON())
+  if (Array.isArray(value) || value instanceof Set) return `[${Array.from(value, formatJson).join(',')}]`
+  const fields = (value instanceof Map ? [...value] : Object.entries(value))
+    .filter(([, field]) => field !== undefined)
+    .map(([name, field]) => `${JSON.stringify(String(name))}:${formatJson(field)}`)
+  return `{${fields.join(',')}}`
+}

@@ -1,0 +1,143 @@
+// Byte-level readers for the commonest spellings. Each gives what `convert` would, and leaves it every other cell.
+
+import { dayNumber, isRealDate, MICROS_PER_DAY } from './calendar.js'
+import { Cell } from './cell.js'
+import { allocate } from './scratch.js'
+import { type DecimalMark, isScaled } from './types.js'
+import type { Numbers, Rows, Spans } from './vector.js'
+
+const ZERO = 0x30
+const MINUS = 0x2d
+const COLON = 0x3a
+const POINT = 0x2e
+const COMMA = 0x2c
+const NO_MARK = -1
+const SAFE_DIGITS = 15
+
+const markBytes: Record<DecimalMark, number> = { '.': POINT, plain: POINT, ',': COMMA, either: NO_MARK }
+const powers = Float64Array.from({ length: SAFE_DIGITS + 1 }, (_, exponent) => Number(`1e${exponent}`))
+
+/** Fills `into` from the cells that it can read, and gives the rows that are left. */
+export function scan(spans: Spans, rows: Rows, into: Numbers): Rows {
+  if (into.type === 'bool') return rows
+  const left = allocate(Int32Array, rows.length)
+  const scanner = into.type === 'date' ? scanDates : into.type === 'timestamp' ? scanTimestamps : scanNumbers
+  return left.subarray(0, scanner(spans, rows, into, left))
+}
+
+function scanNumbers(spans: Spans, rows: Rows, into: Numbers, left: Rows): number {
+  const cell = new Cell(spans)
+  const { bytes } = spans
+  const { type, nulls, values, scales } = into
+  const mark = type === 'int' ? NO_MARK : markBytes[spans.notation?.decimal ?? 'plain']
+  const scaled = isScaled(type)
+  const emptyIsNull = spans.type !== 'text'
+  let canonical = type !== 'float' && mark !== COMMA
+  let leftCount = 0
+
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i]
+    const present = cell.seek(row)
+    const { start, end } = cell
+    if (!present || (start === end && emptyIsNull)) {
+      nulls[row] = 1
+      continue
+    }
+    const first = start < end && bytes[start] === MINUS ? start + 1 : start
+    let units = 0
+    let point = end
+    let at = first
+    for (; at < end; at++) {
+      const digit = bytes[at] - ZERO
+      if (digit >>> 0 <= 9) units = units * 10 + digit
+      else if (bytes[at] === mark && point === end) point = at
+      else break
+    }
+    if (at < end || point === first || point === end - 1 || end - first > SAFE_DIGITS) {
+      left[leftCount++] = row
+      continue
+    }
+    if (first > start) {
+      if (units === 0) canonical = false
+      units = 0 - units
+    }
+    if (bytes[first] === ZERO && point > first + 1) canonical = false
+    const scale = point === end ? 0 : end - point - 1
+    if (scaled) scales[row] = scale
+    values[row] = scaled ? units : units / powers[scale]
+  }
+  if (canonical && leftCount === 0) into.spelled = spans
+  return leftCount
+}
+
+const NOT_A_DAY = -0x40000000
+
+/** Whether each of a word's four bytes is an ASCII digit. */
+const allDigits = (word: number) => (((word + 0x46464646) | (word - 0x30303030)) & 0x80808080) === 0
+
+/** Reads `YYYY-MM-DD`, four bytes at a time. */
+function isoDay(view: DataView, at: number): number {
+  const yyyy = view.getInt32(at, true)
+  const dashed = view.getInt32(at + 4, true)
+  const mmdd = ((dashed >> 8) & 0xffff) | (view.getUint16(at + 8, true) << 16)
+  if ((dashed & 0xff0000ff) !== 0x2d00002d || !allDigits(yyyy) || !allDigits(mmdd)) return NOT_A_DAY
+  const year = (yyyy & 15) * 1000 + ((yyyy >> 8) & 15) * 100 + ((yyyy >> 16) & 15) * 10 + ((yyyy >> 24) & 15)
+  const month = (mmdd & 15) * 10 + ((mmdd >> 8) & 15)
+  const day = ((mmdd >> 16) & 15) * 10 + ((mmdd >> 24) & 15)
+  return isRealDate(year, month, day) ? dayNumber(year, month, day) : NOT_A_DAY
+}
+
+function scanDates(spans: Spans, rows: Rows, into: Numbers, left: Rows): number {
+  const cell = new Cell(spans)
+  const { nulls, values } = into
+  let leftCount = 0
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i]
+    if (!cell.seek(row) || (cell.start === cell.end && spans.type !== 'text')) {
+      nulls[row] = 1
+      continue
+    }
+    const day = cell.end - cell.start === 10 ? isoDay(cell.view, cell.start) : NOT_A_DAY
+    if (day === NOT_A_DAY) left[leftCount++] = row
+    else values[row] = day
+  }
+  if (leftCount === 0) into.spelled = spans
+  return leftCount
+}
+
+/** Two digits that are at most `most`, or NaN. */
+function twoDigits(bytes: Uint8Array, at: number, most: number): number {
+  const tens = bytes[at] - ZERO
+  const ones = bytes[at + 1] - ZERO
+  return tens >>> 0 <= 9 && ones >>> 0 <= 9 && tens * 10 + ones <= most ? tens * 10 + ones : Number.NaN
+}
+
+/** Reads `THH:MM:SS` with an optional fraction and `Z` as microseconds, or NaN. */
+function isoTime(bytes: Uint8Array, start: number, end: number): number {
+  if (end - start < 9 || (bytes[start] !== 0x54 && bytes[start] !== 0x20)) return Number.NaN
+  if (bytes[start + 3] !== COLON || bytes[start + 6] !== COLON) return Number.NaN
+  const minutes = twoDigits(bytes, start + 1, 23) * 60 + twoDigits(bytes, start + 4, 59)
+  let micros = (minutes * 60 + twoDigits(bytes, start + 7, 59)) * 1e6
+  const last = bytes[end - 1] === 0x5a ? end - 1 : end
+  if (last === start + 9) return micros
+  if (bytes[start + 9] !== POINT || last < start + 11 || last > start + 16) return Number.NaN
+  for (let at = start + 10; at < last; at++) {
+    const digit = bytes[at] - ZERO
+    micros += digit >>> 0 <= 9 ? digit * powers[start + 15 - at] : Number.NaN
+  }
+  return micros
+}
+
+function scanTimestamps(spans: Spans, rows: Rows, into: Numbers, left: Rows): number {
+  const cell = new Cell(spans)
+  let leftCount = 0
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i]
+    const day = cell.seek(row) && cell.end - cell.start >= 10 ? isoDay(cell.view, cell.start) : NOT_A_DAY
+    const time = cell.end - cell.start === 10 ? 0 : isoTime(cell.bytes, cell.start + 10, cell.end)
+    const micros = day * MICROS_PER_DAY + time
+    if (Math.abs(micros) < 9e15) into.values[row] = micros
+    else left[leftCount++] = row
+  }
+  return leftCount
+}

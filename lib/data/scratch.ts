@@ -1,0 +1,35 @@
+// Typed arrays for the work on one chunk. They are fresh and left to the garbage collector, except inside
+// `withScratch`, where they come from one arena: that spares the page faults and keeps memory flat.
+
+const ARENA_BYTES = 16 << 20
+
+let arena: ArrayBuffer | undefined
+/** Bytes of the arena in use, or -1 outside `withScratch`. */
+let used = -1
+
+/** Runs synchronous work that keeps none of the arrays allocated in it. */
+export function withScratch<T>(work: () => T): T {
+  const before = used
+  arena ??= new ArrayBuffer(ARENA_BYTES)
+  used = Math.max(used, 0)
+  try {
+    return work()
+  } finally {
+    used = before
+  }
+}
+
+interface ArrayKind<T> {
+  BYTES_PER_ELEMENT: number
+  new (length: number): T
+  new (buffer: ArrayBuffer, offset: number, length: number): T
+}
+
+/** An array whose contents are arbitrary until written. */
+export function allocate<T>(Kind: ArrayKind<T>, length: number): T {
+  const end = used + Math.ceil((length * Kind.BYTES_PER_ELEMENT) / 8) * 8
+  if (used < 0 || !arena || end > ARENA_BYTES) return new Kind(length)
+  const array = new Kind(arena, used, length)
+  used = end
+  return array
+}

@@ -1,0 +1,41 @@
+/** An exact integer: a number while it is safe, and a bigint only past 2^53, so equal values are `===`. */
+export type Whole = number | bigint
+
+const SAFE = Number.MAX_SAFE_INTEGER
+
+export const narrow = (value: bigint): Whole => (value >= -SAFE && value <= SAFE ? Number(value) : value)
+
+export const fitsInt64 = (value: Whole): boolean => typeof value === 'number' || BigInt.asIntN(64, value) === value
+
+export function add(a: Whole, b: Whole): Whole {
+  if (typeof a === 'number' && typeof b === 'number' && Math.abs(a + b) <= SAFE) return a + b
+  return narrow(BigInt(a) + BigInt(b))
+}
+
+export function subtract(a: Whole, b: Whole): Whole {
+  if (typeof a === 'number' && typeof b === 'number' && Math.abs(a - b) <= SAFE) return a - b
+  return narrow(BigInt(a) - BigInt(b))
+}
+
+export function multiply(a: Whole, b: Whole): Whole {
+  // Adding zero turns -0 into 0.
+  if (typeof a === 'number' && typeof b === 'number' && Math.abs(a * b) <= SAFE) return a * b + 0
+  return narrow(BigInt(a) * BigInt(b))
+}
+
+/** What is left by `quotient`, with the sign of `a`. */
+export function remainder(a: Whole, b: Whole): Whole {
+  if (typeof a === 'number' && typeof b === 'number') return (a % b) + 0
+  return narrow(BigInt(a) % BigInt(b))
+}
+
+/** Divides and rounds toward zero. */
+export function quotient(a: Whole, b: Whole): Whole {
+  if (typeof a === 'number' && typeof b === 'number') return (a - (a % b)) / b + 0
+  return narrow(BigInt(a) / BigInt(b))
+}
+
+const smallPowers = Array.from({ length: 16 }, (_, exponent) => Number(`1e${exponent}`))
+
+export const powerOfTen = (exponent: number): Whole =>
+  exponent < smallPowers.length ? smallPowers[exponent] : 10n ** BigInt(exponent)
