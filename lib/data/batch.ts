@@ -24,8 +24,8 @@ export interface Origin {
 }
 
 export type Records =
-  /** A record lies between `bounds[row * stride]` and `bounds[row * stride + stride - 1]`, both excluded. */
-  | { kind: 'bytes'; bytes: Uint8Array; bounds: Int32Array; stride: number }
+  /** A record runs from `bounds[2 * row]` up to `bounds[2 * row + 1]`, without its line end. */
+  | { kind: 'bytes'; bytes: Uint8Array; bounds: Int32Array }
   /** Records that never were text are shown as the JSON of their first columns. */
   | { kind: 'columns'; columns: ReadonlyMap<string, Vector> }
 
