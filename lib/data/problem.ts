@@ -6,11 +6,13 @@ export class Problem {
   constructor(
     readonly code: string,
     readonly message: string,
+    /** What a user's function threw, by which an outage is told from a bad row. */
+    readonly cause?: unknown,
   ) {}
 
   /** The same problem, naming the column that it was found in. */
   in(column: string): Problem {
-    return new Problem(this.code, `column ${column}: ${this.message}`)
+    return new Problem(this.code, `column ${column}: ${this.message}`, this.cause)
   }
 }
 

@@ -4,6 +4,7 @@ import { parseJson } from './json.js'
 import { type Fail, Problem } from './problem.js'
 import { branchesOf } from './rows.js'
 import { scan } from './scan.js'
+import { allocate } from './scratch.js'
 import { isScaled, type NumericType, type Type } from './types.js'
 import {
   type Numbers,
@@ -28,7 +29,8 @@ export function read(vector: Vector, as: Type, rows: Rows, size: number, fail: F
   if (vector.kind === 'numbers') {
     if (vector.type === as) return vector
     if (isScaled(as) && isScaled(vector.type)) return { ...vector, type: as }
-    if (isScaled(as) && vector.type === 'int') return { ...vector, type: as, scales: new Uint16Array(size) }
+    if (isScaled(as) && vector.type === 'int')
+      return { ...vector, type: as, scales: allocate(Uint16Array, size).fill(0) }
   }
   const result = newVector(as, size)
   readInto(result, vector, rows, fail)
@@ -36,9 +38,14 @@ export function read(vector: Vector, as: Type, rows: Rows, size: number, fail: F
   return result
 }
 
-function readInto(result: Numbers | Values, vector: Vector, rows: Rows, fail: Fail): void {
+/** As `read`, but into some rows of a vector that is still being filled. */
+export function readInto(result: Numbers | Values, vector: Vector, rows: Rows, fail: Fail): void {
   if (vector.kind === 'choice') {
     for (const branch of branchesOf(vector, rows)) readInto(result, branch.vector, branch.rows, fail)
+    return
+  }
+  if (vector.kind === 'numbers' && result.kind === 'numbers' && vector.type === result.type) {
+    copyNumbers(vector, rows, result)
     return
   }
   const left = vector.kind === 'spans' && result.kind === 'numbers' ? scan(vector, rows, result) : rows
@@ -48,6 +55,17 @@ function readInto(result: Numbers | Values, vector: Vector, rows: Rows, fail: Fa
     const value = readRow(left[i])
     if (value instanceof Problem) fail(left[i], value)
     setValue(result, left[i], value instanceof Problem ? null : value)
+  }
+}
+
+function copyNumbers(from: Numbers, rows: Rows, into: Numbers): void {
+  const scaled = isScaled(from.type)
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i]
+    into.nulls[row] = from.nulls[row]
+    into.values[row] = from.values[row]
+    if (scaled) into.scales[row] = from.scales[row]
+    if (from.wide.length > 0) into.wide[row] = from.wide[row]
   }
 }
 

@@ -1,0 +1,130 @@
+// CASE and the functions that, like it, give one of their operands.
+
+import { Problem } from '../../data/problem.js'
+import { readInto } from '../../data/read.js'
+import { allocate } from '../../data/scratch.js'
+import { plainNotation } from '../../data/types.js'
+import { newVector, type Rows, repeated, type Values, type Vector } from '../../data/vector.js'
+import { FALSE, TRUE } from '../kernels/outcomes.js'
+import type { Place } from '../scope.js'
+import { compare, decodeBeside, type Question, questionOf } from './compare.js'
+import { constantAs, decode } from './decode.js'
+import { isNull, not, split } from './logic.js'
+import { isTyped, jointNotation, notationOf, typeBeside, typeWithLiteral } from './reading.js'
+import { constant, type Frame, isLoose, shared, storageOf, type Term, type TermType, type Test } from './term.js'
+
+/** Loose terms taken as one, for the purpose of deciding how they are read. */
+function together(terms: Term[]): Term {
+  const notation = () => terms.map(notationOf).reduce(jointNotation)
+  const type = terms.some((term) => term.type === 'json') ? 'json' : 'untyped'
+  const column = terms.every((term) => term.column)
+    ? [...new Set(terms.map((term) => term.column))].join(' or ')
+    : undefined
+  return { type, place: terms[0].place, run: terms[0].run, notation, column }
+}
+
+/** Untyped columns stay untyped beside a literal only if it is of their kind, as '9999-12-31' is beside dates. */
+function fitsAmong(columns: Term, literal: Term): boolean {
+  if (typeWithLiteral(columns, literal, true) === 'text') return false
+  const notation = notationOf(columns)
+  return !(constantAs(literal, notation.natural, notation) instanceof Problem)
+}
+
+function typeOfAll(results: Term[], columns: Term | undefined): TermType {
+  const typed = results.find(isTyped)
+  if (typed) return results.reduce((type, other) => typeBeside({ ...typed, type }, other, 'mix'), typed.type)
+  const literals = results.filter((result) => result.type === 'literal')
+  if (!columns) return literals.length > 0 ? 'text' : 'null'
+  return columns.type === 'json' || literals.every((literal) => fitsAmong(columns, literal)) ? columns.type : 'text'
+}
+
+/** A literal as one more cell of untyped columns. */
+function asCell(literal: Term, columns: Term): Term {
+  const { natural } = notationOf(columns)
+  const spelling = constantAs(literal, natural) instanceof Problem ? notationOf(columns) : plainNotation
+  const notation = { ...spelling, natural }
+  return {
+    ...literal,
+    run: ({ size }) => ({ ...(repeated('untyped', literal.constant?.value, size) as Values), notation }),
+  }
+}
+
+/** Each row takes the result of the first test that is true for it, or else the one result after those. */
+export function choose(tests: Test[], results: Term[], place: Place): Term {
+  const loose = results.filter(isLoose)
+  const columns = loose.length > 0 ? together(loose) : undefined
+  const type = typeOfAll(results, columns)
+
+  function eachBranch(frame: Frame, rows: Rows, take: (branch: number, rows: Rows) => void): void {
+    let open = rows
+    for (let branch = 0; branch < tests.length && open.length > 0; branch++) {
+      const { met, unmet } = split(open, tests[branch](frame, open))
+      if (met.length > 0) take(branch, met)
+      open = unmet
+    }
+    if (open.length > 0) take(tests.length, open)
+  }
+
+  if (columns?.type === type) {
+    const cells = results.map((result) =>
+      type === 'untyped' && result.type === 'literal' ? asCell(result, columns) : result,
+    )
+    const run = (frame: Frame, rows: Rows): Vector => {
+      const picks = allocate(Uint16Array, frame.size).fill(0)
+      const options: Vector[] = []
+      eachBranch(frame, rows, (branch, own) => {
+        for (let i = 0; i < own.length; i++) picks[own[i]] = options.length
+        options.push(cells[branch].run(frame, own))
+      })
+      const stored = storageOf(type)
+      return options.length > 1
+        ? { kind: 'choice', type: stored, picks, options }
+        : (options[0] ?? newVector(stored, frame.size))
+    }
+    return { ...columns, place, run, carries: [...new Set(loose.flatMap((term) => term.carries ?? []))] }
+  }
+
+  const settled = type === 'interval' ? type : storageOf(type)
+  const decoded = results.map((result) =>
+    columns && result.constant ? decodeBeside(result, columns, settled) : decode(result, settled),
+  )
+  const run = (frame: Frame, rows: Rows): Vector => {
+    const vector = newVector(storageOf(type), frame.size)
+    eachBranch(frame, rows, (branch, own) => readInto(vector, decoded[branch].run(frame, own), own, frame.fail))
+    return vector
+  }
+  return { type, place, run }
+}
+
+export function coalesce(operands: Term[], place: Place): Term {
+  const results = operands.map(shared)
+  const tests = results.slice(0, -1).map((result) => not(isNull(result)))
+  return choose(tests, results, place)
+}
+
+export function nullIf(operand: Term, unwanted: Term, place: Place): Term {
+  const subject = shared(operand)
+  return choose([compare(subject, unwanted, questionOf('='))], [constant('null', null, place), subject], place)
+}
+
+/** Whether the left of two operands wins. Null loses to any value. */
+const wins = (less: number, greater: number): Question => ({
+  outcomes: Uint8Array.of(less, TRUE, greater, FALSE, TRUE, TRUE),
+  ordered: true,
+  blankIsNull: true,
+})
+
+/** GREATEST or LEAST, as a knockout among the operands. */
+export function extreme(which: 'greatest' | 'least', operands: Term[], place: Place): Term {
+  const question = which === 'greatest' ? wins(FALSE, TRUE) : wins(TRUE, FALSE)
+  function winnerOf(players: Term[]): Term {
+    if (players.length === 1) return players[0]
+    const half = players.length >> 1
+    const pair = [players.slice(0, half), players.slice(half)].map((side) => shared(winnerOf(side)))
+    return choose([compare(pair[0], pair[1], question)], pair, place)
+  }
+  // One typed operand settles the type for all, or two others might meet first and be compared as text.
+  if (!operands.some(isTyped)) return winnerOf(operands)
+  const type = typeOfAll(operands, undefined)
+  return winnerOf(operands.map((operand) => decode(operand, type === 'interval' ? type : storageOf(type))))
+}

@@ -1,0 +1,60 @@
+import { type Decimal, formatDecimal } from '../../data/decimal.js'
+import { isNumeric, isScaled, type NumericType } from '../../data/types.js'
+import { valueAt } from '../../data/vector.js'
+import { trimZeros } from '../functions/exact.js'
+import { FALSE, LEFT_NULL } from '../kernels/outcomes.js'
+import { textSet } from '../kernels/text-set.js'
+import { byKind } from './by-kind.js'
+import { compare, decodeBeside, matchText, questionOf } from './compare.js'
+import { newTruths, some } from './logic.js'
+import { comparedAs, dependsOnCells, type Settled } from './reading.js'
+import { shared, type Term, type Test } from './term.js'
+
+const equality = questionOf('=')
+
+/** `operand IN (items)`: the constants are looked up in a set for each type, and then the rest compared in turn. */
+export function membership(operand: Term, items: Term[]): Test {
+  if (items.length === 0) return ({ size }) => newTruths(size).fill(FALSE)
+  const subject = shared(operand)
+  const sets = new Map<Settled, Term[]>()
+  const forCells: Term[] = []
+  const others: Term[] = []
+  for (const item of items) {
+    if (!item.constant || item.constant.value === null || item.type === 'json') others.push(item)
+    else if (dependsOnCells(subject, item)) forCells.push(item)
+    else {
+      const type = comparedAs(subject, item, false)
+      if (!sets.has(type)) sets.set(type, [])
+      sets.get(type)?.push(item)
+    }
+  }
+  return some([
+    ...(forCells.length > 0 ? [byKind([subject], ([cell]) => membership(cell, forCells))] : []),
+    ...Array.from(sets, ([type, members]) => lookUp(subject, members, type)),
+    ...others.map((item) => compare(subject, item, equality)),
+  ])
+}
+
+function lookUp(subject: Term, members: Term[], type: Settled): Test {
+  const values = members.map((member) => decodeBeside(member, subject, type).constant?.value)
+  if (type === 'text') return matchText(subject, textSet(values as string[]), equality)
+  if (type === 'interval' || !isNumeric(type)) return some(members.map((member) => compare(subject, member, equality)))
+  const keys = new Set(values.map((value) => keyOf(value, type)))
+  const { run } = decodeBeside(subject, members[0], type)
+  return (frame, rows) => {
+    const vector = run(frame, rows)
+    const truths = newTruths(frame.size)
+    for (let i = 0; i < rows.length; i++) {
+      const value = valueAt(vector, rows[i])
+      truths[rows[i]] = equality.outcomes[value === null ? LEFT_NULL : +keys.has(keyOf(value, type))]
+    }
+    return truths
+  }
+}
+
+/** What equal values share, and a `Set` can hold. */
+function keyOf(value: unknown, type: NumericType): unknown {
+  if (!isScaled(type)) return value
+  const trimmed = trimZeros(value as Decimal, 0)
+  return trimmed.scale === 0 ? trimmed.units : formatDecimal(trimmed)
+}

@@ -1,0 +1,95 @@
+import { Problem, quoted } from '../../data/problem.js'
+import { cache } from '../cache.js'
+import { spellingsOf } from '../kernels/match.js'
+import { checkLength, join } from './characters.js'
+
+/** What PostgreSQL writes differently from JavaScript. */
+const translations: Record<string, string> = {
+  '[:alpha:]': '\\p{L}',
+  '[:alnum:]': '\\p{L}\\d',
+  '[:digit:]': '\\d',
+  '[:lower:]': '\\p{Ll}',
+  '[:upper:]': '\\p{Lu}',
+  '[:space:]': '\\s',
+  '[:blank:]': ' \\t',
+  '[:punct:]': '\\p{P}\\p{S}',
+  '[:cntrl:]': '\\p{Cc}',
+  '[:xdigit:]': '\\dA-Fa-f',
+  '\\y': '\\b',
+  '\\m': '\\b(?=\\w)',
+  '\\M': '\\b(?<=\\w)',
+  '\\A': '^',
+  '\\Z': '$',
+}
+
+function translate(part: string): string {
+  // In Unicode mode JavaScript refuses needless escapes such as \- and \_, but takes any character by its number.
+  const escapesSymbol = /^\\[ -/:-@[-`{-~]$/.test(part)
+  return translations[part] ?? (escapesSymbol ? `\\x${part.charCodeAt(1).toString(16)}` : part)
+}
+
+/** Lets a run of accented letters outside brackets match its composed and its decomposed form. */
+function inAnySpelling(part: string): string {
+  const spellings = /^[[\\]/.test(part) ? [part] : spellingsOf(part)
+  return spellings.length > 1 ? `(?:${spellings.join('|')})` : part
+}
+
+function compileRegex(pattern: string, flags: string): RegExp {
+  const source = pattern
+    .replace(/\[:[a-z]+:\]|\\./gs, translate)
+    .replace(/\\.|\[(?:\\.|[^\]\\])*\]?|\w?[^\0-\x7f][\u0300-\u036f]*/gsu, inAnySpelling)
+  try {
+    const ignoresCase = flags.includes('i') || source.startsWith('(?i)')
+    const regex = new RegExp(
+      source.replace(/^\(\?i\)/, ''),
+      `su${ignoresCase ? 'i' : ''}${flags.includes('g') ? 'g' : ''}`,
+    )
+    // V8 finds that an expression is too large only when it first runs.
+    regex.test('')
+    regex.lastIndex = 0
+    return regex
+  } catch (error) {
+    const reason = (error as Error).message.split(': ').at(-1)?.toLowerCase()
+    throw new Problem('bad_pattern', `${quoted(pattern)} is not a regular expression: ${reason}`)
+  }
+}
+
+const MOST_REGEXES = 256
+const regexes = cache<RegExp>(MOST_REGEXES)
+
+export const regexOf = (pattern: string, flags: string): RegExp =>
+  regexes(`${flags}/${pattern}`, () => compileRegex(pattern, flags))
+
+export const regexWith =
+  (flags: string) =>
+  (pattern: string): RegExp =>
+    regexOf(pattern, flags)
+
+/** A pattern whose flags come in another argument. It is compiled here only to find its faults early. */
+export function checkedPattern(pattern: string): string {
+  regexOf(pattern, '')
+  return pattern
+}
+
+export const flagsAmong =
+  (allowed: string) =>
+  (flags: string): string => {
+    if ([...flags].every((flag) => allowed.includes(flag))) return flags
+    throw new Problem('bad_argument', `${quoted(flags)} has a flag other than ${[...allowed].join(' and ')}`)
+  }
+
+/** In the replacement, `\1` to `\9` stand for groups, `\&` for the match and `\\` for a backslash. */
+export function replaceMatches(text: string, regex: RegExp, replacement: string): string {
+  const pieces = replacement.split(/\\([1-9&\\])/)
+  const matches = regex.global ? text.matchAll(regex) : [regex.exec(text)]
+  let result = ''
+  let at = 0
+  for (const match of matches) {
+    if (!match) break
+    const fill = (mark: string) => (mark === '\\' ? mark : (match[mark === '&' ? 0 : Number(mark)] ?? ''))
+    result += text.slice(at, match.index) + join(pieces.map((piece, index) => (index % 2 ? fill(piece) : piece)))
+    at = match.index + match[0].length
+    checkLength(result.length + text.length - at)
+  }
+  return result + text.slice(at)
+}

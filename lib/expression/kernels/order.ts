@@ -1,0 +1,101 @@
+import { Cell } from '../../data/cell.js'
+import { type Decimal, unitsAt } from '../../data/decimal.js'
+import { isScaled, type Type } from '../../data/types.js'
+import { type Numbers, type Rows, type Spans, type Values, valueAt } from '../../data/vector.js'
+import type { Whole } from '../../data/whole.js'
+import { type Interval, lengthOf } from '../functions/interval.js'
+import { EQUAL, nullStanding, type Outcomes, standingOf } from './outcomes.js'
+
+export const compareWholes = (a: Whole, b: Whole): number => +(a > b) - +(a < b)
+
+export function compareDecimals(a: Decimal, b: Decimal): number {
+  const scale = Math.max(a.scale, b.scale)
+  return compareWholes(unitsAt(a, scale), unitsAt(b, scale))
+}
+
+/** As in PostgreSQL, NaN equals itself and is above every other float. */
+const compareFloats = (a: number, b: number): number => compareWholes(a, b) || +Number.isNaN(a) - +Number.isNaN(b)
+
+/** By code point, which is the order of UTF-8. JavaScript's `<` would put emoji before U+E000 to U+FFFF. */
+export function compareTexts(a: string, b: string): number {
+  const length = Math.min(a.length, b.length)
+  let at = 0
+  while (at < length && a.charCodeAt(at) === b.charCodeAt(at)) at++
+  return at === length ? a.length - b.length : (a.codePointAt(at) as number) - (b.codePointAt(at) as number)
+}
+
+export function comparatorOf(type: Type | 'interval'): (a: never, b: never) => number {
+  if (type === 'text') return compareTexts
+  if (type === 'float') return compareFloats
+  if (type === 'bytes') return Buffer.compare
+  if (type === 'interval') return (a: Interval, b: Interval) => compareWholes(lengthOf(a), lengthOf(b))
+  return type === 'decimal' || type === 'number' ? compareDecimals : compareWholes
+}
+
+const LAST_POWER = 22
+const powers = Float64Array.from({ length: LAST_POWER + 1 }, (_, exponent) => Number(`1e${exponent}`))
+
+export function orderNumbers(left: Numbers, right: Numbers, rows: Rows, outcomes: Outcomes, truths: Uint8Array): void {
+  const compare = comparatorOf(left.type)
+  const scaled = isScaled(left.type)
+  const { values: leftValues, scales: leftScales, nulls: leftNulls } = left
+  const { values: rightValues, scales: rightScales, nulls: rightNulls } = right
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i]
+    if (leftNulls[row] | rightNulls[row]) {
+      truths[row] = outcomes[nullStanding(leftNulls[row], rightNulls[row])]
+      continue
+    }
+    // Each side times the other's scale puts both on one scale, without asking which is larger.
+    const a = scaled ? leftValues[row] * powers[Math.min(rightScales[row], LAST_POWER)] : leftValues[row]
+    const b = scaled ? rightValues[row] * powers[Math.min(leftScales[row], LAST_POWER)] : rightValues[row]
+    const exact = Math.abs(a) + Math.abs(b) <= Number.MAX_SAFE_INTEGER
+    if (exact) truths[row] = outcomes[EQUAL + +(a > b) - +(a < b)]
+    else truths[row] = outcomes[standingOf(compare(valueAt(left, row) as never, valueAt(right, row) as never))]
+  }
+}
+
+export function orderValues(
+  left: Values,
+  right: Values,
+  compare: (a: never, b: never) => number,
+  rows: Rows,
+  outcomes: Outcomes,
+  truths: Uint8Array,
+): void {
+  for (let i = 0; i < rows.length; i++) {
+    const a = left.values[rows[i]] ?? null
+    const b = right.values[rows[i]] ?? null
+    const present = a !== null && b !== null
+    const standing = present ? standingOf(compare(a as never, b as never)) : nullStanding(+(a === null), +(b === null))
+    truths[rows[i]] = outcomes[standing]
+  }
+}
+
+function compareBytes(a: Cell, b: Cell): number {
+  const length = Math.min(a.end - a.start, b.end - b.start)
+  let at = 0
+  while (at < length && a.bytes[a.start + at] === b.bytes[b.start + at]) at++
+  return at === length ? a.end - a.start - (b.end - b.start) : a.bytes[a.start + at] - b.bytes[b.start + at]
+}
+
+/** `orderValues` by `compareTexts`, without decoding. */
+export function orderSpans(left: Spans, right: Spans, rows: Rows, outcomes: Outcomes, truths: Uint8Array): void {
+  const a = new Cell(left)
+  const b = new Cell(right)
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i]
+    const leftNull = +!a.seek(row)
+    const rightNull = +!b.seek(row)
+    if (leftNull | rightNull) truths[row] = outcomes[nullStanding(leftNull, rightNull)]
+    else if (a.isEscaped() || b.isEscaped()) truths[row] = outcomes[standingOf(compareTexts(a.text(), b.text()))]
+    else truths[row] = outcomes[standingOf(compareBytes(a, b))]
+  }
+}
+
+/** Undecoded cells that are all the same text. */
+export function spansOfText(text: string): Spans {
+  const bytes = Buffer.from(JSON.stringify(text))
+  const layout = { bounds: Int32Array.of(-1, bytes.length), stride: 0, offset: 0, delimiter: 0 }
+  return { kind: 'spans', type: 'text', syntax: 'json', bytes, ...layout, nulls: undefined, notation: undefined }
+}
