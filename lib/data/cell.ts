@@ -13,18 +13,25 @@ const windowsOfChunk = new WeakMap<Uint8Array, string[]>()
 
 /** A cursor over undecoded cells, and the one place that knows how they are laid out and escaped. */
 export class Cell {
+  /** While no cell is alive, a full collection drops their shape, and with it every loop that V8 optimised for it. */
+  static readonly specimen = new Cell({
+    bytes: new Uint8Array(0),
+    bounds: new Int32Array(0),
+    stride: 0,
+    offset: 0,
+  } as Spans)
+
   readonly bytes: Uint8Array
   readonly view: DataView
   /** The current cell's content, inside any quotes. */
   start = 0
   end = 0
-  quoted = false
 
+  private quotes = 0
   private readonly bounds: Int32Array
   private readonly stride: number
   private readonly offset: number
   private readonly nulls: Uint8Array | undefined
-  private readonly json: boolean
   private readonly escape: number
   private readonly buffer: Buffer
   private readonly windows: string[]
@@ -36,8 +43,7 @@ export class Cell {
     this.stride = stride
     this.offset = offset
     this.nulls = nulls
-    this.json = syntax === 'json'
-    this.escape = this.json ? BACKSLASH : QUOTE
+    this.escape = syntax === 'json' ? BACKSLASH : QUOTE
     this.buffer = bufferOf(bytes)
     this.windows = windowsOfChunk.get(bytes) ?? new Array((bytes.length >> WINDOW_BITS) + 1)
     windowsOfChunk.set(bytes, this.windows)
@@ -45,16 +51,21 @@ export class Cell {
 
   /** Moves to a row's cell. Gives false if it is null: by a marker, or in JSON by being `null` or absent. */
   seek(row: number): boolean {
-    const at = row * this.stride + this.offset
-    const start = this.bounds[at] + 1
-    const end = this.bounds[at + 1]
+    // `imul` and `| 0` spare the checks for overflow.
+    const at = (Math.imul(row, this.stride) + this.offset) | 0
+    const start = (this.bounds[at] + 1) | 0
+    const end = this.bounds[(at + 1) | 0]
     const first = start < end ? this.bytes[start] : 0
-    const quotes = +(first === QUOTE)
-    this.start = start + quotes
-    this.end = end - quotes
-    this.quoted = quotes === 1
-    if (this.json) return first !== 0 && first !== LETTER_N
+    const quotes = first === QUOTE ? 1 : 0
+    this.start = (start + quotes) | 0
+    this.end = (end - quotes) | 0
+    this.quotes = quotes
+    if (this.escape === BACKSLASH) return first !== 0 && first !== LETTER_N
     return this.nulls === undefined || this.nulls[row] === 0
+  }
+
+  get quoted(): boolean {
+    return this.quotes === 1
   }
 
   /** Whether the content has escapes, and so differs from the UTF-8 of its text. */
@@ -72,7 +83,7 @@ export class Cell {
     for (let at = start; at < end; at++) bits |= bytes[at]
     const text = bits < 0x80 ? this.ascii() : this.buffer.toString('utf8', start, end)
     if (!this.isEscaped()) return text
-    return this.json ? JSON.parse(`"${text}"`) : text.replaceAll('""', '"')
+    return this.escape === BACKSLASH ? JSON.parse(`"${text}"`) : text.replaceAll('""', '"')
   }
 
   private ascii(): string {

@@ -3,6 +3,10 @@ import * as whole from './whole.js'
 /** The most digits that a decimal may have on either side of its point. */
 export const MAX_DIGITS = 1000
 
+/** Ten to each scale. Past 10^22 a float holds none exactly, and infinity makes sure that no caller trusts it. */
+export const floatPowers = new Float64Array(MAX_DIGITS + 1).fill(Number.POSITIVE_INFINITY)
+for (let exponent = 0; exponent <= 22; exponent++) floatPowers[exponent] = Number(`1e${exponent}`)
+
 /** An exact number, `units / 10^scale`. As in SQL, each value keeps its own scale: `1.50` stays `1.50`. */
 export interface Decimal {
   units: whole.Whole

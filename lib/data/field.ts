@@ -9,9 +9,9 @@ import { type Rows, type Vector, valuesOf } from './vector.js'
 export function fieldOf(vector: Vector, name: string, rows: Rows, size: number): Vector {
   const readCell = jsReader(vector)
   const folded = foldName(name)
-  const values = new Array(size)
-  for (let i = 0; i < rows.length; i++) values[rows[i]] = fieldIn(readCell(rows[i]), name, folded) ?? null
-  return valuesOf('json', values)
+  const field = valuesOf('json', new Array(size))
+  for (let i = 0; i < rows.length; i++) field.values[rows[i]] = fieldIn(readCell(rows[i]), name, folded) ?? null
+  return field
 }
 
 function fieldIn(cell: unknown, name: string, folded: string): unknown {

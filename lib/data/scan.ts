@@ -2,6 +2,7 @@
 
 import { dayNumber, isRealDate, MICROS_PER_DAY } from './calendar.js'
 import { Cell } from './cell.js'
+import { floatPowers } from './decimal.js'
 import { allocate } from './scratch.js'
 import { type DecimalMark, isScaled } from './types.js'
 import type { Numbers, Rows, Spans } from './vector.js'
@@ -15,14 +16,19 @@ const NO_MARK = -1
 const SAFE_DIGITS = 15
 
 const markBytes: Record<DecimalMark, number> = { '.': POINT, plain: POINT, ',': COMMA, either: NO_MARK }
-const powers = Float64Array.from({ length: SAFE_DIGITS + 1 }, (_, exponent) => Number(`1e${exponent}`))
 
 /** Fills `into` from the cells that it can read, and gives the rows that are left. */
 export function scan(spans: Spans, rows: Rows, into: Numbers): Rows {
-  if (into.type === 'bool') return rows
+  const { type } = into
+  if (type === 'bool') return rows
   const left = allocate(Int32Array, rows.length)
-  const scanner = into.type === 'date' ? scanDates : into.type === 'timestamp' ? scanTimestamps : scanNumbers
-  return left.subarray(0, scanner(spans, rows, into, left))
+  const scanner = type === 'date' ? scanDates : type === 'timestamp' ? scanTimestamps : scanNumbers
+  // A scanner takes this back at the first cell that would be written another way.
+  into.spelled =
+    type === 'float' || type === 'timestamp' || (isScaled(type) && spans.notation?.decimal === ',') ? undefined : spans
+  const leftCount = scanner(spans, rows, into, left)
+  if (leftCount > 0) into.spelled = undefined
+  return left.subarray(0, leftCount)
 }
 
 function scanNumbers(spans: Spans, rows: Rows, into: Numbers, left: Rows): number {
@@ -32,7 +38,6 @@ function scanNumbers(spans: Spans, rows: Rows, into: Numbers, left: Rows): numbe
   const mark = type === 'int' ? NO_MARK : markBytes[spans.notation?.decimal ?? 'plain']
   const scaled = isScaled(type)
   const emptyIsNull = spans.type !== 'text'
-  let canonical = type !== 'float' && mark !== COMMA
   let leftCount = 0
 
   for (let i = 0; i < rows.length; i++) {
@@ -43,14 +48,15 @@ function scanNumbers(spans: Spans, rows: Rows, into: Numbers, left: Rows): numbe
       nulls[row] = 1
       continue
     }
-    const first = start < end && bytes[start] === MINUS ? start + 1 : start
     let units = 0
+    let first = start
     let point = end
-    let at = first
-    for (; at < end; at++) {
-      const digit = bytes[at] - ZERO
-      if (digit >>> 0 <= 9) units = units * 10 + digit
-      else if (bytes[at] === mark && point === end) point = at
+    let at = start
+    for (; at < end; at = (at + 1) | 0) {
+      const byte = bytes[at]
+      if ((byte - ZERO) >>> 0 <= 9) units = units * 10 + (byte - ZERO)
+      else if (byte === mark && point === end) point = at
+      else if (byte === MINUS && at === start) first++
       else break
     }
     if (at < end || point === first || point === end - 1 || end - first > SAFE_DIGITS) {
@@ -58,19 +64,25 @@ function scanNumbers(spans: Spans, rows: Rows, into: Numbers, left: Rows): numbe
       continue
     }
     if (first > start) {
-      if (units === 0) canonical = false
+      if (units === 0) into.spelled = undefined
       units = 0 - units
     }
-    if (bytes[first] === ZERO && point > first + 1) canonical = false
+    if (point > first + 1 && bytes[first] === ZERO) into.spelled = undefined
     const scale = point === end ? 0 : end - point - 1
     if (scaled) scales[row] = scale
-    values[row] = scaled ? units : units / powers[scale]
+    values[row] = scaled ? units : units / floatPowers[scale]
   }
-  if (canonical && leftCount === 0) into.spelled = spans
   return leftCount
 }
 
 const NOT_A_DAY = -0x40000000
+
+// The first day of each month of the years that most dates are in. Looking it up beats working out leap years.
+const FIRST_LISTED_YEAR = 1960
+const LISTED_MONTHS = 90 * 12
+const monthStarts = new Int32Array(LISTED_MONTHS + 1).map((_, index) =>
+  dayNumber(FIRST_LISTED_YEAR + Math.floor(index / 12), (index % 12) + 1, 1),
+)
 
 /** Whether each of a word's four bytes is an ASCII digit. */
 const allDigits = (word: number) => (((word + 0x46464646) | (word - 0x30303030)) & 0x80808080) === 0
@@ -84,6 +96,11 @@ function isoDay(view: DataView, at: number): number {
   const year = (yyyy & 15) * 1000 + ((yyyy >> 8) & 15) * 100 + ((yyyy >> 16) & 15) * 10 + ((yyyy >> 24) & 15)
   const month = (mmdd & 15) * 10 + ((mmdd >> 8) & 15)
   const day = ((mmdd >> 16) & 15) * 10 + ((mmdd >> 24) & 15)
+  const index = (year - FIRST_LISTED_YEAR) * 12 + month - 1
+  if ((month - 1) >>> 0 < 12 && index >>> 0 < LISTED_MONTHS) {
+    const days = monthStarts[index] + day - 1
+    return day > 0 && days < monthStarts[index + 1] ? days : NOT_A_DAY
+  }
   return isRealDate(year, month, day) ? dayNumber(year, month, day) : NOT_A_DAY
 }
 
@@ -101,7 +118,6 @@ function scanDates(spans: Spans, rows: Rows, into: Numbers, left: Rows): number 
     if (day === NOT_A_DAY) left[leftCount++] = row
     else values[row] = day
   }
-  if (leftCount === 0) into.spelled = spans
   return leftCount
 }
 
@@ -123,7 +139,7 @@ function isoTime(bytes: Uint8Array, start: number, end: number): number {
   if (bytes[start + 9] !== POINT || last < start + 11 || last > start + 16) return Number.NaN
   for (let at = start + 10; at < last; at++) {
     const digit = bytes[at] - ZERO
-    micros += digit >>> 0 <= 9 ? digit * powers[start + 15 - at] : Number.NaN
+    micros += digit >>> 0 <= 9 ? digit * floatPowers[start + 15 - at] : Number.NaN
   }
   return micros
 }

@@ -25,13 +25,14 @@ export function multiply(a: Whole, b: Whole): Whole {
 
 /** What is left by `quotient`, with the sign of `a`. */
 export function remainder(a: Whole, b: Whole): Whole {
-  if (typeof a === 'number' && typeof b === 'number') return (a % b) + 0
+  if (typeof a === 'number' && typeof b === 'number') return a - Math.trunc(a / b) * b
   return narrow(BigInt(a) % BigInt(b))
 }
 
 /** Divides and rounds toward zero. */
 export function quotient(a: Whole, b: Whole): Whole {
-  if (typeof a === 'number' && typeof b === 'number') return (a - (a % b)) / b + 0
+  // Below 2^53 a quotient never rounds up to a whole number, and this is several times quicker than `%` on floats.
+  if (typeof a === 'number' && typeof b === 'number') return Math.trunc(a / b) + 0
   return narrow(BigInt(a) / BigInt(b))
 }
 

@@ -8,7 +8,7 @@ export {
 } from './compile.js'
 export type { NullOrder } from './compiler/compare.js'
 export { type EvaluateOptions, evaluate, evaluateAsText, matches } from './evaluate.js'
-export { defineFunction, type FunctionDefinition } from './functions/user.js'
+export { defineFunction, type FunctionDefinition, type Seen } from './functions/user.js'
 export {
   type BoundColumn,
   ExpressionError,

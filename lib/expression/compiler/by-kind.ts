@@ -38,8 +38,8 @@ function kindOfCell(cell: Cell, row: number): number {
   return first === 't' || first === 'f' ? BOOL : NUMBER
 }
 
-function partsByKind(vector: Spans | Values, rows: Rows, { size, fail }: Frame): Part[] {
-  const marks = allocate(Uint8Array, size)
+/** Marks each row with the kind of its cell, and gives a bit for each kind that was seen. */
+function markKinds(vector: Spans | Values, rows: Rows, marks: Uint8Array): number {
   const cell = vector.kind === 'spans' ? new Cell(vector) : undefined
   let seen = 0
   for (let i = 0; i < rows.length; i++) {
@@ -47,6 +47,12 @@ function partsByKind(vector: Spans | Values, rows: Rows, { size, fail }: Frame):
     marks[rows[i]] = kind
     seen |= 1 << kind
   }
+  return seen
+}
+
+function partsByKind(vector: Spans | Values, rows: Rows, { size, fail }: Frame): Part[] {
+  const marks = allocate(Uint8Array, size)
+  const seen = markKinds(vector, rows, marks)
   return kinds.flatMap((type, kind) => {
     if ((seen & (1 << kind)) === 0) return []
     const own = seen === 1 << kind ? rows : rowsMarked(rows, marks, kind)

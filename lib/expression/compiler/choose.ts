@@ -1,17 +1,26 @@
 // CASE and the functions that, like it, give one of their operands.
 
-import { Problem } from '../../data/problem.js'
 import { readInto } from '../../data/read.js'
 import { allocate } from '../../data/scratch.js'
-import { plainNotation } from '../../data/types.js'
+import { plainNotation, type Type } from '../../data/types.js'
 import { newVector, type Rows, repeated, type Values, type Vector } from '../../data/vector.js'
 import { FALSE, TRUE } from '../kernels/outcomes.js'
 import type { Place } from '../scope.js'
 import { compare, decodeBeside, type Question, questionOf } from './compare.js'
-import { constantAs, decode } from './decode.js'
+import { type Decoded, decode, readsAs } from './decode.js'
 import { isNull, not, split } from './logic.js'
-import { isTyped, jointNotation, notationOf, typeBeside, typeWithLiteral } from './reading.js'
-import { constant, type Frame, isLoose, shared, storageOf, type Term, type TermType, type Test } from './term.js'
+import { isTyped, jointNotation, notationOf, type Settled, typeBeside, typeWithLiteral } from './reading.js'
+import {
+  constant,
+  type Frame,
+  isLoose,
+  type Run,
+  shared,
+  storageOf,
+  type Term,
+  type TermType,
+  type Test,
+} from './term.js'
 
 /** Loose terms taken as one, for the purpose of deciding how they are read. */
 function together(terms: Term[]): Term {
@@ -27,7 +36,7 @@ function together(terms: Term[]): Term {
 function fitsAmong(columns: Term, literal: Term): boolean {
   if (typeWithLiteral(columns, literal, true) === 'text') return false
   const notation = notationOf(columns)
-  return !(constantAs(literal, notation.natural, notation) instanceof Problem)
+  return readsAs(literal, notation.natural, notation)
 }
 
 function typeOfAll(results: Term[], columns: Term | undefined): TermType {
@@ -38,62 +47,64 @@ function typeOfAll(results: Term[], columns: Term | undefined): TermType {
   return columns.type === 'json' || literals.every((literal) => fitsAmong(columns, literal)) ? columns.type : 'text'
 }
 
-/** A literal as one more cell of untyped columns. */
-function asCell(literal: Term, columns: Term): Term {
+/** A result as one more cell of loose columns. */
+function asCell(result: Term, columns: Term): Term {
+  if (result.type === 'null') return constant(columns.type, null, result.place)
+  if (result.type !== 'literal' || columns.type === 'json') return result
   const { natural } = notationOf(columns)
-  const spelling = constantAs(literal, natural) instanceof Problem ? notationOf(columns) : plainNotation
-  const notation = { ...spelling, natural }
-  return {
-    ...literal,
-    run: ({ size }) => ({ ...(repeated('untyped', literal.constant?.value, size) as Values), notation }),
+  const notation = { ...(readsAs(result, natural) ? plainNotation : notationOf(columns)), natural }
+  const text = result.constant?.value
+  return { ...result, run: ({ size }) => ({ ...(repeated('untyped', text, size) as Values), notation }) }
+}
+
+/** Calls `take` for each branch that some of `rows` go down, with those rows. */
+function eachBranch(tests: Test[], frame: Frame, rows: Rows, take: (branch: number, rows: Rows) => void): void {
+  let open = rows
+  for (let branch = 0; branch < tests.length && open.length > 0; branch++) {
+    const { met, unmet } = split(open, tests[branch](frame, open))
+    if (met.length > 0) take(branch, met)
+    open = unmet
+  }
+  if (open.length > 0) take(tests.length, open)
+}
+
+/** Leaves each cell where it is, so that it keeps its spelling. */
+function picking(tests: Test[], cells: Term[], type: Type): Run {
+  return (frame, rows) => {
+    const picks = allocate(Uint16Array, frame.size).fill(0)
+    const options: Vector[] = []
+    eachBranch(tests, frame, rows, (branch, own) => {
+      const pick = options.push(cells[branch].run(frame, own)) - 1
+      for (let i = 0; i < own.length; i++) picks[own[i]] = pick
+    })
+    return options.length > 1 ? { kind: 'choice', type, picks, options } : (options[0] ?? newVector(type, frame.size))
   }
 }
+
+function copying(tests: Test[], values: Decoded[], type: Type): Run {
+  return (frame, rows) => {
+    const vector = newVector(type, frame.size)
+    eachBranch(tests, frame, rows, (branch, own) => readInto(vector, values[branch].run(frame, own), own, frame.fail))
+    return vector
+  }
+}
+
+const settled = (type: TermType): Settled => (type === 'interval' ? type : storageOf(type))
 
 /** Each row takes the result of the first test that is true for it, or else the one result after those. */
 export function choose(tests: Test[], results: Term[], place: Place): Term {
   const loose = results.filter(isLoose)
   const columns = loose.length > 0 ? together(loose) : undefined
   const type = typeOfAll(results, columns)
-
-  function eachBranch(frame: Frame, rows: Rows, take: (branch: number, rows: Rows) => void): void {
-    let open = rows
-    for (let branch = 0; branch < tests.length && open.length > 0; branch++) {
-      const { met, unmet } = split(open, tests[branch](frame, open))
-      if (met.length > 0) take(branch, met)
-      open = unmet
-    }
-    if (open.length > 0) take(tests.length, open)
-  }
-
   if (columns?.type === type) {
-    const cells = results.map((result) =>
-      type === 'untyped' && result.type === 'literal' ? asCell(result, columns) : result,
-    )
-    const run = (frame: Frame, rows: Rows): Vector => {
-      const picks = allocate(Uint16Array, frame.size).fill(0)
-      const options: Vector[] = []
-      eachBranch(frame, rows, (branch, own) => {
-        for (let i = 0; i < own.length; i++) picks[own[i]] = options.length
-        options.push(cells[branch].run(frame, own))
-      })
-      const stored = storageOf(type)
-      return options.length > 1
-        ? { kind: 'choice', type: stored, picks, options }
-        : (options[0] ?? newVector(stored, frame.size))
-    }
-    return { ...columns, place, run, carries: [...new Set(loose.flatMap((term) => term.carries ?? []))] }
+    const cells = results.map((result) => asCell(result, columns))
+    const carries = [...new Set(loose.flatMap((term) => term.carries ?? []))]
+    return { ...columns, place, carries, run: picking(tests, cells, storageOf(type)) }
   }
-
-  const settled = type === 'interval' ? type : storageOf(type)
-  const decoded = results.map((result) =>
-    columns && result.constant ? decodeBeside(result, columns, settled) : decode(result, settled),
+  const values = results.map((result) =>
+    columns && result.constant ? decodeBeside(result, columns, settled(type)) : decode(result, settled(type)),
   )
-  const run = (frame: Frame, rows: Rows): Vector => {
-    const vector = newVector(storageOf(type), frame.size)
-    eachBranch(frame, rows, (branch, own) => readInto(vector, decoded[branch].run(frame, own), own, frame.fail))
-    return vector
-  }
-  return { type, place, run }
+  return { type, place, run: copying(tests, values, storageOf(type)) }
 }
 
 export function coalesce(operands: Term[], place: Place): Term {
@@ -126,5 +137,5 @@ export function extreme(which: 'greatest' | 'least', operands: Term[], place: Pl
   // One typed operand settles the type for all, or two others might meet first and be compared as text.
   if (!operands.some(isTyped)) return winnerOf(operands)
   const type = typeOfAll(operands, undefined)
-  return winnerOf(operands.map((operand) => decode(operand, type === 'interval' ? type : storageOf(type))))
+  return winnerOf(operands.map((operand) => decode(operand, settled(type))))
 }

@@ -1,7 +1,17 @@
 import { read } from '../../data/read.js'
+import { isNumeric } from '../../data/types.js'
 import type { Numbers, Rows, Values, Vector } from '../../data/vector.js'
 import { type Matcher, matchSpans, matchValues } from '../kernels/match.js'
-import { comparatorOf, compareTexts, orderNumbers, orderSpans, orderValues, spansOfText } from '../kernels/order.js'
+import {
+  boundOf,
+  comparatorOf,
+  compareTexts,
+  orderAgainst,
+  orderNumbers,
+  orderSpans,
+  orderValues,
+  spansOfText,
+} from '../kernels/order.js'
 import { FALSE, LEFT_NULL, nullStanding, type Outcomes, TRUE, UNKNOWN } from '../kernels/outcomes.js'
 import { textSet } from '../kernels/text-set.js'
 import type { Comparator } from '../syntax/tree.js'
@@ -9,7 +19,7 @@ import { byKind } from './by-kind.js'
 import { constantAs, type Decoded, decode, markNulls, orRefuse } from './decode.js'
 import { newTruths } from './logic.js'
 import { comparedAs, dependsOnCells, isTyped, notationOf, SAMPLE_ADVICE, type Settled } from './reading.js'
-import { constant, type Frame, type Term, type Test } from './term.js'
+import { constant, type Frame, storageOf, type Term, type Test } from './term.js'
 
 export type NullOrder = 'first' | 'last'
 
@@ -54,14 +64,23 @@ export function compare(left: Term, right: Term, question: Question): Test {
   if (dependsOnCells(left, right)) return byKind([left, right], ([a, b]) => compare(a, b, question))
   const type = comparedAs(left, right, question.ordered)
   if (type === 'text') return compareAsText(left, right, question)
-  const a = decodeBeside(left, right, type)
-  const b = decodeBeside(right, left, type)
+  return compareDecoded(decodeBeside(left, right, type), decodeBeside(right, left, type), question)
+}
+
+const isFixed = ({ constant }: Term) => constant !== undefined && constant.value !== null
+
+function compareDecoded(left: Decoded, right: Decoded, question: Question): Test {
+  if (isFixed(left) && !isFixed(right)) return compareDecoded(right, left, mirrored(question))
+  const { outcomes } = question
+  const type = storageOf(left.type)
+  const bound = isNumeric(type) && isFixed(right) ? boundOf(right.constant?.value, type) : undefined
+  const comparator = comparatorOf(left.type as Settled)
   return (frame, rows) => {
-    const leftVector = a.run(frame, rows)
-    const rightVector = b.run(frame, rows)
+    const a = left.run(frame, rows)
     const truths = newTruths(frame.size)
-    if (leftVector.kind === 'numbers') orderNumbers(leftVector, rightVector as Numbers, rows, question.outcomes, truths)
-    else orderValues(leftVector, rightVector as Values, comparatorOf(type), rows, question.outcomes, truths)
+    if (a.kind === 'values') orderValues(a, right.run(frame, rows) as Values, comparator, rows, outcomes, truths)
+    else if (bound) orderAgainst(a, bound, rows, outcomes, truths)
+    else orderNumbers(a, right.run(frame, rows) as Numbers, rows, outcomes, truths)
     return truths
   }
 }

@@ -44,15 +44,22 @@ export function testOf(term: Term): Test {
 export function split(rows: Rows, truths: Uint8Array, wanted = TRUE): { met: Rows; unmet: Rows } {
   const met = allocate(Int32Array, rows.length)
   const unmet = allocate(Int32Array, rows.length)
+  const count = deal(rows, truths, 1 << wanted, met, unmet)
+  return { met: met.subarray(0, count), unmet: unmet.subarray(0, rows.length - count) }
+}
+
+// A hot loop is a function of its own: V8 optimises it while it first runs, and code after the loop, which has not
+// run by then, would throw that work away on every call.
+function deal(rows: Rows, truths: Uint8Array, wantedBit: number, met: Rows, unmet: Rows): number {
   let count = 0
   for (let i = 0; i < rows.length; i++) {
     // Storing each row on both sides and counting it on one avoids a branch that the processor cannot predict.
     const row = rows[i]
     met[count] = row
     unmet[i - count] = row
-    count += +(truths[row] === wanted)
+    count += (wantedBit >> truths[row]) & 1
   }
-  return { met: met.subarray(0, count), unmet: unmet.subarray(0, rows.length - count) }
+  return count
 }
 
 /** Replaces each of FALSE, TRUE and UNKNOWN by its entry in `table`. */

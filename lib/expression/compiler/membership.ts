@@ -1,8 +1,8 @@
 import { type Decimal, formatDecimal } from '../../data/decimal.js'
 import { isNumeric, isScaled, type NumericType } from '../../data/types.js'
-import { valueAt } from '../../data/vector.js'
+import { type Numbers, type Rows, valueAt } from '../../data/vector.js'
 import { trimZeros } from '../functions/exact.js'
-import { FALSE, LEFT_NULL } from '../kernels/outcomes.js'
+import { FALSE, UNKNOWN } from '../kernels/outcomes.js'
 import { textSet } from '../kernels/text-set.js'
 import { byKind } from './by-kind.js'
 import { compare, decodeBeside, matchText, questionOf } from './compare.js'
@@ -41,15 +41,19 @@ function lookUp(subject: Term, members: Term[], type: Settled): Test {
   if (type === 'interval' || !isNumeric(type)) return some(members.map((member) => compare(subject, member, equality)))
   const keys = new Set(values.map((value) => keyOf(value, type)))
   const { run } = decodeBeside(subject, members[0], type)
-  return (frame, rows) => {
-    const vector = run(frame, rows)
-    const truths = newTruths(frame.size)
-    for (let i = 0; i < rows.length; i++) {
-      const value = valueAt(vector, rows[i])
-      truths[rows[i]] = equality.outcomes[value === null ? LEFT_NULL : +keys.has(keyOf(value, type))]
-    }
-    return truths
+  return (frame, rows) => findKeys(run(frame, rows) as Numbers, keys, rows, newTruths(frame.size))
+}
+
+function findKeys(vector: Numbers, keys: Set<unknown>, rows: Rows, truths: Uint8Array): Uint8Array {
+  const { type, nulls, values, scales } = vector
+  const scaled = isScaled(type)
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i]
+    const isOwnKey = type !== 'bool' && !Number.isNaN(values[row]) && (!scaled || scales[row] === 0)
+    if (nulls[row]) truths[row] = UNKNOWN
+    else truths[row] = +keys.has(isOwnKey ? values[row] : keyOf(valueAt(vector, row), type))
   }
+  return truths
 }
 
 /** What equal values share, and a `Set` can hold. */

@@ -6,18 +6,22 @@ import { MAX_TEXT } from '../limits.js'
 
 const surrogate = /[\ud800-\udfff]/
 
-const unitsAt = (text: string, at: number) => ((text.codePointAt(at) as number) > 0xffff ? 2 : 1)
+/** The UTF-16 units in the character that starts at a position. */
+export const widthAt = (text: string, at: number): number => ((text.codePointAt(at) ?? 0) > 0xffff ? 2 : 1)
+
+/** The units in the character that ends at a position. */
+export const widthBefore = (text: string, at: number): number => widthAt(text, at - 2)
 
 export function countCharacters(text: string): number {
   if (!surrogate.test(text)) return text.length
   let count = 0
-  for (let at = 0; at < text.length; at += unitsAt(text, at)) count++
+  for (let at = 0; at < text.length; at += widthAt(text, at)) count++
   return count
 }
 
 function advance(text: string, from: number, characters: number): number {
   let at = from
-  for (let left = characters; left > 0 && at < text.length; left--) at += unitsAt(text, at)
+  for (let left = characters; left > 0 && at < text.length; left--) at += widthAt(text, at)
   return at
 }
 

@@ -28,16 +28,17 @@ function translate(part: string): string {
   return translations[part] ?? (escapesSymbol ? `\\x${part.charCodeAt(1).toString(16)}` : part)
 }
 
-/** Lets a run of accented letters outside brackets match its composed and its decomposed form. */
-function inAnySpelling(part: string): string {
-  const spellings = /^[[\\]/.test(part) ? [part] : spellingsOf(part)
-  return spellings.length > 1 ? `(?:${spellings.join('|')})` : part
+/** An escape, a class or a count, which are kept as they are; then a stray bracket; then an accented letter. */
+const regexPart =
+  /(\\[pPu]\{[\w=]+\}|\\.|\[(?:\\.|[^\]\\])*\]?|\{\d+,?\d*\})|([{}\]])|[a-zA-Z][\u0300-\u036f]+|[^\0-\x7f]/gsu
+
+function adapt(part: string, kept?: string, stray?: string): string {
+  if (kept) return part
+  return stray ? `\\${stray}` : `(?:${spellingsOf(part).join('|')})`
 }
 
 function compileRegex(pattern: string, flags: string): RegExp {
-  const source = pattern
-    .replace(/\[:[a-z]+:\]|\\./gs, translate)
-    .replace(/\\.|\[(?:\\.|[^\]\\])*\]?|\w?[^\0-\x7f][\u0300-\u036f]*/gsu, inAnySpelling)
+  const source = pattern.replace(/\[:[a-z]+:\]|\\./gs, translate).replace(regexPart, adapt)
   try {
     const ignoresCase = flags.includes('i') || source.startsWith('(?i)')
     const regex = new RegExp(

@@ -2,7 +2,7 @@ import { onDemand } from '../../data/on-demand.js'
 import { Problem } from '../../data/problem.js'
 import type { Whole } from '../../data/whole.js'
 import { spellingsOf } from '../kernels/match.js'
-import { checkLength, countCharacters, join, lower, slice, upper } from './characters.js'
+import { checkLength, countCharacters, join, lower, slice, upper, widthAt, widthBefore } from './characters.js'
 import { checkedPattern, flagsAmong, regexOf, regexWith, replaceMatches } from './regex.js'
 import { type BuiltIn, builtIn, signature } from './signature.js'
 import { levenshtein, soundex } from './similarity.js'
@@ -28,10 +28,9 @@ const trim = (sides: { start?: true; end?: true }) =>
     'text',
     (text, characters = ' ') => {
       const isTrimmed = (at: number) => characters.includes(String.fromCodePoint(text.codePointAt(at) as number))
-      const width = (at: number) => ((text.codePointAt(at) ?? 0) > 0xffff ? 2 : 1)
       let [start, end] = [0, text.length]
-      while (sides.start && start < end && isTrimmed(start)) start += width(start)
-      while (sides.end && start < end && isTrimmed(end - width(end - 2))) end -= width(end - 2)
+      while (sides.start && start < end && isTrimmed(start)) start += widthAt(text, start)
+      while (sides.end && start < end && isTrimmed(end - widthBefore(text, end))) end -= widthBefore(text, end)
       return text.slice(start, end)
     },
     { required: 1 },

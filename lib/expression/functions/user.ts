@@ -6,7 +6,7 @@ import type { Callable } from '../compiler/apply.js'
 import type { UserFunction } from '../scope.js'
 
 /** How JavaScript sees a value of each type. */
-interface Seen {
+export interface Seen {
   text: string
   /** A bigint only past 2^53. */
   int: number | bigint

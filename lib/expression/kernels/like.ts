@@ -2,7 +2,7 @@
 // others takes its first match after the one before. No match is ever undone, so time is at most text times pattern.
 
 import { Problem } from '../../data/problem.js'
-import { lower } from '../functions/characters.js'
+import { lower, widthAt, widthBefore } from '../functions/characters.js'
 import { type ByteMatcher, hasAt, hasUtf8, type Matcher, spellingsOf } from './match.js'
 
 /** Characters to match, with null for each `_`. */
@@ -42,7 +42,7 @@ function endOf(piece: Piece, text: string, start: number): number {
   let at = start
   for (const character of piece) {
     if (at >= text.length || (character !== null && !text.startsWith(character, at))) return -1
-    at += (text.codePointAt(at) as number) > 0xffff ? 2 : 1
+    at += widthAt(text, at)
   }
   return at
 }
@@ -50,18 +50,17 @@ function endOf(piece: Piece, text: string, start: number): number {
 /** The position that lies some characters before the end of a text. */
 function fromEnd(text: string, characters: number): number {
   let at = text.length
-  for (let left = characters; left > 0; left--) at -= (text.codePointAt(at - 2) ?? 0) > 0xffff ? 2 : 1
+  for (let left = characters; left > 0; left--) at -= widthBefore(text, at)
   return at
 }
 
 /** Where the first match of `piece` from a position on ends, or -1. */
 function endOfFirst(piece: Piece, text: string, from: number): number {
-  for (let at = from; at <= text.length - piece.length; at++) {
+  for (let at = from; at <= text.length - piece.length; at += widthAt(text, at)) {
     if (piece[0]) at = text.indexOf(piece[0], at)
     if (at < 0) break
     const end = endOf(piece, text, at)
     if (end >= 0) return end
-    if ((text.codePointAt(at) as number) > 0xffff) at++
   }
   return -1
 }

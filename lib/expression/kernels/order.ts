@@ -1,10 +1,11 @@
 import { Cell } from '../../data/cell.js'
-import { type Decimal, unitsAt } from '../../data/decimal.js'
+import { type Decimal, floatPowers, MAX_DIGITS, unitsAt } from '../../data/decimal.js'
 import { isScaled, type Type } from '../../data/types.js'
 import { type Numbers, type Rows, type Spans, type Values, valueAt } from '../../data/vector.js'
 import type { Whole } from '../../data/whole.js'
+import { down, rescale } from '../functions/exact.js'
 import { type Interval, lengthOf } from '../functions/interval.js'
-import { EQUAL, nullStanding, type Outcomes, standingOf } from './outcomes.js'
+import { LEFT_NULL, nullStanding, type Outcomes, standingOf } from './outcomes.js'
 
 export const compareWholes = (a: Whole, b: Whole): number => +(a > b) - +(a < b)
 
@@ -32,26 +33,57 @@ export function comparatorOf(type: Type | 'interval'): (a: never, b: never) => n
   return type === 'decimal' || type === 'number' ? compareDecimals : compareWholes
 }
 
-const LAST_POWER = 22
-const powers = Float64Array.from({ length: LAST_POWER + 1 }, (_, exponent) => Number(`1e${exponent}`))
+const standingAt = (left: Numbers, row: number, right: unknown) =>
+  standingOf(comparatorOf(left.type)(valueAt(left, row) as never, right as never))
 
 export function orderNumbers(left: Numbers, right: Numbers, rows: Rows, outcomes: Outcomes, truths: Uint8Array): void {
-  const compare = comparatorOf(left.type)
   const scaled = isScaled(left.type)
   const { values: leftValues, scales: leftScales, nulls: leftNulls } = left
   const { values: rightValues, scales: rightScales, nulls: rightNulls } = right
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i]
-    if (leftNulls[row] | rightNulls[row]) {
-      truths[row] = outcomes[nullStanding(leftNulls[row], rightNulls[row])]
-      continue
-    }
     // Each side times the other's scale puts both on one scale, without asking which is larger.
-    const a = scaled ? leftValues[row] * powers[Math.min(rightScales[row], LAST_POWER)] : leftValues[row]
-    const b = scaled ? rightValues[row] * powers[Math.min(leftScales[row], LAST_POWER)] : rightValues[row]
-    const exact = Math.abs(a) + Math.abs(b) <= Number.MAX_SAFE_INTEGER
-    if (exact) truths[row] = outcomes[EQUAL + +(a > b) - +(a < b)]
-    else truths[row] = outcomes[standingOf(compare(valueAt(left, row) as never, valueAt(right, row) as never))]
+    const a = scaled ? leftValues[row] * floatPowers[rightScales[row]] : leftValues[row]
+    const b = scaled ? rightValues[row] * floatPowers[leftScales[row]] : rightValues[row]
+    if (leftNulls[row] | rightNulls[row]) truths[row] = outcomes[nullStanding(leftNulls[row], rightNulls[row])]
+    else if (Math.abs(a) + Math.abs(b) <= Number.MAX_SAFE_INTEGER) truths[row] = outcomes[standingOf(a - b)]
+    else truths[row] = outcomes[standingAt(left, row, valueAt(right, row))]
+  }
+}
+
+/** A constant to compare numbers with. */
+export interface Bound {
+  value: unknown
+  /** For each scale, a float that stands to any safe units of that scale as the constant does. NaN if not known. */
+  thresholds: Float64Array
+}
+
+const COMMON_SCALES = 24
+
+export function boundOf(value: unknown, type: Type): Bound {
+  if (!isScaled(type)) return { value, thresholds: Float64Array.of(Number(value)) }
+  const thresholds = new Float64Array(MAX_DIGITS + 1).fill(Number.NaN)
+  for (let scale = 0; scale < COMMON_SCALES; scale++) {
+    const below = rescale(value as Decimal, scale, down)
+    const units = Number(below.units)
+    // A constant between two whole units may as well be halfway between them.
+    if (compareDecimals(below, value as Decimal) === 0) thresholds[scale] = units
+    else if (Math.abs(units) < 2 ** 51) thresholds[scale] = units + 0.5
+  }
+  return { value, thresholds }
+}
+
+/** `orderNumbers` with the same value on the right in every row. */
+export function orderAgainst(left: Numbers, bound: Bound, rows: Rows, outcomes: Outcomes, truths: Uint8Array): void {
+  const scaled = isScaled(left.type)
+  const { values, scales, nulls } = left
+  const { thresholds } = bound
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i]
+    const gap = values[row] - thresholds[scaled ? scales[row] : 0]
+    if (nulls[row]) truths[row] = outcomes[LEFT_NULL]
+    else if (Number.isNaN(gap)) truths[row] = outcomes[standingAt(left, row, bound.value)]
+    else truths[row] = outcomes[standingOf(gap)]
   }
 }
 

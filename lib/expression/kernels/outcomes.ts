@@ -18,4 +18,4 @@ export type Outcomes = Uint8Array
 export const nullStanding = (left: number, right: number): number => GREATER + left + 2 * right
 
 /** The standing that the result of a sort's comparison function means. */
-export const standingOf = (order: number): number => EQUAL + +(order > 0) - +(order < 0)
+export const standingOf = (order: number): number => (+(order > 0) + +(order >= 0)) | 0
