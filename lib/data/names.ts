@@ -13,6 +13,13 @@ export function namesMatching(wanted: string, names: Iterable<string>): string[]
   return all.filter((name) => foldName(name) === folded)
 }
 
+/** A copy of `map` with `name` set: in the place of the one name that it matches, or else last. */
+export function withName<T>(map: ReadonlyMap<string, T>, name: string, value: T): Map<string, T> {
+  const matches = map.has(name) ? [] : namesMatching(name, map.keys())
+  if (matches.length !== 1) return new Map(map).set(name, value)
+  return new Map(Array.from(map, (entry) => (entry[0] === matches[0] ? [name, value] : entry)))
+}
+
 /** The name that `wanted` is most likely a slip for, if any is close. */
 export function nearestName(wanted: string, names: Iterable<string>): string | undefined {
   let nearest: string | undefined

@@ -1,7 +1,7 @@
 import { type Batch, noColumns } from './batch.js'
 import { jsReader } from './read.js'
 import { allRows } from './rows.js'
-import { type Rows, type Values, valuesOf } from './vector.js'
+import { type Rows, valuesOf } from './vector.js'
 
 /** A row as JavaScript sees it. */
 export type Row = Record<string, unknown>
@@ -9,29 +9,33 @@ export type Row = Record<string, unknown>
 export const isRow = (value: unknown): value is Row =>
   Object.prototype.toString.call(value) === '[object Object]' && !(value instanceof Promise)
 
-/** Turns objects into one `json` column for each key. A row's position is its place in the source, from 1. */
-export function batchOfObjects(objects: readonly object[], source: string, firstLine = 1): Batch {
-  const size = objects.length
-  const columns = new Map<string, Values>()
+/** The values of each key, in the order of `objects`, with `undefined` where an object lacks the key. */
+export function cellsOfObjects(objects: readonly object[]): Map<string, unknown[]> {
+  const columns = new Map<string, unknown[]>()
   // Objects mostly repeat the keys of the one before, which spares a look-up by name for each cell.
   const lastKeys: string[] = []
   const lastColumns: unknown[][] = []
-  for (let row = 0; row < size; row++) {
+  for (let row = 0; row < objects.length; row++) {
     const object = objects[row] as Row
-    const keys = Object.keys(object)
-    for (let i = 0; i < keys.length; i++) {
-      if (keys[i] !== lastKeys[i]) {
-        const column = columns.get(keys[i]) ?? valuesOf('json', new Array(size))
-        columns.set(keys[i], column)
-        lastKeys[i] = keys[i]
-        lastColumns[i] = column.values
+    let i = 0
+    for (const key in object) {
+      if (key !== lastKeys[i]) {
+        lastKeys[i] = key
+        lastColumns[i] = columns.get(key) ?? new Array(objects.length)
+        columns.set(key, lastColumns[i])
       }
-      lastColumns[i][row] = object[keys[i]]
+      lastColumns[i++][row] = object[key]
     }
   }
-  const rows = allRows(size)
+  return columns
+}
+
+/** Turns objects into one `json` column for each key. A row's position is its place in the source, from 1. */
+export function batchOfObjects(objects: readonly object[], source: string, firstLine = 1): Batch {
+  const columns = new Map(Array.from(cellsOfObjects(objects), ([name, cells]) => [name, valuesOf('json', cells)]))
+  const rows = allRows(objects.length)
   const origin = { source, firstLine, lines: rows, records: { kind: 'columns', columns } } as const
-  return { size, rows, columns, hidden: noColumns, origin }
+  return { size: objects.length, rows, columns, hidden: noColumns, origin }
 }
 
 /** Sets a field, even one named `__proto__`. */
@@ -42,31 +46,33 @@ function define(object: Row, name: string, value: unknown): void {
 
 type Assemble = (names: string[], cells: unknown[][], count: number) => Row[]
 
-const assemblers = new Map<number, Assemble>()
+const assemblers = new Map<string, Assemble>()
+const MOST_ASSEMBLERS = 200
 const MOST_GENERATED_COLUMNS = 500
 
 /**
  * `cells.forEach((column, c) => { row[names[c]] = column[i] })` for each row, unrolled so that every store sees one
  * name and one shape. The names reach the generated code only as data.
  */
-function assembler(width: number): Assemble {
+function generateAssembler(width: number): Assemble {
   const each = (line: (c: number) => string) => Array.from({ length: width }, (_, c) => line(c)).join('\n')
-  const generated =
-    assemblers.get(width) ??
-    (new Function(
-      'names',
-      'cells',
-      'count',
-      `${each((c) => `const name${c} = names[${c}], cells${c} = cells[${c}]`)}
-      const rows = new Array(count)
-      for (let i = 0; i < count; i++) {
-        const row = (rows[i] = {})
-        ${each((c) => `if (cells${c}[i] !== undefined) row[name${c}] = cells${c}[i]`)}
-      }
-      return rows`,
-    ) as Assemble)
-  assemblers.set(width, generated)
-  return generated
+  // The number keeps V8 from sharing what it learns between assemblers with the same source.
+  const source = `// ${assemblers.size}
+    ${each((c) => `const name${c} = names[${c}], cells${c} = cells[${c}]`)}
+    const rows = new Array(count)
+    for (let i = 0; i < count; i++) {
+      const row = (rows[i] = {})
+      ${each((c) => `if (cells${c}[i] !== undefined) row[name${c}] = cells${c}[i]`)}
+    }
+    return rows`
+  return new Function('names', 'cells', 'count', source) as Assemble
+}
+
+function assemblerFor(names: string[]): Assemble | undefined {
+  if (names.length > MOST_GENERATED_COLUMNS || names.includes('__proto__')) return undefined
+  const key = names.join('\0')
+  if (!assemblers.has(key) && assemblers.size < MOST_ASSEMBLERS) assemblers.set(key, generateAssembler(names.length))
+  return assemblers.get(key)
 }
 
 /** The JavaScript view of some rows: an array for each column, in the order of `rows`. */
@@ -81,9 +87,8 @@ export function cellsOf(batch: Batch, rows: Rows): unknown[][] {
 
 /** Builds plain objects from `cellsOf`. */
 export function objectsOfCells(names: string[], cells: unknown[][], count: number): Row[] {
-  if (names.length <= MOST_GENERATED_COLUMNS && !names.includes('__proto__')) {
-    return assembler(names.length)(names, cells, count)
-  }
+  const assemble = assemblerFor(names)
+  if (assemble) return assemble(names, cells, count)
   return Array.from({ length: count }, (_, i) => {
     const object: Row = {}
     for (const [c, name] of names.entries()) if (cells[c][i] !== undefined) define(object, name, cells[c][i])

@@ -1,0 +1,50 @@
+import { constants, type Stats } from 'node:fs'
+import { access, mkdir } from 'node:fs/promises'
+import { dirname, resolve } from 'node:path'
+import { Fault } from '../../lib/component/errors.js'
+import { defineSink, type SinkHost, type Writer } from '../../lib/component/sink.js'
+import { onFile } from './file-fault.js'
+import { finalPath, identityOf, statIfThere } from './paths.js'
+import { replacingWriter } from './replacing-writer.js'
+
+/** Devices and FIFOs cannot be replaced, and neither can the file behind a name such as /dev/stdout. */
+const isSpecial = (path: string, stats: Stats) => !stats.isFile() || /^\/(dev\/(std|fd\/)|proc\/)/.test(path)
+
+async function openWriter(path: string, { endless, signal }: SinkHost): Promise<Writer<Uint8Array[]>> {
+  const old = await statIfThere(path)
+  if (old && isSpecial(path, old)) {
+    const { writeSpecial } = await import('./special-files.js')
+    const { streamWriter } = await import('../stream/stream-writer.js')
+    return streamWriter(await writeSpecial(path, old, signal))
+  }
+  const target = await finalPath(path)
+  await mkdir(dirname(target), { recursive: true })
+  return endless ? (await import('./appending-writer.js')).appendingWriter(target) : replacingWriter(target, old)
+}
+
+export const fileSink = defineSink({
+  name: 'file',
+  summary: 'Writes a file, which appears only once the run has succeeded. A name that ends in .gz is compressed.',
+  carries: 'bytes',
+  options: (z) =>
+    z.strictObject({ to: z.string().regex(/^[^{}*]+$/, 'expected the path of one file, with no * or { }') }),
+  identify: ({ to }, { directory }) =>
+    onFile(to, async () => {
+      const path = resolve(directory, to)
+      const old = await statIfThere(path)
+      if (old?.isDirectory() || to.endsWith('/')) throw new Fault(`${to} is a folder`, { hint: 'Name a file in it.' })
+      if (!old) return finalPath(path)
+      // A rename would replace even a read-only file.
+      await access(path, constants.W_OK)
+      return path === '/dev/stdout' ? 'stdout' : old.isCharacterDevice() ? undefined : identityOf(old)
+    }),
+  async open({ to }, host) {
+    const writer = await onFile(to, () => openWriter(resolve(host.directory, to), host))
+    return {
+      ...writer,
+      write: (pieces) => onFile(to, async () => writer.write(pieces)),
+      prepare: (at) => onFile(to, async () => writer.prepare?.(at)),
+      commit: (at) => onFile(to, async () => writer.commit?.(at)),
+    }
+  },
+})

@@ -1,0 +1,27 @@
+import { Fault } from '../../../lib/component/errors.js'
+import { type Cells, headerBelowTitle, isBlank, usualWidth } from './header.js'
+
+export const usualDelimiters = [',', ';', '\t', '|']
+
+/** An input's first records, as one delimiter parts them. */
+export interface Parting {
+  delimiter: string
+  records: readonly Cells[]
+}
+
+/** The parting that gives the most records the same several fields. A file of one column is read with the first. */
+export function bestParting<P extends Parting>(partings: readonly P[]): P {
+  const judged = partings.map((parting) => {
+    const { records } = parting
+    const first = records.find((cells) => !isBlank(cells)) ?? []
+    const { width, count } = usualWidth(records.filter((cells) => cells.length > 1))
+    const standsOnTop = first.length > 1 || headerBelowTitle(records) !== undefined
+    return { parting, width, count: standsOnTop ? count : 0 }
+  })
+  const [best, second] = judged.sort((a, b) => b.count - a.count || (a.count > 0 ? b.width - a.width : 0))
+  if (best.count > 1 && best.count === second?.count) {
+    const [one, other] = [best, second].map(({ parting }) => JSON.stringify(parting.delimiter))
+    throw new Fault(`both ${one} and ${other} part every line evenly`, { hint: 'Set delimiter (--delimiter).' })
+  }
+  return best.parting
+}

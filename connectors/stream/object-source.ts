@@ -1,0 +1,62 @@
+import { Gatherer } from '../../lib/component/gather.js'
+import { defineSource, type Feed } from '../../lib/component/source.js'
+import { isRow } from '../../lib/data/objects.js'
+import { weighValue } from '../../lib/data/weigh.js'
+import { type AnyIterable, isIterable } from './iterable.js'
+
+const BATCH_BYTES = 1 << 18
+
+/** Counted so that even empty objects come a thousand at a time. */
+const weigh = (value: unknown) => Math.max(BATCH_BYTES / 1024, weighValue(value))
+
+/** A producer may fill one object again and again, while its earlier rows still wait in a batch. */
+const keep = (value: unknown) => (isRow(value) ? { ...value } : value)
+
+function feedOfIterable(iterable: Iterable<unknown>): Feed {
+  const rereadable = Array.isArray(iterable)
+  let reading: Generator | undefined
+  function* read() {
+    let [objects, weight]: [unknown[], number] = [[], 0]
+    try {
+      for (const value of iterable) {
+        objects.push(rereadable ? value : keep(value))
+        weight += weigh(value)
+        if (weight < BATCH_BYTES) continue
+        yield { objects }
+        ;[objects, weight] = [[], 0]
+      }
+    } catch (error) {
+      yield { objects }
+      throw error
+    }
+    yield { objects }
+  }
+  return {
+    rereadable,
+    read() {
+      const pieces = read()
+      reading = pieces
+      return pieces
+    },
+    close: () => void reading?.return(undefined),
+  }
+}
+
+function feedOfAsyncIterable(iterable: AsyncIterable<unknown>): Feed {
+  const gatherer = new Gatherer(iterable, { capacity: BATCH_BYTES, weigh, keep })
+  return {
+    async *read() {
+      for (let objects = await gatherer.next(); objects.length > 0; objects = await gatherer.next()) yield { objects }
+    },
+    close: () => gatherer.close(),
+  }
+}
+
+export const objectSource = defineSource({
+  name: 'objects',
+  summary: 'Reads the objects of an array, a sync or async iterable, or an object-mode Readable.',
+  carries: 'rows',
+  options: (z) =>
+    z.strictObject({ from: z.custom<AnyIterable>(isIterable, 'expected a location, a stream or an iterable') }),
+  open: ({ from }) => (Symbol.asyncIterator in from ? feedOfAsyncIterable(from) : feedOfIterable(from)),
+})

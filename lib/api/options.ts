@@ -1,0 +1,100 @@
+import type { Writable } from 'node:stream'
+import type { Duration } from '../component/options.js'
+import type { DateOrder, DeclarableType } from '../data/types.js'
+import type { Described, ParameterSpec } from '../plan/spec.js'
+
+/** What JavaScript sees for a value of each type. */
+export interface JsTypes {
+  text: string
+  int: number | bigint
+  decimal: string
+  float: number
+  bool: boolean
+  date: string
+  timestamp: Date
+  bytes: Buffer
+  json: unknown
+}
+
+export type Declaration = DeclarableType | { type: DeclarableType; decimal?: '.' | ','; dateOrder?: DateOrder }
+
+type JsTypeOf<D extends Declaration> = JsTypes[D extends { type: DeclarableType } ? D['type'] : D & DeclarableType]
+
+export type DeclaredRow<Columns extends Record<string, Declaration>> = {
+  -readonly [Name in keyof Columns]: JsTypeOf<Columns[Name]> | null
+} & Record<string, unknown>
+
+export interface FlowOptions {
+  /** Where rows go that cannot be processed. Without it, one such row fails the run. */
+  errors?: Target | ({ to: Target; max?: number } & SinkOptions)
+  /** Defaults, or `{ type, default }`. */
+  params?: Record<string, ParameterSpec>
+  /** Your own operators, sources, sinks, formats and functions. */
+  use?: Described['use']
+}
+
+export interface StageOptions {
+  /** Names the stage in reports, metrics and `replace`. */
+  id?: string
+  label?: string
+  position?: { x: number; y: number }
+}
+
+/** Connectors and formats, your own too, bring options of their own. All are checked before the run. */
+interface EndOptions extends StageOptions {
+  format?: string
+  delimiter?: string
+  header?: boolean
+  quote?: string
+  escape?: string
+  [option: string]: unknown
+}
+
+export interface SourceOptions extends EndOptions {
+  columns?: Record<string, Declaration>
+  skip?: number
+  encoding?: string
+  nullValues?: readonly string[]
+  decimal?: '.' | ','
+  dateOrder?: DateOrder
+  comment?: string
+  maxRecordBytes?: number
+}
+
+export interface SinkOptions extends EndOptions, CallOptions {}
+
+export interface CallOptions extends StageOptions {
+  /** How long an outage is retried: 10 s by default, and 5 minutes in an endless flow. */
+  retryFor?: Duration
+}
+
+export interface ConditionOptions extends StageOptions {
+  /** Ranks null below or above every value, so that no comparison is unknown. */
+  nullOrder?: 'first' | 'last'
+}
+
+export interface FilterOptions extends ConditionOptions, CallOptions {
+  /** False turns the filter round: matches go to `reject`, and all others pass. */
+  keep?: boolean
+}
+
+export interface RouteOptions extends ConditionOptions {
+  /** Sends a row only down the link of the first condition that it meets. */
+  once?: boolean
+}
+
+export type RouteClause = string | { where: string; link?: number | string }
+
+/** A location, a stream, or a function that gets rows in arrays. They count as delivered when it resolves. */
+export type Target<Row = never> = string | Writable | ((rows: Row[]) => unknown)
+
+export interface ErrorRow {
+  stage: string
+  code: string
+  message: string
+  source: string
+  /** The line in a file, or the place among objects, from 1. */
+  position: number
+  /** As it came; base64 if it is binary. */
+  record: string
+}

@@ -1,0 +1,133 @@
+import type { Readable } from 'node:stream'
+import type { input as Given, ZodObject } from 'zod'
+import type { Operator } from '../component/operator.js'
+import type { Row as AnyRow } from '../data/objects.js'
+import type { Draft } from './draft.js'
+import type { Flow } from './flow.js'
+import type {
+  CallOptions,
+  ErrorRow,
+  FilterOptions,
+  RouteClause,
+  RouteOptions,
+  SinkOptions,
+  StageOptions,
+  Target,
+} from './options.js'
+import { type Describe, readableOf, rowsOf } from './pull.js'
+import { type RunOptions, runFlow } from './run-flow.js'
+
+/** Rows that leave a stage. A port may feed many stages, and each gets every row. */
+export class Port<Row = AnyRow> implements AsyncIterable<Row> {
+  /** @internal */
+  constructor(
+    protected readonly flow: Flow,
+    protected readonly draft: Draft,
+    /** As a job file names them under `input`. */
+    private readonly links: readonly string[],
+  ) {}
+
+  /** Passes rows that meet a condition and sends the others to `reject`. */
+  filter(condition: string | ((row: Row) => unknown), options?: FilterOptions): Stage<Row> {
+    return this.add('filter', condition, options)
+  }
+
+  /** Sends each row down every link whose condition it meets, and to `reject` if it meets none. */
+  route(clauses: readonly RouteClause[], options?: RouteOptions): Stage<Row> {
+    return this.add('route', clauses, options)
+  }
+
+  /** Computes columns, in order. A new name is appended, and an existing one is replaced in place. */
+  derive<Name extends string>(
+    columns: Record<Name, string>,
+    options?: StageOptions,
+  ): Stage<string extends keyof Row ? Row : Omit<Row, Name> & Record<Name, unknown>> {
+    return this.add('derive', columns, options)
+  }
+
+  /** Replaces each row with what a function makes of it. A value that it leaves alone keeps its type. */
+  map<Made extends object>(make: (row: Row) => Made | PromiseLike<Made>, options?: CallOptions): Stage<Made> {
+    return this.add('map', make, options)
+  }
+
+  /** Adds a stage of your own operator. Its main argument is the option named after its verb. */
+  apply<Made = AnyRow, Shape extends ZodObject = ZodObject>(
+    operator: Operator<Shape, unknown>,
+    options: Given<Shape> & StageOptions,
+  ): Stage<Made> {
+    this.draft.register(operator)
+    return this.add(operator.verb, options[operator.verb], options)
+  }
+
+  /** The rows of several ports together, with their columns lined up by name. Each keeps its own order. */
+  union<Other>(...others: Port<Other>[]): Port<Row | Other> {
+    if (others.some((other) => other.flow !== this.flow)) throw new TypeError('a union must be of ports of one flow')
+    return new Port(this.flow, this.draft, [this.links, ...others.map((other) => other.links)].flat())
+  }
+
+  /** Adds a sink. It gives the flow, so that a straight line ends in `.to(…).run()`. */
+  to(target: Target<Row>, options?: SinkOptions): Flow {
+    this.add('to', target, options)
+    return this.flow
+  }
+
+  /** Runs the flow, and gives this port's rows. */
+  async toArray(options?: RunOptions): Promise<Row[]> {
+    const all: Row[] = []
+    const array = async (rows: Row[]) => void all.push(...rows)
+    await runFlow(this.describe(array), options)
+    return all
+  }
+
+  /** Runs the flow once the stream is read. Destroying the stream closes every source. */
+  toReadable(options?: RunOptions): Readable {
+    return readableOf(this.describe, options)
+  }
+
+  /** Runs the flow for `for await`, with options. Leaving the loop closes every source. */
+  rows(options?: RunOptions): AsyncGenerator<Row, void, undefined> {
+    return rowsOf(this.describe, options)
+  }
+
+  [Symbol.asyncIterator](): AsyncGenerator<Row, void, undefined> {
+    return this.rows()
+  }
+
+  private get describe(): Describe<Row> {
+    return (sink) => this.draft.describeInto(sink, this.links)
+  }
+
+  private add<Made>(verb: string, main: unknown, options: StageOptions = {}): Stage<Made> {
+    return new Stage(this.flow, this.draft, this.draft.add(verb, main, options, this.links))
+  }
+}
+
+/** A stage stands for its `out` port, and leads to its others. */
+export class Stage<Row = AnyRow> extends Port<Row> {
+  /** @internal */
+  constructor(
+    flow: Flow,
+    draft: Draft,
+    readonly id: string,
+  ) {
+    super(flow, draft, [id])
+  }
+
+  /** With nothing attached, its rows are dropped and counted. */
+  get reject(): Port<Row> {
+    return this.port('reject')
+  }
+
+  /** With nothing attached, its rows go to the flow's `errors`, or else fail the run. */
+  get error(): Port<ErrorRow> {
+    return this.port('error')
+  }
+
+  link(link: number | string): Port<Row> {
+    return this.port(String(link))
+  }
+
+  port<Made = Row>(name: string): Port<Made> {
+    return new Port(this.flow, this.draft, [`${this.id}.${name}`])
+  }
+}

@@ -1,0 +1,115 @@
+import type { Registry } from 'prom-client'
+import { Fault } from '../component/errors.js'
+import { type Duration, duration, userFunction, type Zod } from '../component/options.js'
+import { type Progress, progressOf, type Report, reportOf } from '../metrics/report.js'
+import { explain, FlowError } from '../plan/flow-error.js'
+import { makePlan, type Plan } from '../plan/plan.js'
+import type { Described } from '../plan/spec.js'
+import { validate } from '../plan/validate.js'
+import { Run } from '../runtime/run.js'
+
+const PROGRESS_MILLISECONDS = 200
+
+export interface RunOptions {
+  /** Values for `:name` in expressions, and for `${name}` in a job file. */
+  params?: Record<string, unknown>
+  /** Makes an endless flow drain and commit. A finite run rejects, and publishes nothing. */
+  signal?: AbortSignal
+  /** How long draining may take. The default is 25 s. */
+  drainTimeout?: Duration
+  /** The main thread included. The default is one for each core, up to four. */
+  threads?: number
+  /** How much of an input is decoded at a time. The default is 1 MiB. It never changes a result. */
+  chunkBytes?: number
+  /** A port on loopback, `host:port`, or a prom-client registry. */
+  metrics?: number | string | Registry
+  /** Called at the start, five times a second, and at the end. */
+  onProgress?(progress: Progress): void
+  /** Other rows for a source, or another sink, by stage id. */
+  replace?: Record<string, unknown>
+}
+
+/** A run failed after rows had begun to move. It published nothing since its last checkpoint. */
+export class RunError extends Error {
+  override name = 'RunError'
+  readonly stage: string | undefined
+
+  constructor(
+    fault: Fault,
+    readonly report: Report,
+  ) {
+    super(explain(fault), 'cause' in fault.details ? { cause: fault.cause } : undefined)
+    this.stage = fault.details.stage
+  }
+}
+
+export const runOptionsSchema = (z: Zod) =>
+  z.strictObject({
+    params: z.unknown().optional(),
+    replace: z.unknown().optional(),
+    signal: z.instanceof(AbortSignal).optional(),
+    drainTimeout: duration(z).optional(),
+    threads: z.int().min(1).max(256).optional(),
+    chunkBytes: z
+      .int()
+      .min(1)
+      .max(64 << 20)
+      .optional(),
+    metrics: z
+      .union([z.number(), z.string(), z.custom<Registry>((value) => 'registerMetric' in Object(value))])
+      .optional(),
+    onProgress: userFunction<RunOptions['onProgress']>(z).optional(),
+  })
+
+async function prepare(described: Described, options: RunOptions, readerGone?: AbortSignal): Promise<Run> {
+  const plan = await makePlan(described, options)
+  const { z } = await import('zod')
+  return refusing(plan, async () => new Run(plan, { ...validate(runOptionsSchema(z), options), readerGone }))
+}
+
+const refusing = <T>(plan: Plan, work: () => Promise<T>) =>
+  work().catch((thrown) => Promise.reject(plan.refuse(thrown)))
+
+async function startMetrics(target: NonNullable<RunOptions['metrics']>, run: Run) {
+  const { ownRegistry, publishTo } = await import('../metrics/prometheus.js')
+  if (typeof target === 'object') return { url: undefined, close: publishTo(target, run) }
+  const registry = ownRegistry()
+  publishTo(registry, run)
+  return (await import('../metrics/server.js')).serveMetrics(target, registry, run)
+}
+
+/** Gives the notes that a run would start with, or throws a `FlowError`. */
+export async function checkFlow(described: Described, options: RunOptions = {}): Promise<string[]> {
+  const run = await prepare(described, options)
+  await run.check()
+  return [...run.notes]
+}
+
+export async function runFlow(
+  described: Described,
+  options: RunOptions = {},
+  readerGone?: AbortSignal,
+): Promise<Report> {
+  const run = await prepare(described, options, readerGone)
+  const { metrics: target, onProgress } = options
+  const metrics = target === undefined ? undefined : await refusing(run.plan, () => startMetrics(target, run))
+  function showProgress() {
+    try {
+      onProgress?.({ ...progressOf(run), metricsUrl: metrics?.url })
+    } catch (thrown) {
+      run.fail(thrown)
+    }
+  }
+  const timer = onProgress && setInterval(showProgress, PROGRESS_MILLISECONDS)
+  try {
+    showProgress()
+    return reportOf(run, await run.execute())
+  } catch (thrown) {
+    const aborted = options.signal?.aborted && (thrown as Error).name === 'AbortError'
+    throw thrown instanceof FlowError || aborted ? thrown : new RunError(Fault.of(thrown), reportOf(run, 'failed'))
+  } finally {
+    clearInterval(timer)
+    showProgress()
+    metrics?.close()
+  }
+}

@@ -1,0 +1,58 @@
+import { Duplex, PassThrough, Writable } from 'node:stream'
+import type { Row as AnyRow } from '../data/objects.js'
+import { Flow } from './flow.js'
+import type { FlowOptions, SourceOptions } from './options.js'
+import type { Port, Stage } from './port.js'
+import type { RunOptions } from './run-flow.js'
+
+/** The options of the flow, of its run and of its source, side by side. */
+export interface TransformOptions extends Omit<FlowOptions, 'params'>, Omit<RunOptions, 'replace'>, SourceOptions {
+  name?: string
+  /** The default is `format`. With `null`, objects come out. */
+  outputFormat?: string | null
+}
+
+/** A flow as a `Duplex`, for `stream.pipeline`. It takes and gives objects, or with `format` bytes. */
+export function transform<Row = AnyRow>(
+  build: (rows: Stage<Row>) => Port<unknown>,
+  options: TransformOptions = {},
+): Duplex {
+  const { name, errors, use, format, outputFormat = format, ...rest } = options
+  const { params, signal, drainTimeout, threads, chunkBytes, metrics, onProgress, ...sourceOptions } = rest
+  const input = new PassThrough({ objectMode: !format })
+  let resume: (() => void) | undefined
+  const output = new Writable({
+    objectMode: !outputFormat,
+    write(chunk, _encoding, done) {
+      if (duplex.push(chunk)) done()
+      else resume = done
+    },
+  })
+  const duplex = new Duplex({
+    writableObjectMode: !format,
+    readableObjectMode: !outputFormat,
+    // A flow that has ended, well or not, has no use for more, and its own outcome is the one to report.
+    write: (chunk, _encoding, done) => (input.destroyed ? done() : void input.write(chunk, () => done())),
+    final: (done) => void input.end(() => done()),
+    read() {
+      const waiting = resume
+      resume = undefined
+      waiting?.()
+    },
+    destroy(error, done) {
+      stop.abort()
+      ended.then(() => done(error))
+    },
+  })
+
+  const stop = new AbortController()
+  const source = new Flow(name, { errors, use }).from<Row>(input, { ...sourceOptions, ...(format && { format }) })
+  const built = build(source).to(output, outputFormat ? { format: outputFormat } : {})
+  signal?.addEventListener('abort', () => stop.abort(signal.reason), { signal: stop.signal })
+  if (signal?.aborted) stop.abort(signal.reason)
+  const ended = built.run({ params, signal: stop.signal, drainTimeout, threads, chunkBytes, metrics, onProgress }).then(
+    () => void duplex.push(null),
+    (error) => void duplex.destroy(error),
+  )
+  return duplex
+}

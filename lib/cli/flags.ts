@@ -1,0 +1,84 @@
+import { type Command, InvalidArgumentError, Option } from 'commander'
+import type { Format } from '../component/format.js'
+import { Parts } from '../plan/parts.js'
+import { byteSourceOptions, sourceOptions } from '../plan/stage-options.js'
+import { type OptionHelp, optionHelp } from './option-help.js'
+
+export interface Flags {
+  param?: Record<string, string>
+  inputFormat?: string
+  outputFormat?: string
+  errors?: string
+  threads?: number
+  metrics?: string
+  report?: string
+  quiet?: boolean
+}
+
+const SOURCE_GROUP = 'How the input is read:'
+
+function splitAt(mark: RegExp, text: string, form: string): [string, string] {
+  const at = text.search(mark)
+  if (at < 1) throw new InvalidArgumentError(`Write ${form}.`)
+  return [text.slice(0, at).trim(), text.slice(at + 1)]
+}
+
+const listOf = (text: string) => text.split(',').map((item) => item.trim())
+
+/** How a flag's text becomes an option's value, by the option's type. Validation is left to the option's schema. */
+const readers: Record<string, [placeholder: string, read: (text: string) => unknown]> = {
+  integer: ['n', Number],
+  array: ['a,b', listOf],
+  object: ['name:type,…', (text) => Object.fromEntries(listOf(text).map((item) => splitAt(/[:=]/, item, 'name:type')))],
+  boolean: ['true|false', (text) => (text === 'true' || text === 'false' ? text === 'true' : text)],
+}
+
+function flagsOf({ name, type, description }: OptionHelp): Option[] {
+  const flag = name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)
+  const [placeholder, read] = readers[type] ?? [type.startsWith('string') ? 'text' : type.replaceAll(' ', ''), String]
+  const option = new Option(`--${flag} <${placeholder}>`, description).argParser(read)
+  return type === 'boolean' ? [option, new Option(`--no-${flag}`, `The same as --${flag} false.`)] : [option]
+}
+
+export function addParamFlag(command: Command): Command {
+  return command.option('-p, --param <name=value>', 'A value for a parameter.', (text, params: object = {}) => ({
+    ...params,
+    ...Object.fromEntries([splitAt(/=/, text, 'name=value')]),
+  }))
+}
+
+export function addRunFlags(command: Command): Command {
+  return addParamFlag(command)
+    .option('--input-format <format>', 'The format of the input, where its extension does not give it.')
+    .option('--output-format <format>', 'The format of the output, where its extension does not give it.')
+    .option('--errors <location>', 'Where rows go that cannot be processed. Without it, one fails the run.')
+    .option('--threads <n>', 'The default is one for each core, up to four.', Number)
+    .option('--metrics <[host:]port>', 'Serves /metrics, /healthz and /readyz during the run.')
+    .option('--report <file>', 'Writes the run report as JSON.')
+    .option('-q, --quiet', 'Shows no progress, closing table or notes.')
+}
+
+/** A flag for each option of a CSV source. */
+export async function sourceFlags(): Promise<OptionHelp[]> {
+  const { z } = await import('zod')
+  const csv = (await new Parts().load('format', 'csv'))?.definition as Format
+  const shapes = [csv.reading.options(z), sourceOptions(z), byteSourceOptions(z, csv)].map(({ shape }) => shape)
+  return optionHelp(z, z.object(Object.assign({}, ...shapes))).filter(({ name }) => name !== 'format')
+}
+
+export function addSourceFlags(command: Command, options: OptionHelp[]): Command {
+  for (const flag of options.flatMap(flagsOf)) command.addOption(flag.helpGroup(SOURCE_GROUP))
+  return command
+}
+
+/** The source options that a command's flags have set. */
+export function sourceOptionsOf(command: Command): Record<string, unknown> {
+  const names = command.options
+    .filter((flag) => flag.helpGroupHeading === SOURCE_GROUP)
+    .map((flag) => flag.attributeName())
+  const given = [
+    ...names.map((name) => [name, command.getOptionValue(name)]),
+    ['format', command.getOptionValue('inputFormat')],
+  ]
+  return Object.fromEntries(given.filter(([, value]) => value !== undefined))
+}

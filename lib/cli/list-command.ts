@@ -1,0 +1,71 @@
+import { type ZodObject, z } from 'zod'
+import { catalog, type PartKind } from '../catalog.js'
+import { Fault } from '../component/errors.js'
+import { foldName, suggestName } from '../data/names.js'
+import { describeFunctions } from '../expression/index.js'
+import { FlowError } from '../plan/flow-error.js'
+import { loadExport } from '../plan/parts.js'
+import type { Component } from '../plan/spec.js'
+import { byteSourceOptions, sourceOptions } from '../plan/stage-options.js'
+import { optionHelp } from './option-help.js'
+import { table } from './table.js'
+
+interface Entry {
+  group: string
+  name: string
+  title: string
+  summary: string
+  options: Record<string, ZodObject[]>
+}
+
+const groups: Record<PartKind, string> = { source: 'Sources', sink: 'Sinks', format: 'Formats', operator: 'Verbs' }
+
+function optionsOf(part: Component): Entry['options'] {
+  if (part.kind === 'source') return { Options: [part.options(z), sourceOptions(z)] }
+  if (part.kind !== 'format') return { Options: [part.options(z)] }
+  return { Reading: [part.reading.options(z), byteSourceOptions(z, part)], Writing: [part.writing.options(z)] }
+}
+
+async function entries(): Promise<Entry[]> {
+  const found: Entry[] = []
+  for (const [kind, group] of Object.entries(groups)) {
+    for (const [name, module] of catalog[kind as PartKind]) {
+      const part = await loadExport<Component>(module)
+      found.push({ group, name, title: name, summary: part.summary, options: optionsOf(part) })
+    }
+  }
+  const functions = describeFunctions().map(({ name, signature, summary }) => ({ name, title: signature, summary }))
+  return [...found, ...functions.map((each) => ({ ...each, group: 'Functions', options: {} }))]
+}
+
+function inFull({ group, title, summary, options }: Entry): string {
+  const sections = Object.entries(options).flatMap(([heading, schemas]) => {
+    const rows = schemas
+      .flatMap((schema) => optionHelp(z, schema))
+      .map(({ name, type, description, default: standard }) => {
+        const shown =
+          standard === undefined || typeof standard === 'object' ? '' : ` Default: ${JSON.stringify(standard)}`
+        return ['', name, type, description + shown]
+      })
+    return rows.length > 0 ? [`${heading}:\n${table(rows)}`] : []
+  })
+  return [`${title} (${group.toLowerCase().slice(0, -1)}): ${summary}`, ...sections].join('\n')
+}
+
+function overview(all: Entry[]): string[] {
+  return [...new Set(all.map(({ group }) => group))].map((group) => {
+    const rows = all.filter((entry) => entry.group === group).map(({ name, summary }) => ['', name, summary])
+    return `${group}:\n${table(rows)}`
+  })
+}
+
+export async function listCommand(wanted: string | undefined): Promise<void> {
+  const all = await entries()
+  const sections = wanted ? all.filter(({ name }) => foldName(name) === foldName(wanted)).map(inFull) : overview(all)
+  if (wanted && sections.length === 0) {
+    const names = all.map(({ name }) => name)
+    throw new FlowError([new Fault(`nothing is called ${wanted}`, { hint: suggestName(wanted, names, 'names') })])
+  }
+  // The reader may be `head`.
+  process.stdout.on('error', () => {}).write(`${sections.join('\n\n')}\n`)
+}

@@ -1,0 +1,61 @@
+import { Readable } from 'node:stream'
+import { Fault } from './errors.js'
+import { Gatherer } from './gather.js'
+
+const GATHERED_BYTES = 1 << 20
+const STREAMED_BYTES = 1 << 18
+
+/** Bytes that are read into the caller's buffer, which lets a file go from the kernel to a chunk with no copy. */
+export interface ByteReader {
+  /** Waits for at least one byte, and gives the count; 0 is the end. */
+  read(into: Uint8Array): Promise<number>
+  /** Also ends a pending read. */
+  close(): Promise<void>
+}
+
+function bytesOf(piece: unknown): Uint8Array {
+  if (piece instanceof Uint8Array) return piece
+  if (typeof piece === 'string') return Buffer.from(piece)
+  throw new Fault('a source with a format must give bytes or strings', { hint: 'Leave out format to read objects.' })
+}
+
+export function readerOfStream(stream: AsyncIterable<unknown>): ByteReader {
+  const gatherer = new Gatherer(stream, { capacity: GATHERED_BYTES, weigh: (piece) => (piece as string).length || 1 })
+  let pieces: Uint8Array[] = []
+  let next = 0
+  return {
+    async read(into) {
+      while (next === pieces.length) {
+        const group = await gatherer.next()
+        if (group.length === 0) return 0
+        pieces = group.map(bytesOf).filter((piece) => piece.length > 0)
+        next = 0
+      }
+      let filled = 0
+      while (next < pieces.length && filled < into.length) {
+        const part = pieces[next].subarray(0, into.length - filled)
+        into.set(part, filled)
+        filled += part.length
+        if (part.length === pieces[next].length) next++
+        else pieces[next] = pieces[next].subarray(part.length)
+      }
+      return filled
+    },
+    close: () => gatherer.close(),
+  }
+}
+
+export function streamOfReader(reader: ByteReader): Readable {
+  const buffer = Buffer.allocUnsafeSlow(STREAMED_BYTES)
+  return new Readable({
+    read() {
+      reader.read(buffer).then(
+        (count) => this.push(count > 0 ? Buffer.from(buffer.subarray(0, count)) : null),
+        (error) => this.destroy(error),
+      )
+    },
+    destroy(error, done) {
+      reader.close().then(() => done(error), done)
+    },
+  })
+}

@@ -1,0 +1,46 @@
+import type { Place } from '../expression/scope.js'
+
+export interface FaultDetails {
+  /** What to do about it, as a sentence. */
+  hint?: string
+  /** The option at fault, as a path into its stage; or into the flow, if there is no stage. */
+  path?: readonly PropertyKey[]
+  /** The expression at fault, and the place in it. */
+  expression?: { text: string; place: Place }
+  /** From a decoder: the line at fault, counted from the start of its chunk. */
+  line?: number
+  stage?: string
+  cause?: unknown
+}
+
+/** What a component throws to refuse a flow or to fail a run. The engine adds the stage and the place in a job file. */
+export class Fault extends Error {
+  override name = 'Fault'
+
+  constructor(
+    message: string,
+    readonly details: FaultDetails = {},
+  ) {
+    super(message, 'cause' in details ? { cause: details.cause } : undefined)
+  }
+
+  /** Any thrown value as a fault, in `stage` unless it names one already. */
+  static of(thrown: unknown, stage?: string): Fault {
+    if (!(thrown instanceof Fault)) return new Fault(messageOf(thrown), { stage, cause: thrown })
+    return thrown.details.stage ? thrown : new Fault(thrown.message, { ...thrown.details, stage })
+  }
+}
+
+/** Throw it from your own function to say that a service is down, and the row itself is fine. */
+export class RetryableError extends Error {
+  override name = 'RetryableError'
+}
+
+/** What a sink throws when its reader has gone away on purpose. It ends the run quietly. */
+export class ReaderGone extends Error {
+  override name = 'ReaderGone'
+}
+
+export const messageOf = (thrown: unknown): string => (thrown instanceof Error ? thrown.message : String(thrown))
+
+export const codeOf = (thrown: unknown): unknown => (thrown as { code?: unknown } | null | undefined)?.code

@@ -1,0 +1,106 @@
+import type { ZodObject } from 'zod'
+import type { Batch } from '../data/batch.js'
+import type { Fail, Problem } from '../data/problem.js'
+import { Fault } from './errors.js'
+import type { Host } from './host.js'
+import type { Lookahead } from './lookahead.js'
+import type { Input } from './operator.js'
+import type { OptionsOf, Parsed } from './options.js'
+import type { Schema } from './schema.js'
+
+/** Turns bytes into batches and back, over any transport. */
+export interface Format<Read extends ZodObject = ZodObject, Write extends ZodObject = ZodObject, Layout = unknown> {
+  kind: 'format'
+  /** Also its file extension. */
+  name: string
+  summary: string
+  /** A text format takes `encoding`, and gets UTF-8 with no byte order mark. */
+  text: boolean
+  reading: Reading<Read, Layout>
+  writing: Writing<Write>
+}
+
+export const defineFormat = <Read extends ZodObject, Write extends ZodObject, Layout>(
+  format: Omit<Format<Read, Write, Layout>, 'kind'>,
+): Format<Read, Write, Layout> => ({ kind: 'format', ...format })
+
+export interface Reading<Shape extends ZodObject = ZodObject, Layout = unknown> {
+  options: OptionsOf<Shape>
+  /** Reads as far as the first record, and skips that much of `input`. */
+  open(input: Lookahead, options: Parsed<Shape>, host: ReadingHost): Promise<Opened<Layout>>
+  /** Guesses where the last whole record ends, or gives 0. A wrong guess costs only time: `consumed` exposes it. */
+  cut(bytes: Uint8Array, layout: Layout): number
+  /** Runs on any thread, has no side effects, and may be handed bytes that start in the middle of a record. */
+  decode(chunk: Chunk<Layout>): DecodedChunk
+}
+
+export interface ReadingHost extends Host {
+  /** The input's name, for messages. */
+  source: string
+  /** The names under the source's `columns`, in order. */
+  declared: readonly string[]
+  maxRecordBytes: number
+}
+
+export type Opened<Layout> = {
+  /** Left out where the records themselves bring the columns. */
+  schema?: Schema
+} & (
+  | { /** Plain data that `decode` needs. */ layout: Layout; firstLine: number }
+  | { /** For input that cannot be decoded a chunk at a time. */ batches: AsyncIterable<Decoded> }
+)
+
+export interface Chunk<Layout = unknown> {
+  bytes: Uint8Array
+  layout: Layout
+  source: string
+  /** Only an input's first chunk knows its line. */
+  firstLine?: number
+  /** Nothing follows in this input. */
+  last: boolean
+  maxRecordBytes: number
+}
+
+export interface Decoded {
+  batch: Batch
+  /** Records that could not become rows. */
+  bad?: BadRecord[]
+  /** Records that held nothing, such as blank lines. */
+  blank?: number
+}
+
+export interface DecodedChunk extends Decoded {
+  /** The length of the whole records. The rest is decoded again, ahead of the next chunk. */
+  consumed: number
+  /** The lines in those bytes. The batch and the bad records number them from 0. */
+  lines: number
+}
+
+export const recordTooLong = (maxRecordBytes: number, line: number): Fault =>
+  new Fault(`a record is longer than ${maxRecordBytes} bytes`, {
+    hint: 'Look there for a quote or bracket that never closes. If the record is real, raise maxRecordBytes.',
+    line,
+  })
+
+export interface BadRecord {
+  /** Counted from the batch's `firstLine`. */
+  line: number
+  record: string
+  problem: Problem
+}
+
+export interface Writing<Shape extends ZodObject = ZodObject> {
+  options: OptionsOf<Shape>
+  /** The format needs every column before its first row. The engine sees to it that `bind` gets them all. */
+  fixedColumns: boolean
+  bind(options: Parsed<Shape>, input: Input): Encoder
+}
+
+export interface Encoder {
+  /** Goes before the rows, even if there are none. */
+  head?(): Uint8Array | Promise<Uint8Array>
+  /** `encode` is synchronous and keeps nothing between batches. */
+  parallel: boolean
+  /** Leaves out the rows that it fails. */
+  encode(batch: Batch, fail: Fail): Uint8Array | Promise<Uint8Array>
+}

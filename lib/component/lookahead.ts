@@ -1,0 +1,56 @@
+import type { ByteReader } from './byte-reader.js'
+import { QUIET_MILLISECONDS, settlesWithin } from './waiting.js'
+
+const FIRST_READ_BYTES = 1 << 16
+
+/** A reader whose next bytes can be looked at before they are read. */
+export class Lookahead implements ByteReader {
+  /** What has arrived and has not been read or skipped. */
+  bytes: Buffer = Buffer.alloc(0)
+  /** Nothing follows `bytes`. */
+  ended = false
+  private pending?: Promise<void>
+
+  constructor(
+    private readonly reader: ByteReader,
+    /** Whether this is a pipe, which may say nothing for a long time. */
+    private readonly mayFallQuiet: boolean,
+  ) {}
+
+  /** Waits until `bytes` is longer, or the input has ended. */
+  more(): Promise<void> {
+    this.pending ??= this.extend()
+    return this.pending
+  }
+
+  /** As `more`, but gives false if a pipe says nothing for a second. */
+  async moreSoon(): Promise<boolean> {
+    if (this.mayFallQuiet) return settlesWithin(this.more(), QUIET_MILLISECONDS)
+    await this.more()
+    return true
+  }
+
+  skip(count: number): void {
+    this.bytes = this.bytes.subarray(count)
+  }
+
+  async read(into: Uint8Array): Promise<number> {
+    if (this.bytes.length === 0) await this.pending
+    if (this.bytes.length === 0) return this.ended ? 0 : this.reader.read(into)
+    const count = this.bytes.copy(into)
+    this.skip(count)
+    return count
+  }
+
+  close(): Promise<void> {
+    return this.reader.close()
+  }
+
+  private async extend(): Promise<void> {
+    const next = Buffer.allocUnsafe(Math.max(FIRST_READ_BYTES, this.bytes.length))
+    const count = await this.reader.read(next)
+    this.bytes = Buffer.concat([this.bytes, next.subarray(0, count)])
+    this.ended = count === 0
+    this.pending = undefined
+  }
+}

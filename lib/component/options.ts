@@ -1,0 +1,32 @@
+import type { z } from 'zod'
+
+/** Components are handed zod, so that worker threads, which validate nothing, never load it. */
+export type Zod = typeof z
+
+/** One schema gives a component's option types, their validation and their help. */
+export type OptionsOf<Shape extends z.ZodObject> = (z: Zod) => Shape
+
+/** Options after validation, with their defaults filled in. */
+export type Parsed<Shape extends z.ZodObject> = z.output<Shape>
+
+/** Milliseconds, or text such as `3s`. */
+export type Duration = number | `${number}${'ms' | 's' | 'm' | 'h' | 'd'}`
+
+const unitMilliseconds: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 }
+
+/** Gives NaN for anything but a duration. */
+export function millisecondsOf(duration: unknown): number {
+  const [, count, unit = 'ms'] = /^(\d+(?:\.\d+)?) ?(ms|s|m|h|d)?$/.exec(String(duration)) ?? []
+  return Number(count) * unitMilliseconds[unit]
+}
+
+export const duration = (z: Zod) =>
+  z
+    .union([z.number(), z.string()])
+    .refine((value) => millisecondsOf(value) >= 0, 'expected milliseconds, or a duration such as 3s')
+    .transform(millisecondsOf)
+
+export const userFunction = <F>(z: Zod) => z.custom<F>((value) => typeof value === 'function', 'expected a function')
+
+export const nullOrder = (z: Zod) =>
+  z.enum(['first', 'last']).optional().describe('Ranks null below or above every value, so no comparison is unknown.')

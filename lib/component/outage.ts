@@ -1,0 +1,49 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { codeOf, Fault, messageOf, RetryableError } from './errors.js'
+import { duration, type Zod } from './options.js'
+
+const FIRST_DELAY = 50
+const LONGEST_DELAY = 5000
+const DEEPEST_CAUSE = 5
+
+const outageCodes =
+  /^(E(CONN\w+|TIMEDOUT|PIPE|NOTFOUND|AI_AGAIN|(HOST|NET)(UNREACH|DOWN)|ACCES|PERM|MFILE|NOSPC)|UND_ERR_(SOCKET|\w+_TIMEOUT))$/
+
+/** Whether a thrown value says that a service is out of reach, which is no fault of the row at hand. */
+export function isOutage(thrown: unknown, depth = 0): boolean {
+  if (!(thrown instanceof Error) || depth === DEEPEST_CAUSE) return false
+  if (thrown instanceof RetryableError || thrown.name === 'TimeoutError') return true
+  if (outageCodes.test(String(codeOf(thrown)))) return true
+  const causes = thrown instanceof AggregateError ? thrown.errors : [thrown.cause]
+  return causes.some((cause) => isOutage(cause, depth + 1))
+}
+
+export const retryFor = (z: Zod) =>
+  duration(z).optional().describe('How long an outage is retried: 10s by default, and 5m in an endless flow.')
+
+export interface Patience {
+  retryFor: number | undefined
+  endless: boolean
+  signal: AbortSignal
+}
+
+/** Repeats an attempt that has thrown, for as long as it throws outages. Anything else is thrown on. */
+export async function retryOutage<T>(thrown: unknown, attempt: () => T, patience: Patience): Promise<Awaited<T>> {
+  const { endless, retryFor = endless ? 300_000 : 10_000, signal } = patience
+  const deadline = performance.now() + retryFor
+  let last = thrown
+  for (let delay = FIRST_DELAY; isOutage(last); delay = Math.min(2 * delay, LONGEST_DELAY)) {
+    const left = deadline - performance.now()
+    if (left <= 0) {
+      const hint = 'Restore the service and run again, or raise retryFor.'
+      throw new Fault(`an outage lasted more than ${retryFor / 1000} s: ${messageOf(last)}`, { hint, cause: last })
+    }
+    await sleep(Math.min(delay, left), undefined, { signal })
+    try {
+      return await attempt()
+    } catch (again) {
+      last = again
+    }
+  }
+  throw last
+}

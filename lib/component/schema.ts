@@ -1,0 +1,42 @@
+import { withName } from '../data/names.js'
+import type { Notation, Type } from '../data/types.js'
+
+export interface Column {
+  name: string
+  type: Type
+  /** The source columns whose untyped text can reach this one. Their samples say how it is read. */
+  origins?: readonly { stage: string; column: string }[]
+  /** For a `json` column below user code: the type that its unchanged values still have. */
+  formerType?: Type
+  /** User code may have removed this column, which only its rows can tell. */
+  presumed?: boolean
+}
+
+/** What is known about a port's rows before any has moved. */
+export interface Schema {
+  columns: readonly Column[]
+  /** The stages above whose rows may bring more columns than these, as objects and JSON records can. */
+  openAt?: readonly string[]
+  /** Readable by name, but not part of the row. */
+  hidden?: readonly Column[]
+  /** The delimiter of the CSV that these rows came from, for a sink to keep. */
+  delimiter?: string
+  /** What a source's options and format say about its untyped text, before any is sampled. */
+  notation?: Partial<Pick<Notation, 'decimal' | 'dateOrder'>>
+}
+
+export const namesOf = (schema: Schema): string[] => schema.columns.map((column) => column.name)
+
+/** The schema of batches that `withColumn` has been applied to. */
+export function schemaWith(schema: Schema, column: Column): Schema {
+  const byName = new Map(schema.columns.map((each) => [each.name, each]))
+  return { ...schema, columns: [...withName(byName, column.name, column).values()] }
+}
+
+/** The schema of rows that user code in `stage` has made from rows of `schema`. */
+export function schemaAfterUserCode(schema: Schema, stage: string): Schema {
+  const columns = schema.columns.map(
+    (column): Column => ({ ...column, type: 'json', formerType: column.formerType ?? column.type, presumed: true }),
+  )
+  return { ...schema, columns, openAt: [stage] }
+}

@@ -1,0 +1,55 @@
+import type { ZodObject } from 'zod'
+import type { Batch } from '../data/batch.js'
+import type { Host } from './host.js'
+import type { OptionsOf, Parsed } from './options.js'
+import type { Schema } from './schema.js'
+
+interface SinkOf<Carries, Shape extends ZodObject, Data> {
+  kind: 'sink'
+  /** A location is this sink's if it is the name, alone or before a colon. */
+  name: string
+  summary: string
+  /** A sink of bytes knows no format, and works with all of them. */
+  carries: Carries
+  /** The location is the option `to`. */
+  options: OptionsOf<Shape>
+  /** Checks the location without touching it. Gives the same text for two names of one thing. */
+  identify?(options: Parsed<Shape>, host: Host): Promise<string | undefined>
+  open(options: Parsed<Shape>, host: SinkHost): Writer<Data> | Promise<Writer<Data>>
+}
+
+export interface SinkHost extends Host {
+  schema: Schema
+  /** An endless flow commits many times, so its sinks add to what is there. */
+  endless: boolean
+}
+
+export type RowSink<Shape extends ZodObject = ZodObject> = SinkOf<'rows', Shape, Batch>
+export type ByteSink<Shape extends ZodObject = ZodObject> = SinkOf<'bytes', Shape, Uint8Array[]>
+/** Its rows are only counted, so they never leave the thread that made them. */
+export type CountingSink<Shape extends ZodObject = ZodObject> = SinkOf<'nothing', Shape, never>
+export type Sink<Shape extends ZodObject = ZodObject> = RowSink<Shape> | ByteSink<Shape> | CountingSink<Shape>
+
+export const defineSink = <Shape extends ZodObject>(
+  sink: Omit<RowSink<Shape>, 'kind'> | Omit<ByteSink<Shape>, 'kind'> | Omit<CountingSink<Shape>, 'kind'>,
+): Sink<Shape> => ({ kind: 'sink', ...sink })
+
+export interface Checkpoint {
+  /** No rows follow. A finite run has only this one. */
+  last: boolean
+}
+
+/** An open sink. At a checkpoint every writer prepares, then every writer commits, then the sources do. */
+export interface Writer<Data> {
+  /** Someone sees each write at once, as with a pipe, so rows are not held back for long. */
+  live?: boolean
+  /** The target has content already, which this writer adds to. */
+  existing?: { startsWith(bytes: Uint8Array): Promise<boolean> }
+  /** Called once at a time. The flow waits for it, which is its backpressure. */
+  write(data: Data): void | Promise<void>
+  /** Does all that can fail, short of publishing. */
+  prepare?(at: Checkpoint): Promise<void>
+  commit?(at: Checkpoint): Promise<void>
+  /** Drops what was not committed. It may come while a write is pending. */
+  abort?(reason: unknown): void | Promise<void>
+}

@@ -1,0 +1,76 @@
+/** Below this many bytes, a loop over words is faster than a call to `set`. */
+const LONG_COPY = 150
+
+/** A growing buffer for encoders. `byte` and `copy` write only into room that `reserve` has made. */
+export class ByteWriter {
+  bytes: Buffer
+  view: DataView
+  length = 0
+
+  constructor(capacity = 1 << 16) {
+    this.bytes = Buffer.allocUnsafeSlow(capacity)
+    this.view = new DataView(this.bytes.buffer)
+  }
+
+  reserve(count: number): void {
+    // Copies go by whole words, so they may run a little past their end.
+    if (this.length + count + 8 > this.bytes.length) this.grow(count + 8)
+  }
+
+  private grow(count: number): void {
+    const bytes = Buffer.allocUnsafeSlow(Math.max(2 * this.bytes.length, this.length + count))
+    this.bytes.copy(bytes, 0, 0, this.length)
+    this.bytes = bytes
+    this.view = new DataView(bytes.buffer)
+  }
+
+  byte(value: number): void {
+    this.bytes[this.length++] = value
+  }
+
+  /** Appends part of `from`. `view` is a view of the same bytes. */
+  copy(from: Uint8Array, view: DataView, start: number, end: number): void {
+    const count = end - start
+    const { view: target, length } = this
+    if (count > LONG_COPY || end + 8 > from.length) this.bytes.set(from.subarray(start, end), length)
+    else {
+      for (let i = 0; i < count; i += 8) {
+        target.setInt32(length + i, view.getInt32(start + i, true), true)
+        target.setInt32(length + i + 4, view.getInt32(start + i + 4, true), true)
+      }
+    }
+    this.length = length + count
+  }
+
+  /** Appends text as UTF-8, and makes its own room for that and for one more byte. */
+  text(text: string): void {
+    this.reserve(3 * text.length + 1)
+    const { bytes, length } = this
+    let i = 0
+    if (text.length < 48) {
+      for (; i < text.length && text.charCodeAt(i) < 0x80; i++) bytes[length + i] = text.charCodeAt(i)
+    }
+    this.length += i === text.length ? i : bytes.write(text, length)
+  }
+
+  /** Gives a copy of what was written, and starts again. */
+  take(): Uint8Array {
+    const taken = Buffer.allocUnsafeSlow(this.length)
+    this.bytes.copy(taken, 0, 0, this.length)
+    this.length = 0
+    return taken
+  }
+}
+
+export const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length)
+
+/** `Buffer.concat`, but as a plain `Uint8Array`, since a second class of bytes would slow every loop that sees both. */
+export function joinBytes(parts: readonly Uint8Array[]): Uint8Array {
+  const joined = new Uint8Array(parts.reduce((length, part) => length + part.length, 0))
+  let at = 0
+  for (const part of parts) {
+    joined.set(part, at)
+    at += part.length
+  }
+  return joined
+}

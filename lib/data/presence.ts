@@ -1,0 +1,26 @@
+import { Cell } from './cell.js'
+import { allocate } from './scratch.js'
+import type { Rows, Vector } from './vector.js'
+
+/** Tells whether a row's record had the field at all. Only objects and JSON records can lack one. */
+export function presenceOf(vector: Vector): (row: number) => boolean {
+  if (vector.kind === 'values') return (row) => vector.values[row] !== undefined
+  if (vector.kind === 'choice') {
+    const options = vector.options.map(presenceOf)
+    return (row) => options[vector.picks[row]](row)
+  }
+  if (vector.kind === 'numbers' || vector.syntax === 'csv') return () => true
+  const cell = new Cell(vector)
+  return (row) => cell.seek(row) || cell.start < cell.end
+}
+
+/** Gives each row the cell of the first vector that has one. */
+export function firstPresent(options: Vector[], rows: Rows, size: number): Vector {
+  const tests = options.map(presenceOf)
+  const picks = allocate(Uint16Array, size)
+  for (const row of rows) {
+    const pick = tests.findIndex((isPresent) => isPresent(row))
+    picks[row] = Math.max(pick, 0)
+  }
+  return { kind: 'choice', type: 'json', picks, options }
+}

@@ -1,0 +1,50 @@
+import type { ByteWriter } from './byte-writer.js'
+import { formatValue } from './convert.js'
+import { isScaled } from './types.js'
+import { type Numbers, valueAt } from './vector.js'
+
+const ZERO = 0x30
+const MOST_REMEMBERED_DATES = 10_000
+
+/** Appends a row's non-null value as `formatValue` spells it, and leaves room for one more byte. */
+export type Print = (out: ByteWriter, row: number) => void
+
+export function printerOf(vector: Numbers): Print {
+  const { type, values, scales } = vector
+  const printAny: Print = (out, row) => out.text(formatValue(valueAt(vector, row), type))
+  if (type === 'date') return (out, row) => out.text(dateText(values[row]))
+  if (type !== 'int' && !isScaled(type)) return printAny
+  return (out, row) => {
+    if (Number.isNaN(values[row])) printAny(out, row)
+    else printDigits(out, values[row], type === 'int' ? 0 : scales[row])
+  }
+}
+
+const dateTexts = new Map<number, string>()
+
+function dateText(days: number): string {
+  let text = dateTexts.get(days)
+  if (text === undefined) {
+    if (dateTexts.size > MOST_REMEMBERED_DATES) dateTexts.clear()
+    text = formatValue(days, 'date')
+    dateTexts.set(days, text)
+  }
+  return text
+}
+
+function printDigits(out: ByteWriter, units: number, scale: number): void {
+  out.reserve(scale + 20)
+  if (units < 0) out.byte(0x2d)
+  let rest = Math.abs(units)
+  let digits = 1
+  for (let power = 10; power <= rest; power *= 10) digits++
+  digits = Math.max(digits, scale + 1)
+  const { bytes } = out
+  out.length += scale > 0 ? digits + 1 : digits
+  for (let i = 0, at = out.length; i < digits; i++) {
+    if (i === scale && scale > 0) bytes[--at] = 0x2e
+    const tens = rest <= 0x7fffffff ? ((rest | 0) / 10) | 0 : (rest - (rest % 10)) / 10
+    bytes[--at] = ZERO + (rest - tens * 10)
+    rest = tens
+  }
+}

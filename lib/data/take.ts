@@ -1,0 +1,74 @@
+import type { Batch, Records } from './batch.js'
+import { ByteWriter, viewOf } from './byte-writer.js'
+import { allRows } from './rows.js'
+import type { Vector } from './vector.js'
+
+/**
+ * Copies rows into a batch of their own, in the given order and with repeats. A stage that keeps rows takes them
+ * first, or one row would pin a whole chunk.
+ */
+export function take(batch: Batch, rows: Int32Array): Batch {
+  const { origin } = batch
+  const records: Records =
+    origin.records.kind === 'bytes'
+      ? { kind: 'bytes', ...takeRanges(origin.records, rows, { stride: 2, offset: 0, lead: 0 }) }
+      : { kind: 'columns', columns: takeColumns(origin.records.columns, rows) }
+  return {
+    size: rows.length,
+    rows: allRows(rows.length),
+    columns: takeColumns(batch.columns, rows),
+    hidden: takeColumns(batch.hidden, rows),
+    origin: { ...origin, lines: pick(origin.lines, rows), records },
+  }
+}
+
+const takeColumns = (columns: Batch['columns'], rows: Int32Array) =>
+  new Map(Array.from(columns, ([name, vector]) => [name, takeVector(vector, rows)]))
+
+function pick<T extends Uint8Array | Uint16Array | Int32Array | Float64Array>(from: T, rows: Int32Array): T {
+  const picked = new (from.constructor as new (length: number) => T)(from.length > 0 ? rows.length : 0)
+  for (let i = 0; i < picked.length; i++) picked[i] = from[rows[i]]
+  return picked
+}
+
+function takeVector(vector: Vector, rows: Int32Array): Vector {
+  switch (vector.kind) {
+    case 'spans': {
+      const ranges = takeRanges(vector, rows, { stride: vector.stride, offset: vector.offset, lead: 1 })
+      return { ...vector, ...ranges, stride: 2, offset: 0, nulls: vector.nulls && pick(vector.nulls, rows) }
+    }
+    case 'numbers':
+      return {
+        ...vector,
+        nulls: pick(vector.nulls, rows),
+        values: pick(vector.values, rows),
+        scales: pick(vector.scales, rows),
+        wide: vector.wide.length > 0 ? Array.from(rows, (row) => vector.wide[row]) : [],
+        spelled: undefined,
+      }
+    case 'values':
+      return { ...vector, values: Array.from(rows, (row) => vector.values[row]) }
+    case 'choice':
+      return { ...vector, picks: pick(vector.picks, rows), options: vector.options.map((v) => takeVector(v, rows)) }
+  }
+}
+
+/** `lead` is how far before a range its first bound lies. */
+function takeRanges(
+  { bytes, bounds }: { bytes: Uint8Array; bounds: Int32Array },
+  rows: Int32Array,
+  { stride, offset, lead }: { stride: number; offset: number; lead: number },
+) {
+  const out = new ByteWriter(256)
+  const view = viewOf(bytes)
+  const taken = new Int32Array(2 * rows.length)
+  for (let i = 0; i < rows.length; i++) {
+    const start = bounds[rows[i] * stride + offset] + lead
+    const end = Math.max(start, bounds[rows[i] * stride + offset + 1])
+    out.reserve(end - start)
+    taken[2 * i] = out.length - lead
+    out.copy(bytes, view, start, end)
+    taken[2 * i + 1] = out.length
+  }
+  return { bytes: out.take(), bounds: taken }
+}

@@ -1,0 +1,61 @@
+import { readFile } from 'node:fs/promises'
+import { dirname, resolve } from 'node:path'
+import { type Document, LineCounter, parseDocument, visit } from 'yaml'
+import { codeOf, Fault, messageOf } from '../component/errors.js'
+import { isRow } from '../data/objects.js'
+import { FlowError } from '../plan/flow-error.js'
+import type { Described, FlowSpec } from '../plan/spec.js'
+import { Locator } from './locate.js'
+import { syntaxTrap } from './yaml-traps.js'
+
+const LARGEST_JOB_FILE = 8 << 20
+
+const refusal = (message: string, hint?: string) => new FlowError([new Fault(message, { hint })])
+
+async function textOf(path: string): Promise<string> {
+  const bytes = await readFile(path).catch((error) => {
+    throw refusal(`${path}: ${codeOf(error) === 'ENOENT' ? 'there is no such file' : messageOf(error)}`)
+  })
+  if (bytes.length > LARGEST_JOB_FILE) throw refusal(`${path} is larger than the 8 MiB that a job file may be`)
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes)
+  } catch {
+    throw refusal(`${path} is not UTF-8`, 'Save it in that encoding.')
+  }
+}
+
+/** Keeps as text the numbers that would not survive being read as one, such as 01234 or a long id. */
+function keepSpellings(document: Document): void {
+  visit(document, {
+    Scalar(_key, node) {
+      const { value, source = '' } = node
+      if (typeof value !== 'number' || String(value) === source) return
+      if (/^-?[1-9]\d{15,}$/.test(source)) node.value = BigInt(source)
+      else if (/^[-+]?(0\d|\d*\.\d{16})/.test(source)) node.value = source
+    },
+  })
+}
+
+/** Reads a YAML or JSON job file. Faults in its options are found when it is bound, and shown where they stand. */
+export async function readJobFile(path: string): Promise<Described> {
+  const text = await textOf(path)
+  const lines = new LineCounter()
+  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false })
+  const locator = new Locator(path, text, document, lines)
+  const [error] = [...document.errors, ...document.warnings]
+  if (error) {
+    const excerpt = locator.at({ start: error.pos[0], end: error.pos[1] })
+    throw new FlowError([new Fault(error.message, { hint: syntaxTrap(excerpt.line) })], () => excerpt)
+  }
+  let spec: unknown
+  try {
+    keepSpellings(document)
+    spec = document.toJS()
+  } catch (thrown) {
+    throw refusal(`${path}: ${messageOf(thrown)}`)
+  }
+  if (!isRow(spec))
+    throw refusal(`${path} is not a job file`, 'One has "flow:" at the top, and its stages in a list below.')
+  const file = { directory: dirname(resolve(path)), locate: locator.find.bind(locator) }
+  return { spec: spec as unknown as FlowSpec, file }
+}

@@ -1,0 +1,38 @@
+import { isMap, isScalar, type Node } from 'yaml'
+
+// The ways in which YAML changes an expression without a word, and what to write instead.
+
+const quoteWhole = 'Put the whole value in single quotes, doubling those inside it, or write it below ">-".'
+
+/** For a line that YAML could not read. */
+export function syntaxTrap(line: string): string | undefined {
+  const value = /^\s*(?:- )?(?:[\w-]+: )?(.*)$/.exec(line)?.[1] ?? ''
+  if (/^[ \t]*\t/.test(line)) return 'YAML is indented with spaces, not tabs.'
+  if (/^(["'[]).*\s/.test(value))
+    return `YAML takes a value that starts with ${value[0]} as its own syntax. ${quoteWhole}`
+  return value.includes(': ') ? `YAML takes ": " as the start of a mapping. ${quoteWhole}` : undefined
+}
+
+/** For a fault in a value that YAML did read. `after` is the text that follows it on its line. */
+export function valueTrap(
+  node: Node,
+  parent: Node | undefined,
+  after: string,
+  wholeValue: boolean,
+): string | undefined {
+  if (isMap(parent) && parent.flow && isScalar(node) && node.type === 'PLAIN' && /[()']/.test(String(node.value))) {
+    return 'Inside { }, YAML splits a value at each comma. Write the stage in block style, one option a line.'
+  }
+  if (
+    isScalar(node) &&
+    node.type === 'PLAIN' &&
+    /^\s+#/.test(after) &&
+    String(node.value).split("'").length % 2 === 0
+  ) {
+    return `YAML takes " #" as the start of a comment. ${quoteWhole}`
+  }
+  if (isScalar(node) && node.type === 'QUOTE_SINGLE' && wholeValue) {
+    return `YAML took the quotes as its own. For text, write "'${node.value}'".`
+  }
+  return undefined
+}

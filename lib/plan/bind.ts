@@ -1,0 +1,95 @@
+import { Fault } from '../component/errors.js'
+import type { Schema } from '../component/schema.js'
+import { consumersOf } from './graph.js'
+import { bindNode, type Node, type Wiring } from './node.js'
+import type { Link } from './outline.js'
+import type { Plan } from './plan.js'
+import type { Setting } from './setting.js'
+import type { SinkStage, Stage } from './stage.js'
+import { unionOf } from './union.js'
+
+export const errorSchema: Schema = {
+  columns: (['stage', 'code', 'message', 'source', 'position', 'record'] as const).map((name) => ({
+    name,
+    type: name === 'position' ? 'int' : 'text',
+  })),
+}
+
+/** Stands in below a stage that could not be bound. It accepts any name, so that later faults are still found. */
+const unknownSchema: Schema = { columns: [], openAt: [] }
+
+/** What was done once, on the main thread, ahead of binding. */
+export interface Preparations {
+  /** What each operator's `prepare` gave. */
+  shared: ReadonlyMap<string, unknown>
+  /** The sources with several inputs, whose columns may differ. */
+  globs: ReadonlySet<string>
+}
+
+/**
+ * Resolves every name and compiles every expression, with no I/O. Where it needs to know more about a source, it
+ * leaves a question in the setting's inquiry and goes on, so that the outcome only counts once none is left.
+ */
+export function bind(plan: Plan, prepared: Preparations, setting: Setting) {
+  const nodes = new Map<string, Node>()
+  const faults: Fault[] = []
+
+  function schemaAt({ stage, port }: Link): Schema {
+    if (port === 'error') return errorSchema
+    const node = nodes.get(stage)
+    if (!node) return unknownSchema
+    const schema = node.step?.schemas?.[port] ?? node.input
+    if (node.links.length === 0 || port === 'reject') return schema
+    const others = (schema.hidden ?? []).filter(({ name }) => name !== '_link')
+    return { ...schema, hidden: [...others, { name: '_link', type: linkType(node.links) }] }
+  }
+
+  for (const stage of plan.stages) {
+    if (stage.kind === 'source' && !setting.knowledge.has(stage.id)) continue
+    const { id, inputs, links } = stage
+    const common = {
+      id,
+      links,
+      input: inputs.length > 0 ? unionOf(inputs.map(schemaAt)) : unknownSchema,
+      aligns: inputs.length > 1 || prepared.globs.has(id),
+      endless: setting.knowledge.get(id)?.endless ?? inputs.some((link) => nodes.get(link.stage)?.endless),
+      consumers: consumersOf(id, plan.stages),
+      shared: prepared.shared.get(id),
+    }
+    try {
+      nodes.set(id, bindStage(stage, common, setting))
+    } catch (thrown) {
+      faults.push(Fault.of(thrown, id))
+    }
+  }
+  return { nodes, faults }
+}
+
+/** `_link` is a number where every link is one. */
+export const linkType = (links: readonly string[]) => (links.every((link) => /^\d{1,9}$/.test(link)) ? 'int' : 'text')
+
+type Common = Omit<Wiring, 'kind' | 'options'>
+
+function bindStage(stage: Stage, common: Common, setting: Setting): Node {
+  const { options, module } = stage
+  if (stage.kind === 'sink') return bindSink(stage, common, setting)
+  if (stage.kind === 'operator')
+    return bindNode({ ...common, kind: 'operator', options, module }, stage.definition, setting)
+  return bindNode({ ...common, kind: 'source', options: { columns: options.columns } }, undefined, setting)
+}
+
+function bindSink({ definition, format }: SinkStage, common: Common, setting: Setting): Node {
+  const unencoded: Wiring = { ...common, kind: definition.carries === 'nothing' ? 'counter' : 'sink', options: {} }
+  if (!format) return bindNode(unencoded, undefined, setting)
+
+  const { openAt } = common.input
+  if (openAt && format.definition.writing.fixedColumns) {
+    const unseen = openAt.filter((id) => !setting.knowledge.get(id)?.complete)
+    const canBeSeen = unseen.every((id) => setting.knowledge.get(id)?.rereadable)
+    if (canBeSeen) for (const id of unseen) setting.inquiry.ask(id).allFields = true
+    // Otherwise the sink learns its columns from its first rows, and binds its format then.
+    return bindNode(unencoded, undefined, setting)
+  }
+  const wiring: Wiring = { ...common, kind: 'encoder', options: format.options, module: format.module }
+  return bindNode(wiring, format.definition, setting)
+}

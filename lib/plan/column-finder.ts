@@ -1,0 +1,109 @@
+import { Fault, type FaultDetails } from '../component/errors.js'
+import { type Column, namesOf, type Schema } from '../component/schema.js'
+import { type Batch, columnOf, lineOf } from '../data/batch.js'
+import { foldName, namesMatching, suggestName } from '../data/names.js'
+import { firstPresent } from '../data/presence.js'
+import { type NaturalType, type Notation, plainNotation } from '../data/types.js'
+import { newNumbers, repeated, type Vector } from '../data/vector.js'
+import type { BoundColumn } from '../expression/scope.js'
+import type { Setting } from './setting.js'
+
+function lines(batch: Batch): Vector {
+  const vector = newNumbers('int', batch.size)
+  for (const row of batch.rows) vector.values[row] = lineOf(batch, row)
+  return vector
+}
+
+const builtIn: BoundColumn[] = [
+  { name: '_line', type: 'int', notation: () => undefined, vector: lines },
+  {
+    name: '_file',
+    type: 'text',
+    notation: () => undefined,
+    vector: (batch) => repeated('text', batch.origin.source, batch.size),
+  },
+]
+
+/** Records spell their own keys, so the letter case is matched row by row. */
+function fieldIn(batch: Batch, name: string): Vector {
+  const folded = foldName(name)
+  const others = [...batch.columns.keys()].filter((key) => key !== name && foldName(key) === folded)
+  if (others.length === 0) return columnOf(batch, name)
+  const spellings = [name, ...others.sort()].map((key) => columnOf(batch, key))
+  return firstPresent(spellings, batch.rows, batch.size)
+}
+
+/** When sources disagree about a column, the one that comes first here stands. */
+const naturalRanks: NaturalType[] = ['decimal', 'int', 'timestamp', 'date', 'text']
+
+/** Resolves the column names that one stage uses. */
+export class ColumnFinder {
+  constructor(
+    private readonly stage: string,
+    private readonly schema: Schema,
+    private readonly setting: Setting,
+  ) {}
+
+  has(name: string): boolean {
+    return namesMatching(name, namesOf(this.schema)).length > 0
+  }
+
+  describe(name: string): Column | undefined {
+    return this.schema.columns.find((column) => column.name === name)
+  }
+
+  find(name: string, details: FaultDetails): BoundColumn {
+    const names = namesOf(this.schema)
+    const matches = namesMatching(name, names)
+    if (matches.length > 1) {
+      throw new Fault(`${name} could be ${matches.join(' or ')}`, { ...details, hint: 'Spell it exactly.' })
+    }
+    const column = this.describe(matches[0])
+    if (column?.presumed) this.presume(column.name, details)
+    if (column) return this.bound(column)
+
+    const hidden = this.hidden(foldName(name))
+    if (hidden) return hidden
+    if (!this.schema.openAt) {
+      throw new Fault(`unknown column ${name}`, { ...details, hint: suggestName(name, names, 'columns') })
+    }
+    for (const source of this.schema.openAt) {
+      const known = this.setting.knowledge.get(source)
+      if (known && !known.complete && !known.searched.includes(name)) this.setting.inquiry.ask(source).fields.add(name)
+    }
+    this.presume(name, details)
+    return this.bound({ name, type: 'json' })
+  }
+
+  private presume(name: string, details: FaultDetails): void {
+    const openAt = this.schema.openAt ?? []
+    this.setting.inquiry.presumptions.push({ name, openAt, details: { ...details, stage: this.stage } })
+  }
+
+  private hidden(name: string): BoundColumn | undefined {
+    // A chunk's first line is known only once the chunks before it are done.
+    if (name === '_line') this.setting.inquiry.mainThreadOnly.add(this.stage)
+    const column = this.schema.hidden?.find((each) => each.name === name)
+    if (!column) return builtIn.find((each) => each.name === name)
+    const vector = (batch: Batch) => batch.hidden.get(name) ?? repeated(column.type, null, batch.size)
+    return { name, type: column.type, notation: () => undefined, vector }
+  }
+
+  private bound(column: Column): BoundColumn {
+    const { name, type, formerType } = column
+    const vector = (batch: Batch) => (type === 'json' ? fieldIn(batch, name) : columnOf(batch, name))
+    return { name, type, formerType, vector, notation: () => notationOf(column, this.setting) }
+  }
+}
+
+/** Asks each source of a column how its text is read, unless that is settled. */
+export function notationOf({ origins }: Column, { knowledge, inquiry }: Setting): Notation | undefined {
+  const notations = (origins ?? []).map(({ stage, column }) => {
+    const settled = knowledge.get(stage)?.notations.get(column)
+    if (!settled) inquiry.ask(stage).notations.add(column)
+    return settled ?? plainNotation
+  })
+  const rank = ({ natural }: Notation) => naturalRanks.indexOf(natural)
+  const [first] = notations.sort((a, b) => rank(a) - rank(b))
+  return first && { ...first, mixed: notations.some(({ mixed, natural }) => mixed || natural !== first.natural) }
+}

@@ -1,0 +1,47 @@
+import type { Fault, FaultDetails } from '../component/errors.js'
+import type { Excerpt } from './spec.js'
+
+const WIDEST_EXCERPT = 110
+
+/** A flow was refused before any row moved. Its message gives every fault: where, what, and what to do. */
+export class FlowError extends Error {
+  override name = 'FlowError'
+
+  constructor(
+    readonly faults: readonly Fault[],
+    locate?: (fault: Fault) => Excerpt | undefined,
+  ) {
+    super(faults.map((fault) => explain(fault, locate?.(fault))).join('\n\n'))
+  }
+}
+
+/** Thrown inside the engine, where several faults are found at once and none has its place in a file yet. */
+export class Faults extends Error {
+  constructor(readonly faults: readonly Fault[]) {
+    super(faults.map((fault) => fault.message).join('\n'))
+  }
+
+  static throwAny(faults: readonly Fault[]): void {
+    if (faults.length > 0) throw new Faults(faults)
+  }
+}
+
+function excerptOf({ text, place }: NonNullable<FaultDetails['expression']>): Excerpt {
+  const lineStart = text.slice(0, place.start).lastIndexOf('\n') + 1
+  const [line] = text.slice(lineStart).split('\n', 1)
+  return { line, start: place.start - lineStart, end: place.end - lineStart }
+}
+
+function marked({ line, start, end }: Excerpt): string[] {
+  const from = line.length > WIDEST_EXCERPT ? Math.max(0, start - WIDEST_EXCERPT / 2) : line.search(/\S|$/)
+  const shown = line.slice(from, from + WIDEST_EXCERPT).replaceAll('\t', ' ')
+  const marks = '^'.repeat(Math.max(1, Math.min(end, from + shown.length) - start))
+  return [`    ${shown}`, `    ${' '.repeat(Math.max(0, start - from))}${marks}`]
+}
+
+export function explain({ message, details }: Fault, located?: Excerpt): string {
+  const excerpt = located ?? (details.expression && excerptOf(details.expression))
+  const heading = [excerpt?.where, details.stage && `stage "${details.stage}"`, message].filter(Boolean).join(': ')
+  const hints = [details.hint, excerpt?.hint].filter(Boolean).map((hint) => `  ${hint}`)
+  return [heading, ...(excerpt ? marked(excerpt) : []), ...hints].join('\n')
+}

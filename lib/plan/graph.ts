@@ -1,0 +1,74 @@
+import { Fault } from '../component/errors.js'
+import { suggestName } from '../data/names.js'
+import { Faults } from './flow-error.js'
+import { isErrorsSink } from './outline.js'
+import type { Stage } from './stage.js'
+
+/** The stages that read each port of one stage. A port with none is left out. */
+export type Consumers = ReadonlyMap<string, readonly string[]>
+
+export function consumersOf(id: string, stages: readonly Stage[]): Consumers {
+  const consumers = new Map<string, string[]>()
+  for (const stage of stages) {
+    for (const { port } of stage.inputs.filter((link) => link.stage === id)) {
+      consumers.set(port, [...(consumers.get(port) ?? []), stage.id])
+    }
+  }
+  return consumers
+}
+
+/** Checks the links, attaches the `errors` sink, and puts every stage after those that it reads. */
+export function connect(given: readonly Stage[], prune: boolean): Stage[] {
+  const errors = given.find(isErrorsSink)
+  const others = given.filter((stage) => stage !== errors)
+  Faults.throwAny(others.flatMap((stage) => unknownInputs(stage, others)))
+  if (!others.some((stage) => stage.kind === 'sink')) {
+    throw new Fault('the flow has no sink', { hint: 'End it with to, such as "to: out.csv" or "to: discard".' })
+  }
+  const stages = prune
+    ? inOrder(
+        others.filter((stage) => stage.kind === 'sink'),
+        others,
+      )
+    : inOrder(others, others)
+  Faults.throwAny(stages.flatMap((stage) => deadEnds(stage, consumersOf(stage.id, stages))))
+  if (!errors) return stages
+  const unattached = stages.filter((stage) => !consumersOf(stage.id, stages).has('error'))
+  return [...stages, { ...errors, inputs: unattached.map(({ id }) => ({ stage: id, port: 'error' })) }]
+}
+
+function unknownInputs({ id, inputs }: Stage, stages: readonly Stage[]): Fault[] {
+  return inputs.flatMap((link) => {
+    const above = stages.find((stage) => stage.id === link.stage)
+    if (above?.ports.includes(link.port)) return []
+    const ids = stages.map((stage) => stage.id)
+    const [message, hint] = above
+      ? [`stage "${link.stage}" has no port ${link.port}`, suggestName(link.port, above.ports, 'ports')]
+      : [`no stage has the id "${link.stage}"`, suggestName(link.stage, ids, 'ids')]
+    return [new Fault(message, { stage: id, path: ['input'], hint })]
+  })
+}
+
+/** The `wanted` stages and all that they read, each after its inputs. */
+function inOrder(wanted: readonly Stage[], stages: readonly Stage[]): Stage[] {
+  const ordered = new Set<Stage>()
+  const visit = (stage: Stage, below: readonly Stage[]) => {
+    if (ordered.has(stage)) return
+    if (below.includes(stage)) throw new Fault('the stage reads its own rows', { stage: stage.id, path: ['input'] })
+    for (const link of stage.inputs) visit(stages.find(({ id }) => id === link.stage) as Stage, [...below, stage])
+    ordered.add(stage)
+  }
+  for (const stage of wanted) visit(stage, [])
+  return [...ordered]
+}
+
+function deadEnds({ id, kind, links }: Stage, consumers: Consumers): Fault[] {
+  if (kind === 'sink' || consumers.has('out')) return []
+  const hint = (port: string) => `Attach a stage to ${port}, or send it to discard to drop its rows on purpose.`
+  if (links.length > 0) {
+    const dead = links.filter((link) => !consumers.has(link))
+    return dead.map((link) => new Fault(`link ${link} reaches nothing`, { stage: id, hint: hint(`${id}.${link}`) }))
+  }
+  const reachesSomething = [...consumers.keys()].some((port) => port !== 'error')
+  return reachesSomething ? [] : [new Fault('its rows reach nothing', { stage: id, hint: hint(id) })]
+}

@@ -1,0 +1,65 @@
+import { Fault } from '../component/errors.js'
+import type { Input } from '../component/operator.js'
+import type { Column, Schema } from '../component/schema.js'
+import { foldName } from '../data/names.js'
+import { compileCondition, compileExpression } from '../expression/index.js'
+import { ExpressionError, type Scope } from '../expression/scope.js'
+import { ColumnFinder } from './column-finder.js'
+import type { Setting } from './setting.js'
+
+/** The stage that an `Input` is made for. */
+export interface Reader {
+  id: string
+  options: Record<string, unknown>
+  endless: boolean
+}
+
+/** Where `text` stands in some options, so that a fault in it can be shown in its job file. */
+function pathTo(text: string, value: unknown): PropertyKey[] | undefined {
+  if (value === text) return []
+  if (typeof value !== 'object' || value === null) return undefined
+  for (const [key, item] of Object.entries(value)) {
+    const path = pathTo(text, item)
+    if (path) return [Array.isArray(value) ? Number(key) : key, ...path]
+  }
+  return undefined
+}
+
+export function makeInput(reader: Reader, schema: Schema, setting: Setting): Input {
+  const { id, options, endless } = reader
+  const finder = new ColumnFinder(id, schema, setting)
+
+  function compile<T>(text: string, compiler: (scope: Scope) => T): T {
+    const path = pathTo(text, options)
+    if (setting.functions.some(({ name }) => foldName(text).includes(foldName(name)))) {
+      setting.inquiry.mainThreadOnly.add(id)
+    }
+    try {
+      return compiler({
+        column: (name, place) => finder.find(name, { path, expression: { text, place } }),
+        hasColumn: (name) => finder.has(name),
+        params: setting.params,
+        functions: setting.functions,
+        now: () => 1000 * (endless ? Date.now() : setting.startedAt),
+      })
+    } catch (thrown) {
+      if (!(thrown instanceof ExpressionError)) throw thrown
+      throw new Fault(thrown.message, { hint: thrown.hint, path, expression: { text, place: thrown.place } })
+    }
+  }
+
+  return {
+    stage: id,
+    schema,
+    endless,
+    column: (name) => finder.find(name, { path: pathTo(name, options) }),
+    compileCondition: (text, settings) => compile(text, (scope) => compileCondition(text, scope, settings)),
+    compileColumn(name, text) {
+      const { type, carries, run } = compile(text, (scope) => compileExpression(text, scope))
+      const origins = carries.flatMap((carried) => finder.describe(carried)?.origins ?? [])
+      const column: Column = origins.length > 0 ? { name, type, origins } : { name, type }
+      return { column, run }
+    },
+    with: (changed) => makeInput(reader, changed, setting),
+  }
+}

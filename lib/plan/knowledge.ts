@@ -1,0 +1,46 @@
+import type { FaultDetails } from '../component/errors.js'
+import type { Schema } from '../component/schema.js'
+import type { Notation } from '../data/types.js'
+
+/** What has been learnt about one source. It is settled once, on the main thread, and is plain data for the others. */
+export interface Knowledge {
+  /** Left out where the rows themselves bring the columns. */
+  schema: Schema | undefined
+  endless: boolean
+  rereadable: boolean
+  notations: Map<string, Notation>
+  /** For a source with no schema: the fields seen so far, in order. */
+  fields: string[]
+  /** Names that were looked for, whether or not they were found. */
+  searched: string[]
+  /** Every row has been seen, so `fields` has them all. */
+  complete: boolean
+}
+
+/** What binding wants to know of one source. Binding is repeated until it asks nothing new. */
+export interface Questions {
+  notations: Set<string>
+  fields: Set<string>
+  allFields: boolean
+}
+
+/** A column that only rows can show to exist. A finite run fails if no row has it, as its name is then a slip. */
+export interface Presumption {
+  name: string
+  openAt: readonly string[]
+  details: FaultDetails
+}
+
+/** What one pass of binding has asked and presumed. */
+export class Inquiry {
+  readonly questions = new Map<string, Questions>()
+  readonly presumptions: Presumption[] = []
+  /** Stages that use something which only the main thread has. */
+  readonly mainThreadOnly = new Set<string>()
+
+  ask(source: string): Questions {
+    const questions = this.questions.get(source) ?? { notations: new Set(), fields: new Set(), allFields: false }
+    this.questions.set(source, questions)
+    return questions
+  }
+}

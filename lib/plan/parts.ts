@@ -1,0 +1,37 @@
+import { catalog, type ModuleExport, type PartKind } from '../catalog.js'
+import type { UserFunction } from '../expression/scope.js'
+import type { Component, Described } from './spec.js'
+
+/** A component, and where another thread can load it, if it can. */
+export interface Part<Definition> {
+  definition: Definition
+  module?: ModuleExport
+}
+
+type ComponentOf<Kind extends PartKind> = Extract<Component, { kind: Kind }>
+
+export const loadExport = async <T>({ url, name }: ModuleExport): Promise<T> => (await import(url))[name]
+
+const nameOf = (component: Component) => (component.kind === 'operator' ? component.verb : component.name)
+
+/** The parts that a flow can name: the user's own, then the built-in ones. */
+export class Parts {
+  readonly functions: readonly UserFunction[]
+  private readonly own: readonly Component[]
+
+  constructor(use: Described['use'] = []) {
+    this.functions = use.filter((part) => 'call' in part)
+    this.own = use.filter((part): part is Component => !('call' in part))
+  }
+
+  names(kind: PartKind): string[] {
+    return [...this.own.filter((component) => component.kind === kind).map(nameOf), ...catalog[kind].keys()]
+  }
+
+  async load<Kind extends PartKind>(kind: Kind, name: string): Promise<Part<ComponentOf<Kind>> | undefined> {
+    const own = this.own.find((component) => component.kind === kind && nameOf(component) === name)
+    if (own) return { definition: own as ComponentOf<Kind> }
+    const module = catalog[kind].get(name)
+    return module && { definition: await loadExport(module), module }
+  }
+}

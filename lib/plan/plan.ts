@@ -1,0 +1,85 @@
+import { Fault } from '../component/errors.js'
+import { suggestName } from '../data/names.js'
+import type { UserFunction } from '../expression/scope.js'
+import { Faults, FlowError } from './flow-error.js'
+import { connect } from './graph.js'
+import { type Outlined, outline } from './outline.js'
+import { type Params, resolveParams } from './params.js'
+import { Parts } from './parts.js'
+import type { Described } from './spec.js'
+import { loadStage, type Stage } from './stage.js'
+import { flowOptions } from './stage-options.js'
+import { validate } from './validate.js'
+
+/** A flow whose parts are loaded, whose options are valid, and whose links all lead somewhere. */
+export interface Plan {
+  name: string | undefined
+  /** Each after those that it reads. */
+  stages: readonly Stage[]
+  params: Params
+  functions: readonly UserFunction[]
+  directory: string
+  /** Turns what was thrown while binding into the error that users see. */
+  refuse(thrown: unknown): FlowError
+}
+
+export interface PlanOptions {
+  params?: Record<string, unknown>
+  /** Other locations for sources and sinks, by stage id. */
+  replace?: Record<string, unknown>
+}
+
+const faultsIn = (thrown: unknown, stage?: string): readonly Fault[] =>
+  thrown instanceof Faults ? thrown.faults : [Fault.of(thrown, stage)]
+
+export async function makePlan({ spec, use, prune, file }: Described, options: PlanOptions): Promise<Plan> {
+  let outlined: Outlined[] = []
+  const locate = ({ details }: Fault) => {
+    const stage = outlined.find(({ id }) => id === details.stage)
+    const path = stage ? [...stage.path, ...(details.path ?? [stage.verb])] : details.path
+    return path && file?.locate(path, details.expression)
+  }
+  const refuse = (thrown: unknown) => new FlowError(faultsIn(thrown), locate)
+
+  try {
+    const { z } = await import('zod')
+    validate(flowOptions(z), spec)
+    const parts = new Parts(use)
+    const params = resolveParams(spec.params ?? {}, options.params ?? {}, file !== undefined)
+    outlined = outline(spec, parts.names('operator'))
+    for (const [id, location] of Object.entries(options.replace ?? {})) replace(outlined, id, location)
+
+    const faults: Fault[] = []
+    const stages: Stage[] = []
+    for (const stage of outlined) {
+      const templateParams = Object.hasOwn(options.replace ?? {}, stage.id) ? undefined : file && params
+      await loadStage(stage, { z, parts, templateParams }).then(
+        (loaded) => stages.push(loaded),
+        (thrown) => faults.push(...faultsIn(thrown, stage.id)),
+      )
+    }
+    Faults.throwAny(faults)
+    return {
+      name: spec.name,
+      stages: connect(stages, prune ?? false),
+      params,
+      functions: parts.functions,
+      directory: file?.directory ?? process.cwd(),
+      refuse,
+    }
+  } catch (thrown) {
+    throw refuse(thrown)
+  }
+}
+
+/** Keeps only the options that do not belong to the old connector or its format. */
+function replace(stages: Outlined[], id: string, location: unknown): void {
+  const ends = stages.filter(({ verb }) => verb === 'from' || verb === 'to')
+  const stage = ends.find((end) => end.id === id)
+  if (!stage) {
+    const ids = ends.map((end) => end.id)
+    throw new Fault(`replace: no source or sink has the id "${id}"`, { hint: suggestName(id, ids, 'ids') })
+  }
+  const kept = Object.entries(stage.options).filter(([key]) => key === (stage.verb === 'from' ? 'columns' : 'max'))
+  stage.options = { ...Object.fromEntries(kept), [stage.verb]: location }
+}

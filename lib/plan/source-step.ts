@@ -1,0 +1,76 @@
+import { Fault } from '../component/errors.js'
+import type { Step } from '../component/operator.js'
+import type { Column, Schema } from '../component/schema.js'
+import { type Batch, columnOf } from '../data/batch.js'
+import { namesMatching, suggestName } from '../data/names.js'
+import type { Fail } from '../data/problem.js'
+import { read } from '../data/read.js'
+import { type DeclarableType, isNumeric } from '../data/types.js'
+import type { Vector } from '../data/vector.js'
+import { notationOf } from './column-finder.js'
+import type { Knowledge } from './knowledge.js'
+import type { Setting } from './setting.js'
+import type { Declarations } from './stage-options.js'
+import { align } from './union.js'
+
+/** The declaration that applies to each of a source's columns, by the column's own name. */
+export function declarationsFor(declarations: Declarations, names: readonly string[], open: boolean) {
+  return new Map(
+    Object.entries(declarations).map(([name, declared]) => {
+      const [match = open ? name : undefined] = namesMatching(name, names)
+      if (match === undefined) {
+        const hint = suggestName(name, names, 'columns')
+        throw new Fault(`unknown column ${name}`, { hint, path: ['columns', name] })
+      }
+      return [match, typeof declared === 'string' ? { type: declared } : declared]
+    }),
+  )
+}
+
+function schemaAsRead(id: string, { schema, fields, complete }: Knowledge): Schema {
+  if (schema) {
+    const withOrigin = (column: Column) => ({ ...column, origins: [{ stage: id, column: column.name }] })
+    return { ...schema, columns: schema.columns.map((each) => (each.type === 'untyped' ? withOrigin(each) : each)) }
+  }
+  // A source with no rows rules out no name.
+  const openAt = complete && fields.length > 0 ? undefined : [id]
+  return { columns: fields.map((name) => ({ name, type: 'json' })), openAt }
+}
+
+function declare(vector: Vector, type: DeclarableType, batch: Batch, fail: Fail): Vector {
+  // Text needs no decoding to be checked.
+  if (type === 'text' && vector.kind === 'spans' && vector.syntax === 'csv') return { ...vector, type }
+  return type === 'json' && vector.type === 'json' ? vector : read(vector, type, batch.rows, batch.size, fail)
+}
+
+/** What a source does to each batch that it has read: it attaches the settled notations and checks declared types. */
+export function bindSource(id: string, declarations: Declarations, aligns: boolean, setting: Setting): Step {
+  const known = setting.knowledge.get(id) as Knowledge
+  const asRead = schemaAsRead(id, known)
+  const columns = new Map(asRead.columns.map((column) => [column.name, column]))
+  const declared = declarationsFor(declarations, [...columns.keys()], !known.schema)
+  for (const [name, { type }] of declared) {
+    const column = columns.get(name)
+    if (column && isNumeric(type) && type !== 'bool') notationOf(column, setting)
+    columns.set(name, { name, type })
+  }
+
+  return {
+    parallel: true,
+    schemas: { out: { ...asRead, columns: [...columns.values()] } },
+    push(read, out) {
+      const batch = aligns ? align(read, asRead) : read
+      const vectors = new Map(batch.columns)
+      for (const [name, notation] of known.notations)
+        vectors.set(name, { ...columnOf(batch, name), notation } as Vector)
+      for (const [name, { type }] of declared) {
+        const [own = name] = namesMatching(name, vectors.keys())
+        const fail: Fail = (row, problem) => out.fail(row, problem.in(name))
+        const vector = declare(vectors.get(own) ?? columnOf(batch, name), type, batch, fail)
+        if (own !== name) vectors.delete(own)
+        vectors.set(name, vector)
+      }
+      out.emit('out', { ...batch, columns: vectors })
+    },
+  }
+}

@@ -1,0 +1,56 @@
+import type { FaultDetails } from '../component/errors.js'
+import type { Format } from '../component/format.js'
+import type { Operator } from '../component/operator.js'
+import type { Sink } from '../component/sink.js'
+import type { Source } from '../component/source.js'
+import type { DeclarableType } from '../data/types.js'
+import type { UserFunction } from '../expression/scope.js'
+
+/** The version of the job file format. A file that states none is version 1. */
+export const JOB_FILE_VERSION = 1
+
+/** A flow in its file form, which the builder, job files and the command line all produce. */
+export interface FlowSpec {
+  version?: number
+  name?: string
+  params?: Record<string, ParameterSpec>
+  /** Where rows go that cannot be processed: a location, or `{ to, max }` with a sink's options. */
+  errors?: unknown
+  flow: StageSpec[]
+}
+
+export type ParameterValue = string | number | bigint | boolean | Date | null | readonly (string | number | bigint)[]
+
+export type ParameterSpec = ParameterValue | { type: DeclarableType; default?: ParameterValue }
+
+/** A verb with its main argument, the verb's options, and any of `id`, `label`, `position` and `input`. */
+export type StageSpec = Record<string, unknown>
+
+export type Component = Operator | Source | Sink | Format
+
+/** A flow, with what it needs that is not plain data. */
+export interface Described {
+  spec: FlowSpec
+  /** The user's own parts. They run on the main thread. */
+  use?: readonly (Component | UserFunction)[]
+  /** Stages that lead to no sink are left out instead of refused, as when rows are asked of one port. */
+  prune?: boolean
+  file?: JobFile
+}
+
+export interface JobFile {
+  directory: string
+  /** Finds a path into the spec, and a place within the expression there. */
+  locate(path: readonly PropertyKey[], expression: FaultDetails['expression']): Excerpt
+}
+
+export interface Excerpt {
+  /** `file:line:column` */
+  where?: string
+  line: string
+  /** The marked part of `line`. */
+  start: number
+  end: number
+  /** A likely cause in the file's own syntax. */
+  hint?: string
+}

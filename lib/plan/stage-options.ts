@@ -1,0 +1,58 @@
+import type { output, ZodObject } from 'zod'
+import type { Format } from '../component/format.js'
+import type { Zod } from '../component/options.js'
+import { declarableTypes } from '../data/types.js'
+import { JOB_FILE_VERSION } from './spec.js'
+
+// The options that the engine itself takes, beside those of a stage's connector and format.
+
+const typeName = (z: Zod) => z.enum(declarableTypes)
+
+export function flowOptions(z: Zod) {
+  const parameter = z.union([
+    z.strictObject({ type: typeName(z), default: z.unknown().optional() }),
+    z.custom((value) => typeof value !== 'object' || value === null || Array.isArray(value) || value instanceof Date),
+  ])
+  return z.strictObject({
+    version: z.literal(JOB_FILE_VERSION, `this release reads version ${JOB_FILE_VERSION}`).optional(),
+    name: z.string().min(1).optional(),
+    params: z.record(z.string(), parameter).optional(),
+    errors: z.unknown().optional(),
+    flow: z.array(z.record(z.string(), z.unknown(), 'expected a stage, such as "from: orders.csv"')),
+  })
+}
+
+export function sourceOptions(z: Zod) {
+  const inFull = z.strictObject({
+    type: typeName(z),
+    decimal: z.enum(['.', ',']).optional(),
+    dateOrder: z.enum(['dmy', 'mdy']).optional(),
+  })
+  const declaration = z.union([typeName(z), inFull], `expected one of ${declarableTypes.join(', ')}`)
+  return z.strictObject({
+    columns: z
+      .record(z.string(), declaration)
+      .default({})
+      .describe('Declares types by column name. Every value of such a column is checked.'),
+  })
+}
+
+export type Declarations = output<ReturnType<typeof sourceOptions>>['columns']
+
+const format = (z: Zod) => z.string().optional().describe('The format, where the extension does not give it.')
+
+export function byteSourceOptions(z: Zod, { text }: Format) {
+  const encoding = z.string().optional().describe('The text encoding, such as windows-1252. The default is UTF-8.')
+  const maxRecordBytes = z
+    .int()
+    .min(1)
+    .max(500 << 20)
+    .default(64 << 20)
+    .describe('A longer record fails the run.')
+  return z.strictObject({ format: format(z), maxRecordBytes, ...(text && { encoding }) })
+}
+
+export const byteSinkOptions = (z: Zod): ZodObject => z.strictObject({ format: format(z) })
+
+export const errorsOptions = (z: Zod): ZodObject =>
+  z.strictObject({ max: z.int().min(0).optional().describe('One more error row than this fails the run.') })

@@ -1,0 +1,90 @@
+import type { ZodObject } from 'zod'
+import { connectorFor, formatFor } from '../catalog.js'
+import { Fault } from '../component/errors.js'
+import type { Format } from '../component/format.js'
+import type { Operator } from '../component/operator.js'
+import type { Zod } from '../component/options.js'
+import type { Sink } from '../component/sink.js'
+import type { Source } from '../component/source.js'
+import { suggestName } from '../data/names.js'
+import { isErrorsSink, type Outlined } from './outline.js'
+import { fill, type Params } from './params.js'
+import type { Part, Parts } from './parts.js'
+import { byteSinkOptions, byteSourceOptions, errorsOptions, sourceOptions } from './stage-options.js'
+import { validate } from './validate.js'
+
+interface StageOf<Kind, Definition> extends Outlined, Part<Definition> {
+  kind: Kind
+  /** Every port, links and `error` included. */
+  ports: string[]
+  links: string[]
+}
+
+interface Formatted {
+  /** For a connector that carries bytes. Its options are a part of the stage's. */
+  format?: Part<Format> & { options: Record<string, unknown> }
+}
+
+export type OperatorStage = StageOf<'operator', Operator>
+export type SourceStage = StageOf<'source', Source> & Formatted
+export type SinkStage = StageOf<'sink', Sink> & Formatted
+
+/** A stage with its component loaded and its options validated. */
+export type Stage = OperatorStage | SourceStage | SinkStage
+
+export interface Loading {
+  z: Zod
+  parts: Parts
+  /** Given for a job file, whose options may refer to them. */
+  templateParams: Params | undefined
+}
+
+export function loadStage(outlined: Outlined, loading: Loading): Promise<Stage> {
+  if (outlined.verb === 'from') return loadEnd('source', outlined, loading)
+  return outlined.verb === 'to' ? loadEnd('sink', outlined, loading) : loadOperator(outlined, loading)
+}
+
+async function loadOperator(outlined: Outlined, { z, parts, templateParams }: Loading): Promise<OperatorStage> {
+  const part = (await parts.load('operator', outlined.verb)) as Part<Operator>
+  const operator = part.definition
+  const given = templateParams ? fill(outlined.options, templateParams, operator.expressions) : outlined.options
+  const options = validate(operator.options(z), given, outlined.id)
+  const links = operator.links?.(options) ?? []
+  const ports = [...(operator.ports?.(options) ?? ['out']), ...links, 'error']
+  return { ...outlined, ...part, kind: 'operator', options, ports, links }
+}
+
+async function loadEnd(kind: 'source' | 'sink', outlined: Outlined, loading: Loading): Promise<Stage> {
+  const { z, parts, templateParams } = loading
+  const given = templateParams ? fill(outlined.options, templateParams) : outlined.options
+  const location = given[outlined.verb]
+  const name = connectorFor(kind, location, given.format !== undefined, parts.names(kind))
+  const part = await parts.load(kind, name)
+  if (!part)
+    throw new Fault(`no ${kind} takes ${name}: locations`, { hint: 'See "millrace list" for those there are.' })
+
+  const format = part.definition.carries === 'bytes' ? await loadFormat(given.format, location, parts) : undefined
+  const formatSchema = format?.definition[kind === 'source' ? 'reading' : 'writing'].options(z)
+  const schemas: (ZodObject | undefined | false)[] = [
+    part.definition.options(z),
+    kind === 'source' && sourceOptions(z),
+    format && (kind === 'source' ? byteSourceOptions(z, format.definition) : byteSinkOptions(z)),
+    formatSchema,
+    isErrorsSink(outlined) && errorsOptions(z),
+  ]
+  const shape = Object.assign({}, ...schemas.map((schema) => (schema ? schema.shape : {})))
+  const options: Record<string, unknown> = validate(z.strictObject(shape), given, outlined.id)
+  const formatOptions = Object.fromEntries(Object.keys(formatSchema?.shape ?? {}).map((key) => [key, options[key]]))
+  const ports = kind === 'source' ? ['out', 'error'] : ['error']
+  const formatted = format && { ...format, options: formatOptions }
+  return { ...outlined, ...part, kind, options, ports, links: [], format: formatted } as Stage
+}
+
+async function loadFormat(told: unknown, location: unknown, parts: Parts): Promise<Part<Format>> {
+  const name = told === undefined ? formatFor(location) : String(told).toLowerCase()
+  const format = await parts.load('format', name)
+  if (format) return format
+  const advice = suggestName(name, parts.names('format'), 'formats')
+  if (told !== undefined) throw new Fault(`unknown format ${name}`, { hint: advice, path: ['format'] })
+  throw new Fault(`no format has the extension .${name}`, { hint: `${advice} Name one with format.` })
+}

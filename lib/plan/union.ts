@@ -1,0 +1,54 @@
+import type { Column, Schema } from '../component/schema.js'
+import type { Batch } from '../data/batch.js'
+import { namesMatching } from '../data/names.js'
+import { repeated } from '../data/vector.js'
+
+function unite(lists: (readonly Column[])[]): Column[] {
+  const united = new Map<string, Column>()
+  for (const columns of lists) {
+    // A name that this input has in its exact spelling is not free for another of its columns.
+    const free = [...united.keys()].filter((name) => !columns.some((column) => column.name === name))
+    for (const column of columns) {
+      const name = united.has(column.name) ? column.name : (namesMatching(column.name, free)[0] ?? column.name)
+      if (free.includes(name)) free.splice(free.indexOf(name), 1)
+      const before = united.get(name)
+      united.set(name, before ? merge(before, column) : column)
+    }
+  }
+  return [...united.values()]
+}
+
+/** Where the types differ, each row keeps its own, as in a `json` column. */
+function merge(a: Column, b: Column): Column {
+  const origins = a.origins || b.origins ? [...(a.origins ?? []), ...(b.origins ?? [])] : undefined
+  return { name: a.name, type: a.type === b.type ? a.type : 'json', origins, presumed: a.presumed && b.presumed }
+}
+
+/** The schema of several inputs together: their columns lined up by name in any letter case, in first-seen order. */
+export function unionOf(schemas: readonly Schema[]): Schema {
+  if (schemas.length === 1) return schemas[0]
+  const openAt = [...new Set(schemas.flatMap((schema) => schema.openAt ?? []))]
+  return {
+    columns: unite(schemas.map((schema) => schema.columns)),
+    hidden: unite(schemas.map((schema) => schema.hidden ?? [])),
+    openAt: openAt.length > 0 ? openAt : undefined,
+    delimiter: schemas.find((schema) => schema.delimiter)?.delimiter,
+    notation: (schemas.find((schema) => schema.notation?.decimal === 'either') ?? schemas[0])?.notation,
+  }
+}
+
+/** Gives a batch from one input of a union the union's columns, with null in those that it lacks. */
+export function align(batch: Batch, schema: Schema): Batch {
+  const unplaced = new Map(batch.columns)
+  for (const { name } of schema.columns) unplaced.delete(name)
+  const columns = new Map(
+    schema.columns.flatMap(({ name, type, presumed }) => {
+      const own = batch.columns.has(name) ? name : namesMatching(name, unplaced.keys())[0]
+      unplaced.delete(own)
+      const vector = batch.columns.get(own) ?? (presumed ? undefined : repeated(type, null, batch.size))
+      return vector ? [[name, vector] as const] : []
+    }),
+  )
+  for (const [name, vector] of unplaced) columns.set(name, vector)
+  return { ...batch, columns }
+}

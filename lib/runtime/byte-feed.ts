@@ -1,0 +1,118 @@
+import type { ByteReader } from '../component/byte-reader.js'
+import { Fault } from '../component/errors.js'
+import type { Format, Opened } from '../component/format.js'
+import type { Host } from '../component/host.js'
+import type { Lookahead } from '../component/lookahead.js'
+import { namesOf } from '../component/schema.js'
+import type { ByteInput, Feed, Piece } from '../component/source.js'
+import { unionOf } from '../plan/union.js'
+import { type ChunkBuffers, readChunks } from './chunks.js'
+import { plainBytes } from './plain-bytes.js'
+
+interface Reading {
+  input: ByteInput
+  ahead: Lookahead
+  opened: Opened<unknown>
+  /** The bytes read since the last call, before decompression. */
+  progress(): number
+}
+
+export interface ByteFeedOptions {
+  format: Format
+  formatOptions: Record<string, unknown>
+  encoding: string | undefined
+  maxRecordBytes: number
+  declared: readonly string[]
+  buffers: ChunkBuffers
+  host: Host
+}
+
+function inInput({ name }: ByteInput, thrown: unknown): Fault {
+  const { message, details } = Fault.of(thrown)
+  return new Fault(`${name}${details.line === undefined ? '' : `:${details.line}`}: ${message}`, details)
+}
+
+/** Joins any transport to any format. */
+export async function openByteFeed(inputs: ByteInput[], options: ByteFeedOptions): Promise<Feed> {
+  const { format, formatOptions, encoding, maxRecordBytes, declared, buffers, host } = options
+  const openReaders = new Set<ByteReader>()
+  const closeAll = async () => void (await Promise.all(Array.from(openReaders, (reader) => reader.close())))
+  // A pipe may still be waiting for its first line when the run is torn down.
+  host.signal.addEventListener('abort', () => closeAll().catch(() => {}))
+
+  async function open(input: ByteInput): Promise<Reading> {
+    try {
+      const raw = await input.open()
+      let bytesRead = 0
+      const counted: ByteReader = {
+        async read(into) {
+          const count = await raw.read(into)
+          bytesRead += count
+          return count
+        },
+        close: async () => void (openReaders.delete(counted) && (await raw.close())),
+      }
+      openReaders.add(counted)
+      const ahead = await plainBytes(input, counted, format.text ? { encoding } : undefined)
+      const note = (message: string) => host.note(`${input.name}: ${message}`)
+      const readingHost = { ...host, note, source: input.name, declared, maxRecordBytes }
+      const opened = await format.reading.open(ahead, formatOptions, readingHost)
+      const progress = () => {
+        const count = bytesRead
+        bytesRead = 0
+        return count
+      }
+      return { input, ahead, opened, progress }
+    } catch (thrown) {
+      throw inInput(input, thrown)
+    }
+  }
+
+  async function* piecesOf({ input, ahead, opened, progress }: Reading): AsyncGenerator<Piece> {
+    try {
+      if ('batches' in opened) {
+        for await (const decoded of opened.batches) yield { ...decoded, bytesRead: progress() }
+        return
+      }
+      const { layout } = opened
+      let firstLine: number | undefined = opened.firstLine
+      for await (const { bytes, last } of readChunks(ahead, (bytes) => format.reading.cut(bytes, layout), buffers)) {
+        yield { chunk: { bytes, last, layout, firstLine, maxRecordBytes, source: input.name }, bytesRead: progress() }
+        firstLine = undefined
+      }
+    } catch (thrown) {
+      throw inInput(input, thrown)
+    } finally {
+      await ahead.close()
+    }
+  }
+
+  // Files are opened for their columns and closed again, as a glob may match more than there are handles.
+  const firstLooks: { schema: Opened<unknown>['schema']; kept?: Reading }[] = []
+  for (const input of inputs) {
+    const reading = await open(input)
+    if (input.size !== undefined) await reading.ahead.close()
+    firstLooks.push({ schema: reading.opened.schema, kept: input.size === undefined ? reading : undefined })
+  }
+  const schemas = firstLooks.flatMap(({ schema }) => schema ?? [])
+  const rereadable = firstLooks.every(({ kept }) => !kept)
+  const columnsOf = ({ schema }: Pick<Opened<unknown>, 'schema'>) => JSON.stringify(schema && namesOf(schema))
+
+  return {
+    schema: schemas.length > 0 ? unionOf(schemas) : undefined,
+    rereadable,
+    size: rereadable ? inputs.reduce((sum, { size = 0 }) => sum + size, 0) : undefined,
+    async *read() {
+      for (const [index, input] of inputs.entries()) {
+        const reading = firstLooks[index].kept ?? (await open(input))
+        if (columnsOf(reading.opened) !== columnsOf(firstLooks[index])) {
+          throw new Fault(`${input.name}: its columns changed during the run`, {
+            hint: 'Run again once it is written.',
+          })
+        }
+        yield* piecesOf(reading)
+      }
+    },
+    close: closeAll,
+  }
+}

@@ -1,0 +1,100 @@
+import { Fault } from '../component/errors.js'
+import type { Encoder } from '../component/format.js'
+import type { Schema } from '../component/schema.js'
+import type { Writer } from '../component/sink.js'
+import type { Batch } from '../data/batch.js'
+import { makeInput } from '../plan/input.js'
+import type { Node } from '../plan/node.js'
+import type { SinkStage } from '../plan/stage.js'
+import { Emissions } from './emissions.js'
+import { HeldRows, withoutStrayFields } from './held-rows.js'
+import type { Delivery } from './outcome.js'
+import type { Running } from './running.js'
+import { Segment } from './segment.js'
+import { SinkReceiver } from './sink-receiver.js'
+
+type SinkFormat = NonNullable<SinkStage['format']>
+
+/** Writes a format's head and rows. Segments have mostly encoded the rows already; it encodes the others itself. */
+export class ByteSinkReceiver extends SinkReceiver<Uint8Array[], Uint8Array> {
+  private encoder: Encoder | undefined
+  /** Until the format can be bound. */
+  private readonly held = new HeldRows()
+  /** The columns that the held rows settled on. */
+  private settled?: Schema
+  private started = false
+
+  constructor(
+    node: Node,
+    private readonly format: SinkFormat,
+    writer: Writer<Uint8Array[]>,
+    running: Running,
+  ) {
+    super(node, writer, running)
+    this.encoder = node.encoder
+  }
+
+  async receive(delivery: Delivery): Promise<void> {
+    if ('bytes' in delivery) return this.append(delivery.bytes, delivery.rows)
+    this.running.counters.of(this.node.id).rowsIn += delivery.batch.rows.length
+    if (this.encoder) return this.encode(delivery.batch)
+    const rest = this.held.hold(delivery.batch)
+    await (this.held.isFull ? this.settle() : this.tick())
+    if (rest.rows.length > 0) await this.encode(rest)
+  }
+
+  override async tick(): Promise<void> {
+    if (!this.encoder && this.writer.live && this.held.hasWaited) await this.settle()
+  }
+
+  override async flush(why: 'checkpoint' | 'end'): Promise<void> {
+    if (!this.encoder && (why === 'end' || this.held.batches.length > 0)) await this.settle()
+    if (this.encoder) await this.start()
+  }
+
+  protected async write(pieces: Uint8Array[]): Promise<void> {
+    const bytes = pieces.reduce((sum, piece) => sum + piece.length, 0)
+    if (bytes > 0) await this.writer.write(pieces)
+    this.running.counters.addBytes(this.node.id, 'out', bytes)
+  }
+
+  private async settle(): Promise<void> {
+    const { definition, options } = this.format
+    this.settled = this.held.schema(this.node.input)
+    try {
+      this.encoder = definition.writing.bind(options, makeInput(this.node, this.settled, this.running.setting))
+    } catch (thrown) {
+      throw Fault.of(thrown, this.node.id)
+    }
+    for (const batch of this.held.batches.splice(0)) await this.encode(batch)
+  }
+
+  private async encode(batch: Batch): Promise<void> {
+    const { nodes, counters, collector } = this.running
+    const emissions = new Emissions(this.node.id, batch)
+    const started = performance.now()
+    const fitting = this.settled ? withoutStrayFields(batch, this.settled, emissions.fail) : batch
+    const bytes = await (this.encoder as Encoder).encode(fitting, emissions.fail)
+    counters.of(this.node.id).busyMilliseconds += performance.now() - started
+    await collector.collect(new Segment(nodes).forward(this.node, emissions))
+    await this.append(bytes, batch.rows.length - emissions.failedCount)
+  }
+
+  private async append(bytes: Uint8Array, rows: number): Promise<void> {
+    await this.start()
+    await this.enqueue(bytes, rows, bytes.length)
+  }
+
+  /** The head waits for the first rows, so that a run which fails at once prints nothing. */
+  private async start(): Promise<void> {
+    if (this.started) return
+    this.started = true
+    const head = await this.encoder?.head?.()
+    const { existing } = this.writer
+    if (head && !existing) await this.enqueue(head, 0, head.length)
+    if (head && existing && !(await existing.startsWith(head))) {
+      const hint = 'An endless flow adds to its files. Move this one away, or write to another.'
+      throw new Fault('the file is there already, with other columns', { stage: this.node.id, hint })
+    }
+  }
+}

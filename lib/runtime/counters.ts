@@ -1,0 +1,53 @@
+import type { Stage } from '../plan/stage.js'
+import { addTo, type Counts, newCounts } from './outcome.js'
+
+/** One stage's totals: plain numbers, added to once a batch and published only when asked for. */
+export interface StageCounters extends Counts {
+  verb: string
+  bytes: { in?: number; out?: number }
+  /** Time spent waiting for the stages below. */
+  backpressureMilliseconds: number
+}
+
+export class Counters {
+  readonly stages = new Map<string, StageCounters>()
+  /** Gets each checkpoint's duration. */
+  onCheckpoint?: (seconds: number) => void
+
+  constructor(stages: readonly Stage[]) {
+    for (const stage of stages) {
+      const ports = stage.kind === 'sink' ? ['out', ...stage.ports] : stage.ports
+      const direction = stage.kind === 'source' ? 'in' : 'out'
+      this.stages.set(stage.id, {
+        ...newCounts(),
+        verb: stage.verb,
+        rowsOut: new Map(ports.map((port) => [port, 0])),
+        bytes: stage.kind !== 'operator' && stage.format ? { [direction]: 0 } : {},
+        backpressureMilliseconds: 0,
+      })
+    }
+  }
+
+  of(stage: string): StageCounters {
+    return this.stages.get(stage) as StageCounters
+  }
+
+  addBytes(stage: string, direction: 'in' | 'out', count: number): void {
+    const { bytes } = this.of(stage)
+    if (count > 0) bytes[direction] = (bytes[direction] ?? 0) + count
+  }
+
+  add(counts: ReadonlyMap<string, Counts>): void {
+    for (const [stage, { rowsIn, rowsOut, dropped, busyMilliseconds, names }] of counts) {
+      const totals = this.of(stage)
+      totals.rowsIn += rowsIn
+      totals.busyMilliseconds += busyMilliseconds
+      for (const [port, rows] of rowsOut) addTo(totals.rowsOut, port, rows)
+      for (const [port, rows] of dropped) addTo(totals.dropped, port, rows)
+      for (const name of names) if (totals.names.size < MOST_NAMES) totals.names.add(name)
+    }
+  }
+}
+
+/** Records may use ids as keys, and memory must stay flat even so. */
+export const MOST_NAMES = 10_000

@@ -1,0 +1,57 @@
+import { Fault, messageOf } from '../component/errors.js'
+import { isOutage } from '../component/outage.js'
+import { type Batch, lineOf, withRows } from '../data/batch.js'
+import type { Fail, Problem } from '../data/problem.js'
+import { rowsMarked } from '../data/rows.js'
+import { recordOf } from './error-rows.js'
+import type { Failure } from './outcome.js'
+
+export interface Emitted {
+  port: string
+  batch: Batch
+}
+
+/** Collects what a step does with one batch, and sees to it that a failed row leaves by the error port alone. */
+export class Emissions {
+  failedCount = 0
+  private emitted: Emitted[] = []
+  private problems: { row: number; problem: Problem }[] = []
+  private failed?: Uint8Array
+
+  constructor(
+    private readonly stage: string,
+    private readonly input: Batch | undefined,
+  ) {}
+
+  readonly emit = (port: string, batch: Batch): void => {
+    this.emitted.push({ port, batch })
+  }
+
+  readonly fail: Fail = (row, problem) => {
+    if (!this.input) throw new Fault(problem.message)
+    const { cause } = problem
+    if (cause instanceof Fault) throw cause
+    if (isOutage(cause)) throw new Fault(`a function met an outage: ${messageOf(cause)}`, { cause })
+    this.failed ??= new Uint8Array(this.input.size)
+    if (this.failed[row]) return
+    this.failed[row] = 1
+    this.failedCount++
+    this.problems.push({ row, problem })
+  }
+
+  /** Gives what has happened since the last call. */
+  drain(): { emitted: Emitted[]; failures: Failure[] } {
+    const { stage, input, failed, problems } = this
+    const sound = (batch: Batch) =>
+      failed && batch.origin === input?.origin ? withRows(batch, rowsMarked(batch.rows, failed, 0)) : batch
+    const emitted = this.emitted.map(({ port, batch }) => ({ port, batch: sound(batch) }))
+    const failures = problems.map(({ row, problem: { code, message } }) => {
+      const batch = input as Batch
+      const { source } = batch.origin
+      return { stage, code, message, source, position: lineOf(batch, row), record: recordOf(batch, row) }
+    })
+    this.emitted = []
+    this.problems = []
+    return { emitted: emitted.filter(({ batch }) => batch.rows.length > 0), failures }
+  }
+}

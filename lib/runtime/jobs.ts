@@ -1,0 +1,34 @@
+import type { Format } from '../component/format.js'
+import type { Operator } from '../component/operator.js'
+import { Inquiry } from '../plan/knowledge.js'
+import { bindNode, type Node } from '../plan/node.js'
+import { loadExport } from '../plan/parts.js'
+import type { Job, Order } from './job.js'
+import type { Outcome } from './outcome.js'
+import { type Nodes, Segment, segmentFrom } from './segment.js'
+
+export function segmentJob(source: Node, nodes: Nodes, format: Format | undefined): Job<Outcome> {
+  return {
+    format,
+    keepsBatch: segmentFrom(source, nodes).deliversBatches,
+    process: (decoded) => new Segment(nodes).enter(source, decoded),
+  }
+}
+
+/** Lists the fields of each batch. */
+export function censusJob(format: Format | undefined): Job<string[]> {
+  return { format, keepsBatch: false, process: ({ batch }) => [...batch.columns.keys()] }
+}
+
+/** Makes a job on a worker. */
+export async function jobOf(order: Order): Promise<Job<unknown>> {
+  const format = await loadExport<Format>(order.format)
+  if (order.kind === 'census') return censusJob(format)
+  const setting = { ...order.facts, functions: [], inquiry: new Inquiry() }
+  const nodes = new Map<string, Node>()
+  for (const wiring of order.wirings) {
+    const definition = wiring.module && (await loadExport<Operator | Format>(wiring.module))
+    nodes.set(wiring.id, bindNode(wiring, definition, setting))
+  }
+  return segmentJob(nodes.get(order.wirings[0].id) as Node, nodes, format)
+}

@@ -1,0 +1,119 @@
+import { inspect } from 'node:util'
+import type { BadRecord, Chunk, Decoded } from '../component/format.js'
+import type { Host } from '../component/host.js'
+import type { Feed, Piece } from '../component/source.js'
+import { QUIET_MILLISECONDS, settlesWithin } from '../component/waiting.js'
+import { batchOfObjects, isRow } from '../data/objects.js'
+import { Problem } from '../data/problem.js'
+import type { SourceStage } from '../plan/stage.js'
+import { openByteFeed } from './byte-feed.js'
+import type { ChunkBuffers } from './chunks.js'
+
+/** A pipe that trickles is never quiet, so the wait for its sample has a limit too. */
+const LONGEST_SAMPLING_MILLISECONDS = 3 * QUIET_MILLISECONDS
+
+export type SourcePiece = (Decoded | { chunk: Chunk }) & Pick<Piece, 'position' | 'bytesRead'>
+
+function decodeObjects(objects: readonly unknown[], source: string, firstLine: number): Decoded {
+  const bad: BadRecord[] = []
+  const rows = objects.map((object, line) => {
+    if (isRow(object)) return object
+    const record = inspect(object, { breakLength: Number.POSITIVE_INFINITY })
+    const problem = new Problem('not_a_row', 'a row must be an object; to read text or bytes, give a format')
+    bad.push({ line, record, problem })
+    return {}
+  })
+  const batch = batchOfObjects(rows, source, firstLine)
+  return { batch: bad.length > 0 ? { ...batch, rows: batch.rows.filter((row) => isRow(objects[row])) } : batch, bad }
+}
+
+/** A source during a run. It can be looked at any number of times, and then read once from its start. */
+export class OpenSource {
+  /** The one reading of a feed that cannot start over, and the pieces that looking has taken from it. */
+  private once?: { iterator: AsyncIterator<SourcePiece>; kept: Promise<IteratorResult<SourcePiece>>[] }
+  /** How many pieces a pipe's sample has, once the pipe has fallen quiet. */
+  private sampledPieces = Number.POSITIVE_INFINITY
+
+  private constructor(
+    readonly stage: SourceStage,
+    readonly feed: Feed,
+    /** What it reads, in terms that a sink's target can be compared with. */
+    readonly identities: readonly (string | undefined)[],
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** `signal` ends the reading, which for an endless flow comes before the teardown. */
+  static async open(stage: SourceStage, host: Host, buffers: ChunkBuffers, signal: AbortSignal): Promise<OpenSource> {
+    const { definition, options, format } = stage
+    if (definition.carries === 'rows') return new OpenSource(stage, await definition.open(options, host), [], signal)
+    const inputs = await definition.open(options, host)
+    const { definition: codec, options: formatOptions } = format as NonNullable<typeof format>
+    const feed = await openByteFeed(inputs, {
+      format: codec,
+      formatOptions,
+      encoding: options.encoding as string | undefined,
+      maxRecordBytes: options.maxRecordBytes as number,
+      declared: Object.keys(options.columns as object),
+      buffers,
+      host,
+    })
+    const identities = inputs.map(({ identity }) => identity)
+    return new OpenSource(stage, feed, identities, signal)
+  }
+
+  /**
+   * The first pieces, for as long as the caller wants them. Once `hasRows` is true it also ends if a pipe falls quiet,
+   * and sets `cutShort`.
+   */
+  async *look(state: { hasRows: boolean; cutShort: boolean }): AsyncGenerator<SourcePiece> {
+    if (this.feed.rereadable) return yield* this.pieces()
+    this.once ??= { iterator: this.pieces(), kept: [] }
+    const { iterator, kept } = this.once
+    let patience = LONGEST_SAMPLING_MILLISECONDS
+    for (let index = 0; index < this.sampledPieces; index++) {
+      kept[index] ??= iterator.next()
+      // Binding never waits long for an endless source, but nothing can be settled about a pipe before its first row.
+      while (!state.hasRows && !this.feed.endless && !(await settlesWithin(kept[index], QUIET_MILLISECONDS))) {}
+      const started = performance.now()
+      if (!(await settlesWithin(kept[index], Math.max(1, Math.min(patience, QUIET_MILLISECONDS))))) {
+        this.sampledPieces = index
+        break
+      }
+      patience -= performance.now() - started
+      const { done, value } = await kept[index]
+      if (done) return
+      yield value
+    }
+    state.cutShort = true
+  }
+
+  async *read(): AsyncGenerator<SourcePiece> {
+    if (!this.once) return yield* this.pieces()
+    const { iterator, kept } = this.once
+    for (
+      let next = await (kept.shift() ?? iterator.next());
+      !next.done;
+      next = await (kept.shift() ?? iterator.next())
+    ) {
+      yield next.value
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.feed.close?.()
+    // A feed that is waiting for more ends in its own time, through its signal.
+    this.once?.iterator.return?.().catch(() => {})
+  }
+
+  private async *pieces(): AsyncGenerator<SourcePiece> {
+    let line = 1
+    for await (const piece of this.feed.read(this.signal)) {
+      if (!('objects' in piece)) yield piece
+      else {
+        const { objects, ...marks } = piece
+        yield { ...decodeObjects(objects, this.stage.id, line), ...marks }
+        line += objects.length
+      }
+    }
+  }
+}

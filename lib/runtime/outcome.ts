@@ -1,0 +1,56 @@
+import type { Batch } from '../data/batch.js'
+
+/** What a segment made of some rows. It is plain data: nothing has been written or counted yet. */
+export interface Outcome {
+  deliveries: Delivery[]
+  failures: Failure[]
+  /** By stage. */
+  counts: Map<string, Counts>
+}
+
+/** Rows for a stage on the main thread, or for a sink the bytes that they were encoded to. */
+export type Delivery = { stage: string; batch: Batch } | { stage: string; bytes: Uint8Array; rows: number }
+
+/** A row that could not be processed. Its fields are the columns of an error row. */
+export interface Failure {
+  stage: string
+  code: string
+  message: string
+  source: string
+  position: number
+  record: string
+}
+
+export interface Counts {
+  rowsIn: number
+  /** By port. */
+  rowsOut: Map<string, number>
+  /** By port: rows that left by a port with nothing attached. */
+  dropped: Map<string, number>
+  busyMilliseconds: number
+  /** For a stage whose rows bring their own columns: the names that they brought. */
+  names: Set<string>
+}
+
+export const newOutcome = (): Outcome => ({ deliveries: [], failures: [], counts: new Map() })
+
+export const newCounts = (): Counts => ({
+  rowsIn: 0,
+  rowsOut: new Map(),
+  dropped: new Map(),
+  busyMilliseconds: 0,
+  names: new Set(),
+})
+
+export function addTo(counts: Map<string, number>, port: string, rows: number): void {
+  counts.set(port, (counts.get(port) ?? 0) + rows)
+}
+
+/** Makes the lines of a chunk's outcome, which count from 0, count from the start of its input. */
+export function placeAt(outcome: Outcome, firstLine: number): void {
+  for (const failure of outcome.failures) failure.position += firstLine
+  const origins = new Set(
+    outcome.deliveries.flatMap((delivery) => ('batch' in delivery ? [delivery.batch.origin] : [])),
+  )
+  for (const origin of origins) origin.firstLine += firstLine
+}

@@ -1,0 +1,157 @@
+import { setMaxListeners } from 'node:events'
+import { availableParallelism } from 'node:os'
+import { Fault, ReaderGone } from '../component/errors.js'
+import type { Host } from '../component/host.js'
+import { unlessAborted } from '../component/waiting.js'
+import type { Plan } from '../plan/plan.js'
+import { type Bound, bindFlow } from './binding.js'
+import { ChunkBuffers } from './chunks.js'
+import { Circuit } from './circuit.js'
+import { Counters } from './counters.js'
+import type { Executor } from './execute.js'
+import type { OpenSource } from './open-source.js'
+import { WorkerPool } from './worker-pool.js'
+
+/** Past this many, the one thread that reads and writes sets the pace, and more only cost memory. */
+const MOST_DEFAULT_THREADS = 4
+/** An input of fewer chunks is done before a worker could start. */
+const CHUNKS_WORTH_A_WORKER = 12
+/** A step that has neither returned nor emitted for this long is stuck. */
+const STUCK_MILLISECONDS = 300_000
+
+export interface RunSettings {
+  signal?: AbortSignal
+  /** In milliseconds. */
+  drainTimeout?: number
+  threads?: number
+  chunkBytes?: number
+  /** Says that whoever was reading the rows has left. */
+  readerGone?: AbortSignal
+}
+
+export type Phase = 'binding' | 'running' | 'draining' | 'ended'
+
+/** One run of a plan, from binding to teardown. However it ends, nothing that it opened stays open. */
+export class Run {
+  readonly counters: Counters
+  readonly notes = new Set<string>()
+  readonly startedAt = new Date()
+  phase: Phase = 'binding'
+
+  private readonly teardown = new AbortController()
+  private readonly reading = new AbortController()
+  private readonly sources: OpenSource[] = []
+  private readonly host: Host
+  private readonly executor: Executor
+  private circuit?: Circuit
+  private drainTimer?: NodeJS.Timeout
+
+  constructor(
+    readonly plan: Plan,
+    private readonly settings: RunSettings,
+  ) {
+    const { threads = Math.min(availableParallelism(), MOST_DEFAULT_THREADS), chunkBytes = 1 << 20 } = settings
+    const { signal } = this.teardown
+    setMaxListeners(0, signal, this.reading.signal)
+    settings.readerGone?.addEventListener('abort', () => this.fail(new ReaderGone()))
+    if (settings.readerGone?.aborted) this.fail(new ReaderGone())
+    this.counters = new Counters(plan.stages)
+    this.host = { directory: plan.directory, signal, note: (message) => void this.notes.add(message) }
+    const modules = plan.stages.flatMap(
+      (stage) => (stage.kind === 'operator' ? stage : stage.format)?.module?.url ?? [],
+    )
+    const worthBytes = CHUNKS_WORTH_A_WORKER * chunkBytes
+    const pool = new WorkerPool({ workers: threads - 1, worthBytes, modules, onFailure: this.fail })
+    this.executor = { pool, buffers: new ChunkBuffers(chunkBytes) }
+  }
+
+  /** The bytes that the sources hold, if they all know. */
+  get totalBytes(): number | undefined {
+    const total = this.sources.reduce((sum, { feed }) => sum + (feed.size ?? Number.NaN), 0)
+    return total > 0 ? total : undefined
+  }
+
+  /** A sink that is down makes a run wait, but not stuck. */
+  get isStuck(): boolean {
+    const now = performance.now()
+    return this.circuit?.operators.some(({ busySince = now }) => now - busySince > STUCK_MILLISECONDS) ?? false
+  }
+
+  /** Finds every fault that needs no rows, and touches no output. */
+  check(): Promise<void> {
+    return this.managed(async () => void (await this.bind()))
+  }
+
+  /** Gives `stopped` if a reader went away before the end, in which case no file is published. */
+  async execute(): Promise<'done' | 'stopped'> {
+    try {
+      await this.managed(async () => {
+        const { plan, sources, executor, counters, host, fail } = this
+        const bound = await this.bind()
+        const stopReading = this.reading.signal
+        const circuit = new Circuit({ plan, bound, sources, executor, counters, host, fail, stopReading })
+        this.circuit = circuit
+        await this.refusing(circuit.open())
+        if (this.phase === 'binding') this.phase = 'running'
+        await unlessAborted(circuit.flow(), host.signal)
+        // From here on an abort is too late: stopping between two renames would publish half of a run.
+        await circuit.finish()
+      })
+      return 'done'
+    } catch (thrown) {
+      if (thrown instanceof ReaderGone) return 'stopped'
+      throw thrown
+    }
+  }
+
+  /** Tears the run down. The first reason is the one that it ends with. */
+  readonly fail = (reason: unknown): void => {
+    this.teardown.abort(reason)
+    this.reading.abort(reason)
+  }
+
+  private readonly stop = (): void => {
+    const { signal, drainTimeout = 25_000 } = this.settings
+    if (!this.sources.some(({ feed }) => feed.endless)) {
+      const aborted = new Error('the run was aborted, and published nothing', { cause: signal?.reason })
+      this.fail(Object.assign(aborted, { name: 'AbortError', code: 'ABORT_ERR' }))
+      return
+    }
+    this.phase = 'draining'
+    this.reading.abort()
+    const hint = 'Rows since the last checkpoint are not committed. Raise drainTimeout if the flow is just slow.'
+    const late = () => this.fail(new Fault(`the flow did not drain within ${drainTimeout / 1000} s`, { hint }))
+    this.drainTimer = setTimeout(late, drainTimeout)
+  }
+
+  private bind(): Promise<Bound> {
+    const { plan, host, executor, sources } = this
+    return this.refusing(bindFlow(plan, { host, executor, sources, stopReading: this.reading.signal }))
+  }
+
+  /** What goes wrong before any row has moved is a refusal of the flow. */
+  private refusing<T>(work: Promise<T>): Promise<T> {
+    const refused = work.catch((thrown) => Promise.reject(this.plan.refuse(thrown)))
+    return unlessAborted(refused, this.host.signal)
+  }
+
+  private async managed(work: () => Promise<void>): Promise<void> {
+    const { signal } = this.settings
+    signal?.addEventListener('abort', this.stop)
+    if (signal?.aborted) this.stop()
+    try {
+      this.host.signal.throwIfAborted()
+      await work()
+    } catch (thrown) {
+      this.fail(thrown)
+      throw this.host.signal.reason
+    } finally {
+      signal?.removeEventListener('abort', this.stop)
+      clearTimeout(this.drainTimer)
+      this.fail(new Error('the run has ended'))
+      const closing = this.sources.map((source) => source.close())
+      await Promise.allSettled([...closing, this.circuit?.close(this.host.signal.reason), this.executor.pool.close()])
+      this.phase = 'ended'
+    }
+  }
+}

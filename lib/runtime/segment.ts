@@ -1,0 +1,119 @@
+import { Fault } from '../component/errors.js'
+import type { Decoded } from '../component/format.js'
+import type { Output } from '../component/operator.js'
+import type { Batch } from '../data/batch.js'
+import type { Node } from '../plan/node.js'
+import { align } from '../plan/union.js'
+import { Emissions, type Emitted } from './emissions.js'
+import { allLinks, onLink } from './links.js'
+import { addTo, type Counts, newCounts, newOutcome, type Outcome } from './outcome.js'
+
+export type Nodes = ReadonlyMap<string, Node>
+
+const neverAborted = new AbortController().signal
+const alwaysReady = () => Promise.resolve()
+
+/**
+ * Takes rows through neighbouring parallel stages, until they reach a stage of the main thread or become a sink's
+ * bytes. It has no side effects, so any thread can run it, and its outcome can be thrown away.
+ */
+export class Segment {
+  readonly outcome: Outcome = newOutcome()
+
+  constructor(private readonly nodes: Nodes) {}
+
+  /** Starts from what a source has read. */
+  enter(source: Node, { batch, bad = [], blank = 0 }: Decoded): Outcome {
+    const counts = this.countsOf(source.id)
+    counts.rowsIn += bad.length + blank
+    if (bad.length > 0) addTo(counts.rowsOut, 'error', bad.length)
+    if (blank > 0) addTo(counts.dropped, 'blank', blank)
+    for (const { line, record, problem } of bad) {
+      const { source: name, firstLine } = batch.origin
+      const { code, message } = problem
+      this.outcome.failures.push({ stage: source.id, code, message, source: name, position: firstLine + line, record })
+    }
+    if (batch.rows.length > 0) this.run(source, batch)
+    return this.outcome
+  }
+
+  /** Hands a batch to each of some stages. */
+  send(stages: readonly string[], batch: Batch): Outcome {
+    for (const stage of stages) {
+      const node = this.nodes.get(stage)
+      const aligned = node?.aligns ? align(batch, node.input) : batch
+      if (node?.inSegment) this.run(node, aligned)
+      else this.outcome.deliveries.push({ stage, batch: aligned })
+    }
+    return this.outcome
+  }
+
+  /** Counts and passes on what a stage has emitted and failed. */
+  forward(node: Node, emissions: Emissions): Outcome {
+    const { emitted, failures } = emissions.drain()
+    if (failures.length > 0) addTo(this.countsOf(node.id).rowsOut, 'error', failures.length)
+    for (const failure of failures) this.outcome.failures.push(failure)
+    const linked = emitted.filter(({ port }) => node.links.includes(port))
+    for (const each of emitted) this.leave(node, each)
+    if (linked.length > 0 && node.consumers.has('out')) {
+      this.leave(node, { port: 'out', batch: allLinks(linked, node.links) })
+    }
+    return this.outcome
+  }
+
+  private leave(node: Node, { port, batch }: Emitted): void {
+    const counts = this.countsOf(node.id)
+    const consumers = node.consumers.get(port)
+    const isLink = node.links.includes(port)
+    addTo(counts.rowsOut, port, batch.rows.length)
+    if (node.step?.schemas?.[port]?.openAt?.includes(node.id)) {
+      for (const name of batch.columns.keys()) counts.names.add(name)
+    }
+    if (consumers) this.send(consumers, isLink ? onLink(batch, port, node.links) : batch)
+    else if (!isLink) addTo(counts.dropped, port, batch.rows.length)
+  }
+
+  private run(node: Node, batch: Batch): void {
+    const counts = this.countsOf(node.id)
+    const emissions = new Emissions(node.id, batch)
+    const { emit, fail } = emissions
+    const started = performance.now()
+    let bytes: Uint8Array | undefined
+    try {
+      const out: Output = { emit, fail, ready: alwaysReady, signal: neverAborted }
+      node.step?.push(batch, out)
+      bytes = node.encoder?.encode(batch, fail) as Uint8Array | undefined
+    } catch (thrown) {
+      throw Fault.of(thrown, node.id)
+    }
+    counts.rowsIn += batch.rows.length
+    counts.busyMilliseconds += performance.now() - started
+
+    const rows = batch.rows.length - emissions.failedCount
+    if (bytes) this.outcome.deliveries.push({ stage: node.id, bytes, rows })
+    if (node.kind === 'counter') addTo(counts.rowsOut, 'out', rows)
+    this.forward(node, emissions)
+  }
+
+  private countsOf(stage: string): Counts {
+    const counts = this.outcome.counts.get(stage) ?? newCounts()
+    this.outcome.counts.set(stage, counts)
+    return counts
+  }
+}
+
+/** The stages in the segment that starts at `entry`, and whether any batch leaves it. */
+export function segmentFrom(entry: Node, nodes: Nodes): { members: Node[]; deliversBatches: boolean } {
+  const members = new Set([entry])
+  let deliversBatches = false
+  for (const member of members) {
+    for (const [port, consumers] of member.consumers) {
+      // Error rows are made on the main thread, once their lines are known.
+      for (const node of port === 'error' ? [] : consumers.map((id) => nodes.get(id))) {
+        if (node?.inSegment) members.add(node)
+        else deliversBatches = true
+      }
+    }
+  }
+  return { members: [...members], deliversBatches }
+}

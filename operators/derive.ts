@@ -1,0 +1,34 @@
+import { defineOperator } from '../lib/component/operator.js'
+import { schemaWith } from '../lib/component/schema.js'
+import { withColumn } from '../lib/data/batch.js'
+
+export const derive = defineOperator({
+  verb: 'derive',
+  summary: 'Computes columns. A new name is appended, and an existing one is replaced in place.',
+  options: (z) =>
+    z.strictObject({
+      derive: z
+        .record(z.string(), z.union([z.string(), z.number(), z.boolean()], 'expected an expression'))
+        .describe('Expressions by column name. Each can use the columns before it.'),
+    }),
+  expressions: ['derive'],
+  bind({ derive }, input) {
+    let { schema } = input
+    const computed = Object.entries(derive).map(([name, expression]) => {
+      const { column, run } = input.with(schema).compileColumn(name, String(expression))
+      schema = schemaWith(schema, column)
+      return { name, run }
+    })
+    return {
+      parallel: true,
+      schemas: { out: schema },
+      push(batch, out) {
+        const derived = computed.reduce(
+          (before, { name, run }) => withColumn(before, name, run(before, out.fail)),
+          batch,
+        )
+        out.emit('out', derived)
+      },
+    }
+  },
+})
