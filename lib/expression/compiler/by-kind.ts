@@ -87,10 +87,10 @@ export function byKind(terms: Term[], build: (terms: Term[]) => Test): Test {
 
   function testFor(parts: Part[]): Test {
     const standIns = parts.map(({ type, notation }, index): Term => {
-      const term = standIn(terms[index], index)
-      return type
-        ? { ...term, type, notation: () => notation, varies: true }
-        : { ...term, notation: () => settled[index] }
+      const term = terms[index]
+      if (!type) return standIn({ ...term, notation: () => settled[index] }, index)
+      // A json constant is no scalar of its cell's type, so it is read from its vector like any other cell.
+      return standIn({ ...term, type, notation: () => notation, varies: true, constant: undefined }, index)
     })
     try {
       return build(standIns)
