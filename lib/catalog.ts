@@ -36,6 +36,9 @@ export const catalog = {
   format: byName({
     csv: part('connectors/formats/csv/format', 'csv'),
     tsv: part('connectors/formats/csv/format', 'tsv'),
+    jsonl: part('connectors/formats/json/format', 'jsonl'),
+    json: part('connectors/formats/json/format', 'json'),
+    avro: part('connectors/formats/avro/format', 'avro'),
   }),
 }
 
@@ -57,7 +60,9 @@ export function connectorFor(kind: 'source' | 'sink', location: unknown, hasForm
 }
 
 /** Extensions that are not the name of their format. */
-const formatOfExtension = new Map(Object.entries({ '': 'csv', txt: 'csv', dat: 'csv', psv: 'csv', tab: 'tsv' }))
+const formatOfExtension = new Map(
+  Object.entries({ '': 'csv', txt: 'csv', dat: 'csv', psv: 'csv', tab: 'tsv', ndjson: 'jsonl' }),
+)
 
 /** The name of the format that a location's extension stands for. */
 export function formatFor(location: unknown): string {

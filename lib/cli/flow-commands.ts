@@ -34,6 +34,15 @@ export function filterCommand(
   return runAndShow({ spec: { flow: stages, errors } }, flags)
 }
 
+export function convertCommand(input: string, output: string, flags: Flags, command: Command) {
+  const { errors, outputFormat, inputFormat = formatFor(input) } = flags
+  const stages = [
+    { id: 'input', from: input, ...sourceOptionsOf(command) },
+    { id: 'output', ...sinkFor(output, outputFormat, inputFormat) },
+  ]
+  return runAndShow({ spec: { flow: stages, errors } }, flags)
+}
+
 /** The job, with the flags for inputs and outputs put on those of its stages that carry bytes. */
 async function jobWithFlags(path: string, { errors, outputFormat }: Flags, command: Command): Promise<Described> {
   const described = await (await import('../jobs/job-file.js')).readJobFile(path)

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module'
 import { Command } from 'commander'
 import { addParamFlag, addRunFlags, addSourceFlags, sourceFlags } from './flags.js'
-import { checkJob, filterCommand, runJob } from './flow-commands.js'
+import { checkJob, convertCommand, filterCommand, runJob } from './flow-commands.js'
 
 export async function program(): Promise<Command> {
   const { version, description } = createRequire(import.meta.url)('millrace/package.json')
@@ -16,6 +16,12 @@ export async function program(): Promise<Command> {
     .option('-o, --output <location>', 'Where the rows go that meet it.', '-')
     .option('--reject <location>', 'Where the other rows go.')
     .action(filterCommand)
+
+  running('convert')
+    .description('Copies rows between any two locations.')
+    .argument('<input>', 'A location.')
+    .argument('<output>', 'A location.')
+    .action(convertCommand)
 
   running('run').description('Runs a job file.').argument('<job>', 'A YAML or JSON file.').action(runJob)
 

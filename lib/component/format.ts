@@ -93,6 +93,11 @@ export interface Writing<Shape extends ZodObject = ZodObject> {
   options: OptionsOf<Shape>
   /** The format needs every column before its first row. The engine sees to it that `bind` gets them all. */
   fixedColumns: boolean
+  /**
+   * The columns whose `stored` type `bind` needs: those that untyped text can reach, or for a format with a schema, all.
+   * A file is judged on all its rows, and anything else on its sample.
+   */
+  storedTypes?(options: Parsed<Shape>): 'untyped' | 'all' | undefined
   bind(options: Parsed<Shape>, input: Input): Encoder
 }
 

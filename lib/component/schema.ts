@@ -1,5 +1,5 @@
 import { withName } from '../data/names.js'
-import type { Notation, Type } from '../data/types.js'
+import type { DeclarableType, Notation, Type } from '../data/types.js'
 
 export interface Column {
   name: string
@@ -10,6 +10,16 @@ export interface Column {
   formerType?: Type
   /** User code may have removed this column, which only its rows can tell. */
   presumed?: boolean
+  /** The one type that holds its values with no loss. The engine sets it for a format that stores types. */
+  stored?: Stored
+}
+
+export interface Stored {
+  /** `json` stands for nested data, and for values of several kinds. */
+  type: DeclarableType
+  /** For a decimal: the most digits before the point, and after it. */
+  digits?: number
+  scale?: number
 }
 
 /** What is known about a port's rows before any has moved. */

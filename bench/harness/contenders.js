@@ -1,0 +1,11 @@
+import { fileURLToPath } from 'node:url'
+
+export const inBench = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url))
+
+/** The `millrace` command. */
+export const millrace = (...args) => ({ node: [inBench('../dist/lib/cli/main.js'), ...args] })
+
+/** A script in `bench/peers`, or for Millrace's library in `bench/flows`. */
+export const script = (path, ...args) => ({ node: [inBench(path), ...args] })
+
+export const duckdb = (...statements) => script('peers/duckdb.js', ...statements)

@@ -1,0 +1,18 @@
+import { duckdb, millrace, script } from '../harness/contenders.js'
+import { ordersCsv, where } from '../harness/inputs.js'
+
+export default async function* ({ rows }) {
+  const input = await ordersCsv(rows)
+  yield {
+    name: 'Filter, file to file',
+    outputs: ['out.csv'],
+    contenders: {
+      'Millrace, command line': millrace('filter', where, input, '-o', 'out.csv'),
+      'Millrace, job file': millrace('run', inBench('flows/filter.yaml'), '-p', `input=${input}`, '-p', 'folder=.'),
+      'Millrace, library': script('flows/filter.js', input),
+      DuckDB: duckdb(`COPY (FROM read_csv('${input}') WHERE ${where}) TO 'out.csv'`),
+      'uDSV loop': script('peers/udsv-filter.js', input),
+      'fast-csv with Highland': script('peers/fast-csv-filter.js', input),
+    },
+  }
+}
