@@ -1,11 +1,18 @@
 import { withName } from '../data/names.js'
 import type { DeclarableType, Notation, Type } from '../data/types.js'
 
+export interface SourceColumn {
+  stage: string
+  column: string
+}
+
 export interface Column {
   name: string
   type: Type
   /** The source columns whose untyped text can reach this one. Their samples say how it is read. */
-  origins?: readonly { stage: string; column: string }[]
+  origins?: readonly SourceColumn[]
+  /** Every value is an unchanged one from these typed source columns, unless `formerType` tells of user code. */
+  copies?: readonly SourceColumn[]
   /** For a `json` column below user code: the type that its unchanged values still have. */
   formerType?: Type
   /** User code may have removed this column, which only its rows can tell. */
@@ -33,6 +40,8 @@ export interface Schema {
   delimiter?: string
   /** What a source's options and format say about its untyped text, before any is sampled. */
   notation?: Partial<Pick<Notation, 'decimal' | 'dateOrder'>>
+  /** The source's untyped columns are stored as text, whatever they hold. */
+  keepsText?: boolean
 }
 
 export const namesOf = (schema: Schema): string[] => schema.columns.map((column) => column.name)

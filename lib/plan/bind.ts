@@ -6,6 +6,7 @@ import type { Link } from './outline.js'
 import type { Plan } from './plan.js'
 import type { Setting } from './setting.js'
 import type { SinkStage, Stage } from './stage.js'
+import { withStoredTypes } from './stored-types.js'
 import { unionOf } from './union.js'
 
 export const errorSchema: Schema = {
@@ -82,14 +83,21 @@ function bindSink({ definition, format }: SinkStage, common: Common, setting: Se
   const unencoded: Wiring = { ...common, kind: definition.carries === 'nothing' ? 'counter' : 'sink', options: {} }
   if (!format) return bindNode(unencoded, undefined, setting)
 
-  const { openAt } = common.input
-  if (openAt && format.definition.writing.fixedColumns) {
-    const unseen = openAt.filter((id) => !setting.knowledge.get(id)?.complete)
+  const { writing } = format.definition
+  const which = writing.storedTypes?.(format.options)
+  const input = withStoredTypes(common.input, which, setting)
+  const isOpen = input.openAt && writing.fixedColumns
+  if (isOpen) {
+    const unseen = (input.openAt ?? []).filter((id) => !setting.knowledge.get(id)?.complete)
     const canBeSeen = unseen.every((id) => setting.knowledge.get(id)?.rereadable)
-    if (canBeSeen) for (const id of unseen) setting.inquiry.ask(id).allFields = true
-    // Otherwise the sink learns its columns from its first rows, and binds its format then.
-    return bindNode(unencoded, undefined, setting)
+    for (const id of canBeSeen ? unseen : []) {
+      setting.inquiry.ask(id).allFields = true
+      setting.inquiry.ask(id).allVerdicts ||= which === 'all'
+    }
   }
-  const wiring: Wiring = { ...common, kind: 'encoder', options: format.options, module: format.module }
+  // Such a sink learns its columns or their types from its first rows, and binds its format then.
+  const needsRows = isOpen || (which === 'all' && input.columns.some(({ stored }) => !stored))
+  if (needsRows) return bindNode(unencoded, undefined, setting)
+  const wiring: Wiring = { ...common, input, kind: 'encoder', options: format.options, module: format.module }
   return bindNode(wiring, format.definition, setting)
 }

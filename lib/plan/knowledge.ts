@@ -1,6 +1,7 @@
 import type { FaultDetails } from '../component/errors.js'
 import type { Schema } from '../component/schema.js'
 import type { Notation } from '../data/types.js'
+import type { Verdict } from './verdict.js'
 
 /** What has been learnt about one source. It is settled once, on the main thread, and is plain data for the others. */
 export interface Knowledge {
@@ -9,6 +10,8 @@ export interface Knowledge {
   endless: boolean
   rereadable: boolean
   notations: Map<string, Notation>
+  /** What kinds of value the columns hold: in all the rows if they are rereadable, or else in the sample. */
+  verdicts: Map<string, Verdict>
   /** For a source with no schema: the fields seen so far, in order. */
   fields: string[]
   /** Names that were looked for, whether or not they were found. */
@@ -22,6 +25,9 @@ export interface Questions {
   notations: Set<string>
   fields: Set<string>
   allFields: boolean
+  verdicts: Set<string>
+  /** For fields that are not known yet, so that one pass serves for both. */
+  allVerdicts: boolean
 }
 
 /** A column that only rows can show to exist. A finite run fails if no row has it, as its name is then a slip. */
@@ -39,7 +45,13 @@ export class Inquiry {
   readonly mainThreadOnly = new Set<string>()
 
   ask(source: string): Questions {
-    const questions = this.questions.get(source) ?? { notations: new Set(), fields: new Set(), allFields: false }
+    const questions = this.questions.get(source) ?? {
+      notations: new Set(),
+      fields: new Set(),
+      allFields: false,
+      verdicts: new Set(),
+      allVerdicts: false,
+    }
     this.questions.set(source, questions)
     return questions
   }

@@ -5,7 +5,7 @@ import { type Batch, columnOf } from '../data/batch.js'
 import { namesMatching, suggestName } from '../data/names.js'
 import type { Fail } from '../data/problem.js'
 import { read } from '../data/read.js'
-import { type DeclarableType, isNumeric } from '../data/types.js'
+import { type DeclarableType, isNumeric, type Notation, plainNotation } from '../data/types.js'
 import type { Vector } from '../data/vector.js'
 import { notationOf } from './column-finder.js'
 import type { Knowledge } from './knowledge.js'
@@ -27,14 +27,24 @@ export function declarationsFor(declarations: Declarations, names: readonly stri
   )
 }
 
-function schemaAsRead(id: string, { schema, fields, complete }: Knowledge): Schema {
-  if (schema) {
-    const withOrigin = (column: Column) => ({ ...column, origins: [{ stage: id, column: column.name }] })
-    return { ...schema, columns: schema.columns.map((each) => (each.type === 'untyped' ? withOrigin(each) : each)) }
+function traced(stage: string, column: Column): Column {
+  return { ...column, [column.type === 'untyped' ? 'origins' : 'copies']: [{ stage, column: column.name }] }
+}
+
+/** The notations that expressions have asked for, made more exact by those that stored types rest on. */
+function notationsOf({ notations, verdicts }: Knowledge): Map<string, Notation> {
+  const all = new Map(notations)
+  for (const [name, { notation }] of verdicts) {
+    if (notation.decimal || notation.dateOrder) all.set(name, { ...(all.get(name) ?? plainNotation), ...notation })
   }
+  return all
+}
+
+function schemaAsRead(id: string, { schema, fields, complete }: Knowledge): Schema {
+  if (schema) return { ...schema, columns: schema.columns.map((column) => traced(id, column)) }
   // A source with no rows rules out no name.
   const openAt = complete && fields.length > 0 ? undefined : [id]
-  return { columns: fields.map((name) => ({ name, type: 'json' })), openAt }
+  return { columns: fields.map((name) => traced(id, { name, type: 'json' })), openAt }
 }
 
 function declare(vector: Vector, type: DeclarableType, batch: Batch, fail: Fail): Vector {
@@ -52,17 +62,17 @@ export function bindSource(id: string, declarations: Declarations, aligns: boole
   for (const [name, { type }] of declared) {
     const column = columns.get(name)
     if (column && isNumeric(type) && type !== 'bool') notationOf(column, setting)
-    columns.set(name, { name, type })
+    columns.set(name, traced(id, { name, type }))
   }
+  const notations = notationsOf(known)
 
   return {
     parallel: true,
     schemas: { out: { ...asRead, columns: [...columns.values()] } },
     push(read, out) {
-      const batch = aligns ? align(read, asRead) : read
+      const batch = aligns && known.schema ? align(read, asRead) : read
       const vectors = new Map(batch.columns)
-      for (const [name, notation] of known.notations)
-        vectors.set(name, { ...columnOf(batch, name), notation } as Vector)
+      for (const [name, notation] of notations) vectors.set(name, { ...columnOf(batch, name), notation } as Vector)
       for (const [name, { type }] of declared) {
         const [own = name] = namesMatching(name, vectors.keys())
         const fail: Fail = (row, problem) => out.fail(row, problem.in(name))

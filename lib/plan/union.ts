@@ -21,7 +21,9 @@ function unite(lists: (readonly Column[])[]): Column[] {
 /** Where the types differ, each row keeps its own, as in a `json` column. */
 function merge(a: Column, b: Column): Column {
   const origins = a.origins || b.origins ? [...(a.origins ?? []), ...(b.origins ?? [])] : undefined
-  return { name: a.name, type: a.type === b.type ? a.type : 'json', origins, presumed: a.presumed && b.presumed }
+  const copies = a.copies && b.copies && !a.formerType && !b.formerType ? [...a.copies, ...b.copies] : undefined
+  const type = a.type === b.type ? a.type : 'json'
+  return { name: a.name, type, origins, copies, presumed: a.presumed && b.presumed }
 }
 
 /** The schema of several inputs together: their columns lined up by name in any letter case, in first-seen order. */
@@ -34,10 +36,11 @@ export function unionOf(schemas: readonly Schema[]): Schema {
     openAt: openAt.length > 0 ? openAt : undefined,
     delimiter: schemas.find((schema) => schema.delimiter)?.delimiter,
     notation: (schemas.find((schema) => schema.notation?.decimal === 'either') ?? schemas[0])?.notation,
+    keepsText: schemas.some((schema) => schema.keepsText),
   }
 }
 
-/** Gives a batch from one input of a union the union's columns, with null in those that it lacks. */
+/** Gives a batch from one input of a union the union's columns, with null in those that it lacks. Records may lack fields. */
 export function align(batch: Batch, schema: Schema): Batch {
   const unplaced = new Map(batch.columns)
   for (const { name } of schema.columns) unplaced.delete(name)
@@ -45,7 +48,8 @@ export function align(batch: Batch, schema: Schema): Batch {
     schema.columns.flatMap(({ name, type, presumed }) => {
       const own = batch.columns.has(name) ? name : namesMatching(name, unplaced.keys())[0]
       unplaced.delete(own)
-      const vector = batch.columns.get(own) ?? (presumed ? undefined : repeated(type, null, batch.size))
+      const mayLack = presumed || type === 'json'
+      const vector = batch.columns.get(own) ?? (mayLack ? undefined : repeated(type, null, batch.size))
       return vector ? [[name, vector] as const] : []
     }),
   )

@@ -57,7 +57,7 @@ export async function bindFlow(plan: Plan, { host, executor, stopReading, source
       const source = await OpenSource.open(stage, host, executor.buffers, stopReading)
       sources.push(source)
       const { schema, endless = false, rereadable = false } = source.feed
-      const unlearnt = { notations: new Map(), fields: [], searched: [], complete: false }
+      const unlearnt = { notations: new Map(), verdicts: new Map(), fields: [], searched: [], complete: false }
       knowledge.set(stage.id, { schema, endless, rereadable, ...unlearnt })
       if (stage.format?.module) executor.pool.expect(source.feed.size ?? 0)
     })

@@ -6,6 +6,7 @@ import type { Batch } from '../data/batch.js'
 import { makeInput } from '../plan/input.js'
 import type { Node } from '../plan/node.js'
 import type { SinkStage } from '../plan/stage.js'
+import { withStoredTypes } from '../plan/stored-types.js'
 import { Emissions } from './emissions.js'
 import { HeldRows, withoutStrayFields } from './held-rows.js'
 import type { Delivery } from './outcome.js'
@@ -48,7 +49,7 @@ export class ByteSinkReceiver extends SinkReceiver<Uint8Array[], Uint8Array> {
   }
 
   override async flush(why: 'checkpoint' | 'end'): Promise<void> {
-    if (!this.encoder && (why === 'end' || this.held.batches.length > 0)) await this.settle()
+    if (!this.encoder && (why === 'end' || this.held.batches.length > 0)) await this.settle(why === 'end')
     if (this.encoder) await this.start()
   }
 
@@ -58,9 +59,12 @@ export class ByteSinkReceiver extends SinkReceiver<Uint8Array[], Uint8Array> {
     this.running.counters.addBytes(this.node.id, 'out', bytes)
   }
 
-  private async settle(): Promise<void> {
+  /** `complete` says that no rows follow the held ones. */
+  private async settle(complete = false): Promise<void> {
     const { definition, options } = this.format
-    this.settled = this.held.schema(this.node.input)
+    const which = definition.writing.storedTypes?.(options)
+    const sample = (name: string) => ({ judgement: this.held.judge(name), complete })
+    this.settled = withStoredTypes(this.held.schema(this.node.input), which, this.running.setting, sample)
     try {
       this.encoder = definition.writing.bind(options, makeInput(this.node, this.settled, this.running.setting))
     } catch (thrown) {

@@ -1,6 +1,7 @@
 import type { Column, Schema } from '../component/schema.js'
 import { QUIET_MILLISECONDS } from '../component/waiting.js'
-import { type Batch, withRows } from '../data/batch.js'
+import { type Batch, columnOf, withRows } from '../data/batch.js'
+import { type Judgement, judge, mergeJudgements, noJudgement } from '../data/judge.js'
 import { presenceOf } from '../data/presence.js'
 import { type Fail, Problem } from '../data/problem.js'
 import { take } from '../data/take.js'
@@ -32,8 +33,15 @@ export class HeldRows {
     return this.since !== undefined && performance.now() - this.since >= QUIET_MILLISECONDS
   }
 
+  /** What kinds of value a column of the rows holds. */
+  judge(name: string): Judgement {
+    const judgements = this.batches.map((batch) => judge(columnOf(batch, name), batch.rows))
+    return judgements.reduce(mergeJudgements, noJudgement)
+  }
+
   /** The columns that the rows have, in first-seen order. With no rows, those that were known. */
   schema(known: Schema): Schema {
+    if (!known.openAt) return known
     const columns = new Map<string, Column>()
     for (const batch of this.batches) {
       const firsts = Array.from(batch.columns, ([name, vector]) => ({ name, row: batch.rows.find(presenceOf(vector)) }))
@@ -50,8 +58,9 @@ export class HeldRows {
 /** Fails the rows that have a field for which `schema` has no column, since writing them would drop it. */
 export function withoutStrayFields(batch: Batch, { columns }: Schema, fail: Fail): Batch {
   let { rows } = batch
+  const names = new Set(columns.map(({ name }) => name))
   for (const [name, vector] of batch.columns) {
-    if (columns.some((column) => column.name === name)) continue
+    if (names.has(name)) continue
     const advice = 'give it to the first rows too, even as null, or select the columns to write'
     const problem = new Problem(
       'unknown_field',

@@ -4,6 +4,7 @@ import { type Chunk, type Decoded, type DecodedChunk, type Format, recordTooLong
 import { withScratch } from '../data/scratch.js'
 import type { Wiring } from '../plan/node.js'
 import type { Facts } from '../plan/setting.js'
+import type { CensusForm } from './census.js'
 
 /** Something to do to each piece of a source. It has no side effects. */
 export interface Job<Value> {
@@ -17,7 +18,7 @@ export interface Job<Value> {
 
 export type Order = { format: ModuleExport } & (
   | { kind: 'segment'; wirings: Wiring[]; facts: Facts }
-  | { kind: 'census' }
+  | { kind: 'census'; form: CensusForm }
 )
 
 export interface Processed<Value> extends Pick<DecodedChunk, 'consumed' | 'lines'> {

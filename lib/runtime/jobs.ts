@@ -3,6 +3,7 @@ import type { Operator } from '../component/operator.js'
 import { Inquiry } from '../plan/knowledge.js'
 import { bindNode, type Node } from '../plan/node.js'
 import { loadExport } from '../plan/parts.js'
+import { censusJob } from './census.js'
 import type { Job, Order } from './job.js'
 import type { Outcome } from './outcome.js'
 import { type Nodes, Segment, segmentFrom } from './segment.js'
@@ -15,15 +16,10 @@ export function segmentJob(source: Node, nodes: Nodes, format: Format | undefine
   }
 }
 
-/** Lists the fields of each batch. */
-export function censusJob(format: Format | undefined): Job<string[]> {
-  return { format, keepsBatch: false, process: ({ batch }) => [...batch.columns.keys()] }
-}
-
 /** Makes a job on a worker. */
 export async function jobOf(order: Order): Promise<Job<unknown>> {
   const format = await loadExport<Format>(order.format)
-  if (order.kind === 'census') return censusJob(format)
+  if (order.kind === 'census') return censusJob(format, order.form)
   const setting = { ...order.facts, functions: [], inquiry: new Inquiry() }
   const nodes = new Map<string, Node>()
   for (const wiring of order.wirings) {

@@ -1,6 +1,8 @@
 import type { Decoded } from '../component/format.js'
 import { namesOf } from '../component/schema.js'
 import { type Batch, withRows } from '../data/batch.js'
+import { provesText } from '../data/evidence.js'
+import { type Judgement, mergeJudgements, noJudgement } from '../data/judge.js'
 import { namesMatching } from '../data/names.js'
 import { jsReader } from '../data/read.js'
 import type { DateOrder } from '../data/types.js'
@@ -8,9 +10,10 @@ import type { Knowledge, Questions } from '../plan/knowledge.js'
 import { NotationTally } from '../plan/notation-tally.js'
 import { declarationsFor } from '../plan/source-step.js'
 import type { Declarations } from '../plan/stage-options.js'
+import { verdictOn } from '../plan/verdict.js'
+import { type CensusForm, type CensusReturn, censusJob, censusTaker } from './census.js'
 import { type Executor, execute } from './execute.js'
 import type { Job } from './job.js'
-import { censusJob } from './jobs.js'
 import type { OpenSource } from './open-source.js'
 
 export const SAMPLE_ROWS = 10_000
@@ -26,18 +29,37 @@ export class Survey {
     private readonly signal: AbortSignal,
   ) {}
 
-  async answer({ notations, fields, allFields }: Questions): Promise<void> {
-    if (allFields) await this.takeCensus()
-    else if (fields.size > 0) await this.findFields([...fields])
+  async answer({ notations, fields, allFields, verdicts, allVerdicts }: Questions): Promise<void> {
+    if (!allFields && fields.size > 0) await this.findFields([...fields])
+    // A census reads declared columns, which takes their notations.
     if (notations.size > 0) await this.settleNotations([...notations])
+    if (allFields || verdicts.size > 0) await this.takeCensus(allVerdicts ? 'all' : [...verdicts], allFields)
   }
 
-  private async takeCensus(): Promise<void> {
-    const { format } = this.source.stage
-    const order = format?.module && ({ kind: 'census', format: format.module } as const)
-    const job = { ...censusJob(format?.definition), order }
-    for await (const { value } of execute(this.source.read(), job, this.executor, this.signal)) this.addFields(value)
-    this.known.complete = true
+  /** Goes through all of a file, on every thread, or else through the sample. */
+  private async takeCensus(judged: CensusForm['judged'], allFields: boolean): Promise<void> {
+    const { source, known } = this
+    const { id, format, options } = source.stage
+    const form = { source: id, known, declarations: options.columns as Declarations, judged }
+    const totals = new Map<string, Judgement>(judged === 'all' ? [] : judged.map((name) => [name, noJudgement]))
+    const fields = new Set(known.fields)
+    /** Gives whether more rows could change the outcome. */
+    const add = (found: CensusReturn) => {
+      for (const name of found.fields) fields.add(name)
+      for (const [name, each] of found.judgements) totals.set(name, mergeJudgements(totals.get(name) ?? each, each))
+      return allFields || ![...totals.values()].every(({ untyped }) => provesText(untyped))
+    }
+
+    if (known.rereadable) {
+      const order = format?.module && ({ kind: 'census', format: format.module, form } as const)
+      const job = { ...censusJob(format?.definition, form), order }
+      for await (const { value } of execute(source.read(), job, this.executor, this.signal)) if (!add(value)) break
+    } else {
+      const take = censusTaker(form)
+      await this.look((batch) => add(take(batch)))
+    }
+    if (allFields) Object.assign(known, { fields: [...fields], complete: true })
+    for (const [name, total] of totals) known.verdicts.set(name, verdictOn(total, known.schema?.notation))
   }
 
   private addFields(names: Iterable<string>): void {

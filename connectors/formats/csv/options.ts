@@ -24,6 +24,7 @@ export function readOptions(z: Zod) {
     nullValues: z.array(z.string()).default([]).describe('Unquoted markers that stand for null, such as NA.'),
     decimal: z.enum(['.', ',']).optional().describe('The mark before a fraction, where the values leave it open.'),
     dateOrder: z.enum(['dmy', 'mdy']).optional().describe('Day or month first, where the values leave it open.'),
+    types: z.enum(['auto', 'text']).optional().describe('With text, JSON and Avro get undeclared columns as text.'),
     quote,
     escape: escapeMark,
     comment: character.optional().describe('Lines that start with this mark are passed over.'),

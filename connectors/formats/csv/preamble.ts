@@ -79,12 +79,13 @@ async function firstRecords(input: Lookahead, options: ReadOptions, line: number
   }
 }
 
-function schemaOf(names: string[], delimiter: string, { decimal, dateOrder }: ReadOptions): Schema {
+function schemaOf(names: string[], delimiter: string, { decimal, dateOrder, types }: ReadOptions): Schema {
   if (names.length > MOST_COLUMNS) throw new Fault(`the header has more than ${MOST_COLUMNS} columns`)
   return {
     columns: names.map((name) => ({ name, type: 'untyped' })),
     delimiter,
     notation: { decimal: decimal ?? (delimiter === ';' ? 'either' : 'plain'), dateOrder },
+    keepsText: types === 'text',
   }
 }
 

@@ -1,0 +1,46 @@
+import type { Format } from '../component/format.js'
+import type { Output } from '../component/operator.js'
+import type { Batch } from '../data/batch.js'
+import { type Judgement, judge } from '../data/judge.js'
+import { Inquiry, type Knowledge } from '../plan/knowledge.js'
+import { bindSource } from '../plan/source-step.js'
+import type { Declarations } from '../plan/stage-options.js'
+import type { Job } from './job.js'
+
+/** What to find out about every row of a source, as plain data. */
+export interface CensusForm {
+  source: string
+  known: Knowledge
+  declarations: Declarations
+  /** The columns whose values are judged. */
+  judged: readonly string[] | 'all'
+}
+
+export interface CensusReturn {
+  fields: string[]
+  judgements: Map<string, Judgement>
+}
+
+/** Lists a batch's fields, and judges its columns as the source would emit them. */
+export function censusTaker({ source, known, declarations, judged }: CensusForm): (batch: Batch) => CensusReturn {
+  const knowledge = new Map([[source, known]])
+  const setting = { params: new Map(), knowledge, startedAt: 0, functions: [], inquiry: new Inquiry() }
+  const step = bindSource(source, declarations, true, setting)
+  return (batch) => {
+    const judgements = new Map<string, Judgement>()
+    const emit: Output['emit'] = (_port, { columns, rows }) => {
+      for (const name of judged === 'all' ? columns.keys() : judged) {
+        const vector = columns.get(name)
+        if (vector) judgements.set(name, judge(vector, rows))
+      }
+    }
+    // The run itself reports the rows that fail.
+    if (judged.length > 0 && batch.rows.length > 0) step.push(batch, { emit, fail() {} } as unknown as Output)
+    return { fields: [...batch.columns.keys()], judgements }
+  }
+}
+
+export function censusJob(format: Format | undefined, form: CensusForm): Job<CensusReturn> {
+  const take = censusTaker(form)
+  return { format, keepsBatch: false, process: ({ batch }) => take(batch) }
+}
