@@ -19,6 +19,8 @@ export interface Column {
   presumed?: boolean
   /** The one type that holds its values with no loss. The engine sets it for a format that stores types. */
   stored?: Stored
+  /** The Avro schema that it was read with and its field's place there, for a sink to keep. */
+  avro?: { source: { schema: string; codec?: string }; field: number }
 }
 
 export interface Stored {
