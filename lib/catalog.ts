@@ -1,48 +1,43 @@
 // The built-in parts, by name. Nothing is imported here: a flow loads only the modules that it names.
 
-/** An export of a module, which any thread can load. */
+const parts = {
+  operator: {
+    filter: async () => (await import('../operators/filter.js')).filter,
+    route: async () => (await import('../operators/route.js')).route,
+    derive: async () => (await import('../operators/derive.js')).derive,
+    map: async () => (await import('../operators/map.js')).map,
+  },
+  source: {
+    file: async () => (await import('../connectors/file/source.js')).fileSource,
+    stream: async () => (await import('../connectors/stream/byte-source.js')).byteSource,
+    objects: async () => (await import('../connectors/stream/object-source.js')).objectSource,
+    generate: async () => (await import('../connectors/generate.js')).generate,
+  },
+  sink: {
+    file: async () => (await import('../connectors/file/sink.js')).fileSink,
+    stream: async () => (await import('../connectors/stream/byte-sink.js')).byteSink,
+    objects: async () => (await import('../connectors/stream/object-sink.js')).objectSink,
+    discard: async () => (await import('../connectors/discard.js')).discard,
+  },
+  format: {
+    csv: async () => (await import('../connectors/formats/csv/format.js')).csv,
+    tsv: async () => (await import('../connectors/formats/csv/format.js')).tsv,
+  },
+}
+
+export type PartKind = keyof typeof parts
+
+/** Names a built-in part, so that any thread can load it. */
 export interface ModuleExport {
-  url: string
+  kind: PartKind
   name: string
 }
 
-const part = (path: string, name: string): ModuleExport => ({
-  url: new URL(`../${path}.js`, import.meta.url).href,
-  name,
-})
+export const builtInNames = (kind: PartKind): string[] => Object.keys(parts[kind])
 
-const byName = (parts: Record<string, ModuleExport>): ReadonlyMap<string, ModuleExport> =>
-  new Map(Object.entries(parts))
-
-export const catalog = {
-  operator: byName({
-    filter: part('operators/filter', 'filter'),
-    route: part('operators/route', 'route'),
-    derive: part('operators/derive', 'derive'),
-    map: part('operators/map', 'map'),
-  }),
-  source: byName({
-    file: part('connectors/file/source', 'fileSource'),
-    stream: part('connectors/stream/byte-source', 'byteSource'),
-    objects: part('connectors/stream/object-source', 'objectSource'),
-    generate: part('connectors/generate', 'generate'),
-  }),
-  sink: byName({
-    file: part('connectors/file/sink', 'fileSink'),
-    stream: part('connectors/stream/byte-sink', 'byteSink'),
-    objects: part('connectors/stream/object-sink', 'objectSink'),
-    discard: part('connectors/discard', 'discard'),
-  }),
-  format: byName({
-    csv: part('connectors/formats/csv/format', 'csv'),
-    tsv: part('connectors/formats/csv/format', 'tsv'),
-    jsonl: part('connectors/formats/json/format', 'jsonl'),
-    json: part('connectors/formats/json/format', 'json'),
-    avro: part('connectors/formats/avro/format', 'avro'),
-  }),
+export function loadBuiltIn<Part>({ kind, name }: ModuleExport): Promise<Part> {
+  return (parts[kind] as Record<string, () => Promise<unknown>>)[name]() as Promise<Part>
 }
-
-export type PartKind = keyof typeof catalog
 
 /** These take paths and JavaScript values, so a file may have one of their names. */
 const unnamed = new Set(['file', 'stream', 'objects'])

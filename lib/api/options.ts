@@ -1,24 +1,12 @@
 import type { Writable } from 'node:stream'
 import type { Duration } from '../component/options.js'
 import type { DateOrder, DeclarableType } from '../data/types.js'
+import type { Seen } from '../expression/index.js'
 import type { Described, ParameterSpec } from '../plan/spec.js'
-
-/** What JavaScript sees for a value of each type. */
-export interface JsTypes {
-  text: string
-  int: number | bigint
-  decimal: string
-  float: number
-  bool: boolean
-  date: string
-  timestamp: Date
-  bytes: Buffer
-  json: unknown
-}
 
 export type Declaration = DeclarableType | { type: DeclarableType; decimal?: '.' | ','; dateOrder?: DateOrder }
 
-type JsTypeOf<D extends Declaration> = JsTypes[D extends { type: DeclarableType } ? D['type'] : D & DeclarableType]
+type JsTypeOf<D extends Declaration> = Seen[D extends { type: DeclarableType } ? D['type'] : D & DeclarableType]
 
 export type DeclaredRow<Columns extends Record<string, Declaration>> = {
   -readonly [Name in keyof Columns]: JsTypeOf<Columns[Name]> | null

@@ -1,10 +1,9 @@
 import { type ZodObject, z } from 'zod'
-import { catalog, type PartKind } from '../catalog.js'
+import { builtInNames, loadBuiltIn, type PartKind } from '../catalog.js'
 import { Fault } from '../component/errors.js'
 import { foldName, suggestName } from '../data/names.js'
 import { describeFunctions } from '../expression/index.js'
 import { FlowError } from '../plan/flow-error.js'
-import { loadExport } from '../plan/parts.js'
 import type { Component } from '../plan/spec.js'
 import { byteSourceOptions, sourceOptions } from '../plan/stage-options.js'
 import { optionHelp } from './option-help.js'
@@ -28,9 +27,9 @@ function optionsOf(part: Component): Entry['options'] {
 
 async function entries(): Promise<Entry[]> {
   const found: Entry[] = []
-  for (const [kind, group] of Object.entries(groups)) {
-    for (const [name, module] of catalog[kind as PartKind]) {
-      const part = await loadExport<Component>(module)
+  for (const [kind, group] of Object.entries(groups) as [PartKind, string][]) {
+    for (const name of builtInNames(kind)) {
+      const part = await loadBuiltIn<Component>({ kind, name })
       found.push({ group, name, title: name, summary: part.summary, options: optionsOf(part) })
     }
   }

@@ -1,22 +1,37 @@
 import { allocate } from './scratch.js'
 import type { Choice, Rows } from './vector.js'
 
-export function allRows(size: number): Rows {
-  const rows = allocate(Int32Array, size)
-  for (let row = 0; row < size; row++) rows[row] = row
-  return rows
+function countUp(rows: Rows): void {
+  for (let row = 0; row < rows.length; row++) rows[row] = row
 }
 
-/** The rows whose entry in `marks` is `wanted`. */
-export function rowsMarked(rows: Rows, marks: Uint8Array | Uint16Array, wanted: number): Rows {
-  const found = allocate(Int32Array, rows.length)
+/** Selections are never changed, so all the full ones are views of one. */
+let everyRow = new Int32Array(0)
+
+export function allRows(size: number): Rows {
+  if (size > everyRow.length) {
+    everyRow = new Int32Array(size + (size >> 2))
+    countUp(everyRow)
+  }
+  return everyRow.subarray(0, size)
+}
+
+// A hot loop is a function of its own: V8 optimises it while it first runs, and code after the loop, which has not
+// run by then, would throw that work away.
+function findMarked(rows: Rows, marks: Uint8Array | Uint16Array, wanted: number, found: Rows): number {
   let count = 0
   for (let i = 0; i < rows.length; i++) {
     // Storing every row and counting some avoids a branch that the processor cannot predict.
     found[count] = rows[i]
     count += +(marks[rows[i]] === wanted)
   }
-  return found.subarray(0, count)
+  return count
+}
+
+/** The rows whose entry in `marks` is `wanted`. */
+export function rowsMarked(rows: Rows, marks: Uint8Array | Uint16Array, wanted: number): Rows {
+  const found = allocate(Int32Array, rows.length)
+  return found.subarray(0, findMarked(rows, marks, wanted, found))
 }
 
 /** The options of a choice that some of `rows` pick, each with those rows. */

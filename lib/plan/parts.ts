@@ -1,4 +1,4 @@
-import { catalog, type ModuleExport, type PartKind } from '../catalog.js'
+import { builtInNames, loadBuiltIn, type ModuleExport, type PartKind } from '../catalog.js'
 import type { UserFunction } from '../expression/scope.js'
 import type { Component, Described } from './spec.js'
 
@@ -10,7 +10,7 @@ export interface Part<Definition> {
 
 type ComponentOf<Kind extends PartKind> = Extract<Component, { kind: Kind }>
 
-export const loadExport = async <T>({ url, name }: ModuleExport): Promise<T> => (await import(url))[name]
+export const loadExport = loadBuiltIn
 
 const nameOf = (component: Component) => (component.kind === 'operator' ? component.verb : component.name)
 
@@ -25,13 +25,13 @@ export class Parts {
   }
 
   names(kind: PartKind): string[] {
-    return [...this.own.filter((component) => component.kind === kind).map(nameOf), ...catalog[kind].keys()]
+    return [...this.own.filter((component) => component.kind === kind).map(nameOf), ...builtInNames(kind)]
   }
 
   async load<Kind extends PartKind>(kind: Kind, name: string): Promise<Part<ComponentOf<Kind>> | undefined> {
     const own = this.own.find((component) => component.kind === kind && nameOf(component) === name)
     if (own) return { definition: own as ComponentOf<Kind> }
-    const module = catalog[kind].get(name)
-    return module && { definition: await loadExport(module), module }
+    const module = { kind, name }
+    return builtInNames(kind).includes(name) ? { definition: await loadBuiltIn(module), module } : undefined
   }
 }

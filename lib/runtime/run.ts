@@ -58,7 +58,7 @@ export class Run {
     this.counters = new Counters(plan.stages)
     this.host = { directory: plan.directory, signal, note: (message) => void this.notes.add(message) }
     const modules = plan.stages.flatMap(
-      (stage) => (stage.kind === 'operator' ? stage : stage.format)?.module?.url ?? [],
+      (stage) => (stage.kind === 'operator' ? stage : stage.format)?.module ?? [],
     )
     const worthBytes = CHUNKS_WORTH_A_WORKER * chunkBytes
     const pool = new WorkerPool({ workers: threads - 1, worthBytes, modules, onFailure: this.fail })

@@ -1,4 +1,5 @@
 import { Worker } from 'node:worker_threads'
+import type { ModuleExport } from '../catalog.js'
 import type { Chunk } from '../component/format.js'
 import type { Order, Processed, Thrown } from './job.js'
 
@@ -20,7 +21,7 @@ export class Thread {
   private readonly jobs = new Map<Order, { id: number; ready: boolean }>()
   private readonly waiting: ((returned: Returned) => void)[] = []
 
-  constructor(modules: readonly string[], onFailure: (error: unknown) => void) {
+  constructor(modules: readonly ModuleExport[], onFailure: (error: unknown) => void) {
     this.worker = new Worker(new URL('./worker.js', import.meta.url), {
       workerData: modules,
       // The parent's flags, such as --input-type or a loader, can only break or slow a worker.
@@ -61,7 +62,7 @@ export interface PoolOptions {
   /** Less input than this is done before a worker could start. */
   worthBytes: number
   /** What workers will need. */
-  modules: readonly string[]
+  modules: readonly ModuleExport[]
   onFailure(error: unknown): void
 }
 

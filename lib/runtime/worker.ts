@@ -1,4 +1,5 @@
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads'
+import { loadBuiltIn, type ModuleExport } from '../catalog.js'
 import { type Job, processChunk } from './job.js'
 import { jobOf } from './jobs.js'
 import type { Outcome } from './outcome.js'
@@ -8,7 +9,7 @@ const port = parentPort as MessagePort
 const jobs = new Map<number, Job<unknown>>()
 
 // These load while the main thread is still binding.
-for (const url of workerData as string[]) void import(url)
+for (const part of workerData as ModuleExport[]) void loadBuiltIn(part)
 
 const reply = (message: Reply, transfer: ArrayBufferLike[] = []) => port.postMessage(message, transfer as ArrayBuffer[])
 

@@ -8,7 +8,7 @@ import type { Problem } from '../../../lib/data/problem.js'
 import { allRows } from '../../../lib/data/rows.js'
 import { allocate } from '../../../lib/data/scratch.js'
 import type { Spans } from '../../../lib/data/vector.js'
-import { emptyIndex, type FieldIndex, indexRegular } from './field-index.js'
+import { startIndex, type FieldIndex, indexRegular } from './field-index.js'
 import { notUtf8, quoteProblems, wrongWidth } from './problems.js'
 import { recordReader } from './reader.js'
 import { type CsvRecord, isEmpty } from './record.js'
@@ -58,7 +58,7 @@ function mend(record: CsvRecord, chunk: Chunk<CsvLayout>, index: FieldIndex, men
 function indexChunk(chunk: Chunk<CsvLayout>) {
   const { bytes, layout, last } = chunk
   const width = layout.names.length
-  const index = emptyIndex(bytes.length)
+  const index = startIndex(bytes, layout.delimiter)
   const mended = new ByteWriter(256)
   const bad: BadRecord[] = []
   const readRecord = recordReader(layout)

@@ -1,8 +1,9 @@
-import { viewOf } from '../../../lib/data/byte-writer.js'
 import { CR, LF, QUOTE } from './syntax.js'
 
 /** Where the records and fields of a chunk lie, as far as it has been read. */
 export interface FieldIndex {
+  /** One bit for each byte that may end a field or be a quote. */
+  marks: Int32Array
   /** For each row: the position before its first field, then the position after each field. */
   bounds: Int32Array
   /** For each row: where its record starts and ends. */
@@ -15,35 +16,44 @@ export interface FieldIndex {
 }
 
 const LARGEST_KEPT = 2 << 20
-let kept: Pick<FieldIndex, 'bounds' | 'records' | 'lines'> | undefined
 
-/** An index with room for the worst case. Its arrays serve the next chunk too, so what is wanted must be copied out. */
-export function emptyIndex(length: number): FieldIndex {
-  const roomFor = (bytes: number) => ({
-    bounds: new Int32Array(2 * bytes + 4),
-    records: new Int32Array(bytes + 4),
-    lines: new Int32Array(bytes / 2 + 2),
-  })
+/** Room for the worst case. The system backs only the pages that are used. */
+const roomFor = (bytes: number) => ({
+  marks: new Int32Array(bytes / 32 + 1),
+  bounds: new Int32Array(2 * bytes + 4),
+  records: new Int32Array(bytes + 4),
+  lines: new Int32Array(bytes / 2 + 2),
+})
+
+let kept: ReturnType<typeof roomFor> | undefined
+
+/** Its arrays serve the next chunk too, so what is wanted must be copied out. */
+export function startIndex(bytes: Uint8Array, delimiter: number): FieldIndex {
   kept ??= roomFor(LARGEST_KEPT)
-  const { bounds, records, lines } = length > LARGEST_KEPT ? roomFor(length) : kept
-  return { bounds, records, lines, rows: 0, at: 0, line: 0 }
+  const { marks, bounds, records, lines } = bytes.length > LARGEST_KEPT ? roomFor(bytes.length) : kept
+  const words = new Int32Array(bytes.buffer, bytes.byteOffset, bytes.length >> 2)
+  markAll(words, Math.imul(delimiter, 0x01010101), new Uint8Array(marks.buffer))
+  // A mark on a byte that needs none does no harm, so the last few bytes all get one.
+  marks[bytes.length >> 5] = ~(-1 << (bytes.length & 31))
+  return { marks, bounds, records, lines, rows: 0, at: 0, line: 0 }
 }
 
 /**
- * One bit for each of 32 bytes that is the delimiter, a quote or a control character. It stands for
- * `byte === delimiter || byte === QUOTE || byte < 0x20`, on four bytes at a time.
+ * Sets the top bit of each of four bytes that is the delimiter, a quote or a control character. It stands for
+ * `byte === delimiter || byte === QUOTE || byte < 0x20`.
  */
-function marksIn(view: DataView, base: number, fourDelimiters: number): number {
-  let marks = 0
-  for (let i = 0; i < 32; i += 4) {
-    const word = view.getInt32(base + i, true)
-    const ascii = word & 0x7f7f7f7f
-    // Each sum carries into a byte's top bit unless the byte is wanted. The xor swaps the quote with the space.
-    const unwanted = ((ascii ^ 0x02020202) + 0x5f5f5f5f) & ((ascii ^ fourDelimiters) + 0x7f7f7f7f)
-    const wanted = ~(unwanted | word) & 0x80808080
-    marks |= (Math.imul(wanted >>> 7, 0x10204080) >>> 28) << i
+function marksOf(word: number, fourDelimiters: number): number {
+  const ascii = word & 0x7f7f7f7f
+  // Each sum carries into a byte's top bit unless the byte is wanted. The xor swaps the quote with the space.
+  return ~((((ascii ^ 0x02020202) + 0x5f5f5f5f) & ((ascii ^ fourDelimiters) + 0x7f7f7f7f)) | word) & 0x80808080
+}
+
+/** Gathers the marks of each eight bytes into one. A pass of its own has no branch to mispredict. */
+function markAll(words: Int32Array, fourDelimiters: number, marks: Uint8Array): void {
+  for (let i = 0, count = words.length >> 1; i < count; i++) {
+    const eight = (marksOf(words[i << 1], fourDelimiters) >>> 7) | (marksOf(words[(i << 1) | 1], fourDelimiters) >>> 3)
+    marks[i] = Math.imul(eight, 0x01020408) >>> 24
   }
-  return marks
 }
 
 /**
@@ -51,58 +61,56 @@ function marksIn(view: DataView, base: number, fourDelimiters: number): number {
  * and of one that has no line end.
  */
 export function indexRegular(bytes: Uint8Array, delimiter: number, width: number, index: FieldIndex): void {
-  const { bounds, records, lines } = index
+  const { marks, bounds, records, lines } = index
   const { length } = bytes
-  const view = viewOf(bytes)
-  const fourDelimiters = Math.imul(delimiter, 0x01010101)
-  let { rows, line, at: start } = index
-  let count = rows * (width + 1)
-  let lastField = count + width
+  // `| 0` tells V8 that these are small integers, and spares the checks for overflow.
+  const separator = delimiter | 0
+  let start = index.at | 0
+  let count = Math.imul(index.rows, width + 1)
+  let lastField = (count + width) | 0
   let outside = 1
   let closed = -2
   let innerLines = 0
   bounds[count++] = start - 1
 
-  scan: for (let base = start; base < length; base += 32) {
-    let marks = base + 32 <= length ? marksIn(view, base, fourDelimiters) : ~(-1 << (length - base))
-    while (marks !== 0) {
-      const mark = marks & -marks
-      const at = base + 31 - Math.clz32(mark)
+  for (let base = start & ~31, unread = -1 << start; base < length; base += 32, unread = -1) {
+    let pending = marks[base >> 5] & unread
+    while (pending !== 0) {
+      const mark = pending & (-pending | 0)
+      const at = base | (31 ^ Math.clz32(mark))
       const byte = bytes[at]
-      marks ^= mark
+      pending ^= mark
 
-      if (byte === delimiter) {
+      if (byte === separator) {
         bounds[count] = at
-        count += outside
+        count = (count + outside) | 0
       } else if (byte === QUOTE) {
         if (outside === 0) {
           const next = at + 1 < length ? bytes[at + 1] : 0
-          if (next !== delimiter && next !== LF && next !== CR && next !== QUOTE) break scan
+          if (next !== separator && next !== LF && next !== CR && next !== QUOTE) return
           closed = at
-        } else if (at !== bounds[count - 1] + 1 && at !== closed + 1) break scan
+        } else if (at !== bounds[count - 1] + 1 && at !== closed + 1) return
         outside ^= 1
       } else if ((byte === LF || byte === CR) && at >= start) {
-        if (byte === CR && at + 1 === length) break scan
+        if (byte === CR && at + 1 === length) return
         const next = byte === CR && bytes[at + 1] === LF ? at + 2 : at + 1
         if (outside === 0) {
           innerLines += 2 - (next - at)
           continue
         }
         // A record that is too short has nothing but delimiters.
-        if (count !== lastField || at - start < width) break scan
+        if (count !== lastField || at - start < width) return
+        const row = index.rows++
         bounds[count++] = at
-        records[2 * rows] = start
-        records[2 * rows + 1] = at
-        lines[rows++] = line
-        line += 1 + innerLines
+        records[2 * row] = start
+        records[2 * row + 1] = at
+        lines[row] = index.line
+        index.line += 1 + innerLines
         innerLines = 0
-        start = next
-        lastField = count + width
+        index.at = start = next
+        lastField = (count + width) | 0
         bounds[count++] = start - 1
       }
     }
   }
-  index.rows = rows
-  index.at = start
-  index.line = line
 }

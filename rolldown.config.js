@@ -1,0 +1,33 @@
+// Node spends about half a millisecond on each module that it loads, on every thread, so what ships is a few bundles.
+import { readFileSync } from 'node:fs'
+import { defineConfig } from 'rolldown'
+
+/** The packages that nearly every run loads. Others stay where npm put them. */
+const bundled = ['zod', 'commander', 'yaml']
+
+const isBundled = (id) => /^[./\0]/.test(id) || bundled.includes(id.split('/')[0])
+
+const licences = bundled.map((name) => `${name}\n\n${readFileSync(`node_modules/${name}/LICENSE`, 'utf8')}`)
+
+export default defineConfig({
+  input: {
+    index: 'dist/lib/index.js',
+    testing: 'dist/lib/testing.js',
+    cli: 'dist/lib/cli/main.js',
+    worker: 'dist/lib/runtime/worker.js',
+  },
+  platform: 'node',
+  external: (id) => !isBundled(id),
+  plugins: [
+    {
+      name: 'millrace',
+      // zod's translations are half of its size.
+      load: (id) => (/zod.v4.locales.index\.js$/.test(id) ? "export { default as en } from './en.js'" : null),
+      generateBundle() {
+        this.emitFile({ type: 'asset', fileName: 'LICENSES.txt', source: licences.join('\n\n') })
+      },
+    },
+  ],
+  // V8 folds a top-level const into optimised code, but not a var.
+  output: { dir: 'dist/bundle', cleanDir: true, topLevelVar: false },
+})
