@@ -29,5 +29,11 @@ export default defineConfig({
     },
   ],
   // V8 folds a top-level const into optimised code, but not a var.
-  output: { dir: 'dist/bundle', cleanDir: true, topLevelVar: false },
+  output: {
+    dir: 'dist/bundle',
+    cleanDir: true,
+    topLevelVar: false,
+    comments: false,
+    minify: { compress: false, mangle: false, codegen: { removeWhitespace: true } },
+  },
 })

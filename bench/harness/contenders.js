@@ -1,9 +1,13 @@
 import { fileURLToPath } from 'node:url'
+import { stringify } from 'yaml'
 
 export const inBench = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url))
 
 /** The `millrace` command. */
-export const millrace = (...args) => ({ node: [inBench('../dist/lib/cli/main.js'), ...args] })
+export const millrace = (...args) => ({ node: [inBench('../dist/bundle/cli.js'), ...args] })
+
+/** A job file with these stages, in the working folder. */
+export const job = (...flow) => ({ ...millrace('run', 'job.yaml'), files: { 'job.yaml': stringify({ flow }) } })
 
 /** A script in `bench/peers`, or for Millrace's library in `bench/flows`. */
 export const script = (path, ...args) => ({ node: [inBench(path), ...args] })

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { closeSync, openSync, readFileSync, rmSync } from 'node:fs'
+import { closeSync, openSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { fileURLToPath } from 'node:url'
@@ -13,9 +13,9 @@ const peakReporter = fileURLToPath(new URL('./report-peak.cjs', import.meta.url)
  * A contender is `{ node: [args] }` or `{ command: [program, ...args] }`. With `pipe: { from, to }` it stands between two
  * `cat`s, and `stall` keeps the second from reading for that many seconds. One that sets `selfTimed` prints its own seconds.
  */
-export async function measure({ node, command, pipe, selfTimed }, folder) {
+export async function measure({ node, command, files = {}, pipe, selfTimed }, folder) {
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content)
   const peakFile = join(folder, 'peak')
-  rmSync(peakFile, { force: true })
   const own = command ?? [process.execPath, '--require', peakReporter, ...node]
   const between = 'cat "$FROM" | "$@" | { sleep "$STALL"; cat; } > "$TO"'
   const [program, ...args] = pipe ? ['bash', '-o', 'pipefail', '-c', between, 'bash', ...own] : own

@@ -1,5 +1,7 @@
 import type { Writable } from 'node:stream'
 import { defineSink } from '../../lib/component/sink.js'
+import { joinBytes } from '../../lib/data/byte-writer.js'
+import { bufferOf } from '../../lib/data/convert.js'
 import { isWritable, streamWriter } from './stream-writer.js'
 
 export const byteSink = defineSink({
@@ -11,5 +13,10 @@ export const byteSink = defineSink({
       to: z.union([z.literal('-'), z.custom<Writable>(isWritable)], 'expected a location or a Writable'),
     }),
   identify: async ({ to }) => (to === '-' || to === process.stdout ? 'stdout' : undefined),
-  open: ({ to }) => streamWriter(to === '-' ? process.stdout : to),
+  open({ to }) {
+    if (to === '-') return streamWriter(process.stdout)
+    const writer = streamWriter(to)
+    // The stream may keep what it is given.
+    return { ...writer, write: (pieces) => writer.write([bufferOf(joinBytes(pieces))]) }
+  },
 })

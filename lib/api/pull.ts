@@ -16,7 +16,7 @@ async function* groupsOf<Row>(describe: Describe<Row>, options: RunOptions | und
       offer = { rows, delivered }
       changed.ring()
     })
-  const run = runFlow(describe(reader), options, gone.signal)
+  const run = runFlow(describe(reader), { ...options, readerGone: gone.signal })
   const ended = run.then(stop, stop)
   function stop() {
     running = false

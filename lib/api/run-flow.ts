@@ -6,7 +6,8 @@ import { explain, FlowError } from '../plan/flow-error.js'
 import { makePlan, type Plan } from '../plan/plan.js'
 import type { Described } from '../plan/spec.js'
 import { validate } from '../plan/validate.js'
-import { Run } from '../runtime/run.js'
+import { anticipate, MOST_THREADS, makeExecutor } from '../runtime/executor.js'
+import { Run, type RunSettings } from '../runtime/run.js'
 
 const PROGRESS_MILLISECONDS = 200
 
@@ -29,6 +30,8 @@ export interface RunOptions {
   replace?: Record<string, unknown>
 }
 
+type Options = RunOptions & Pick<RunSettings, 'readerGone'>
+
 /** A run failed after rows had begun to move. It published nothing since its last checkpoint. */
 export class RunError extends Error {
   override name = 'RunError'
@@ -49,7 +52,7 @@ export const runOptionsSchema = (z: Zod) =>
     replace: z.unknown().optional(),
     signal: z.instanceof(AbortSignal).optional(),
     drainTimeout: duration(z).optional(),
-    threads: z.int().min(1).max(256).optional(),
+    threads: z.int().min(1).max(MOST_THREADS).optional(),
     chunkBytes: z
       .int()
       .min(1)
@@ -61,10 +64,18 @@ export const runOptionsSchema = (z: Zod) =>
     onProgress: userFunction<RunOptions['onProgress']>(z).optional(),
   })
 
-async function prepare(described: Described, options: RunOptions, readerGone?: AbortSignal): Promise<Run> {
-  const plan = await makePlan(described, options)
-  const { z } = await import('zod')
-  return refusing(plan, async () => new Run(plan, { ...validate(runOptionsSchema(z), options), readerGone }))
+async function withRun<T>(described: Described, options: Options, work: (run: Run) => Promise<T>): Promise<T> {
+  const { readerGone, ...given } = options
+  const executor = makeExecutor(given)
+  try {
+    anticipate(described, executor)
+    const plan = await makePlan(described, given)
+    const { z } = await import('zod')
+    const settings = await refusing(plan, async () => validate(runOptionsSchema(z), given))
+    return await work(new Run(plan, executor, { ...settings, readerGone }))
+  } finally {
+    await executor.pool.close()
+  }
 }
 
 const refusing = <T>(plan: Plan, work: () => Promise<T>) =>
@@ -79,18 +90,16 @@ async function startMetrics(target: NonNullable<RunOptions['metrics']>, run: Run
 }
 
 /** Gives the notes that a run would start with, or throws a `FlowError`. */
-export async function checkFlow(described: Described, options: RunOptions = {}): Promise<string[]> {
-  const run = await prepare(described, options)
-  await run.check()
-  return [...run.notes]
-}
+export const checkFlow = (described: Described, options: RunOptions = {}): Promise<string[]> =>
+  withRun(described, options, async (run) => {
+    await run.check()
+    return [...run.notes]
+  })
 
-export async function runFlow(
-  described: Described,
-  options: RunOptions = {},
-  readerGone?: AbortSignal,
-): Promise<Report> {
-  const run = await prepare(described, options, readerGone)
+export const runFlow = (described: Described, options: Options = {}): Promise<Report> =>
+  withRun(described, options, (run) => execute(run, options))
+
+async function execute(run: Run, options: RunOptions): Promise<Report> {
   const { metrics: target, onProgress } = options
   const metrics = target === undefined ? undefined : await refusing(run.plan, () => startMetrics(target, run))
   function showProgress() {

@@ -58,17 +58,13 @@ export function addRunFlags(command: Command): Command {
     .option('-q, --quiet', 'Shows no progress, closing table or notes.')
 }
 
-/** A flag for each option of a CSV source. */
-export async function sourceFlags(): Promise<OptionHelp[]> {
+/** Adds a flag for each option of a CSV source. */
+export async function addSourceFlags(command: Command): Promise<void> {
   const { z } = await import('zod')
   const csv = (await new Parts().load('format', 'csv'))?.definition as Format
   const shapes = [csv.reading.options(z), sourceOptions(z), byteSourceOptions(z, csv)].map(({ shape }) => shape)
-  return optionHelp(z, z.object(Object.assign({}, ...shapes))).filter(({ name }) => name !== 'format')
-}
-
-export function addSourceFlags(command: Command, options: OptionHelp[]): Command {
+  const options = optionHelp(z, z.object(Object.assign({}, ...shapes))).filter(({ name }) => name !== 'format')
   for (const flag of options.flatMap(flagsOf)) command.addOption(flag.helpGroup(SOURCE_GROUP))
-  return command
 }
 
 /** The source options that a command's flags have set. */

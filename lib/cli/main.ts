@@ -5,7 +5,7 @@ import { exitStatusOf, REFUSED } from './exit-status.js'
 import { program } from './program.js'
 
 try {
-  await (await program()).parseAsync()
+  await program().parseAsync()
 } catch (thrown) {
   if (thrown instanceof CommanderError) process.exitCode = thrown.exitCode === 0 ? 0 : REFUSED
   // Exiting outright, since a reader that has stalled would keep a failed run's last write pending.

@@ -1,13 +1,12 @@
 import { createRequire } from 'node:module'
 import { Command } from 'commander'
-import { addParamFlag, addRunFlags, addSourceFlags, sourceFlags } from './flags.js'
+import { addParamFlag, addRunFlags, addSourceFlags } from './flags.js'
 import { checkJob, convertCommand, filterCommand, runJob } from './flow-commands.js'
 
-export async function program(): Promise<Command> {
+export function program(): Command {
   const { version, description } = createRequire(import.meta.url)('millrace/package.json')
   const millrace = new Command('millrace').description(description).version(version).exitOverride()
-  const readingFlags = await sourceFlags()
-  const running = (name: string) => addSourceFlags(addRunFlags(millrace.command(name)), readingFlags)
+  const running = (name: string) => addRunFlags(millrace.command(name))
 
   running('filter')
     .description('Keeps the rows that meet a condition.')
@@ -25,7 +24,7 @@ export async function program(): Promise<Command> {
 
   running('run').description('Runs a job file.').argument('<job>', 'A YAML or JSON file.').action(runJob)
 
-  addSourceFlags(addParamFlag(millrace.command('check')), readingFlags)
+  addParamFlag(millrace.command('check'))
     .description('Finds every fault in a job file that needs no rows, and writes nothing.')
     .argument('<job>', 'A YAML or JSON file.')
     .action(checkJob)
@@ -44,5 +43,11 @@ export async function program(): Promise<Command> {
     .argument('[name]')
     .action(async (name) => (await import('./list-command.js')).listCommand(name))
 
-  return millrace
+  // Making these flags loads zod, which would hold up the start of the workers, so it waits until one may be meant.
+  millrace.hook('preSubcommand', async (_, command) => {
+    const isUnknown = (word: string) => /^--|^-h$/.test(word) && !command.options.some(({ long }) => long === word)
+    const readsInput = !['eval', 'list'].includes(command.name())
+    if (readsInput && millrace.args.some(isUnknown)) await addSourceFlags(command)
+  })
+  return millrace.helpCommand(false)
 }

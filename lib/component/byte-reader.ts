@@ -1,4 +1,5 @@
 import { Readable } from 'node:stream'
+import { copyBytes } from '../data/byte-writer.js'
 import { Fault } from './errors.js'
 import { Gatherer } from './gather.js'
 
@@ -34,7 +35,7 @@ export function readerOfStream(stream: AsyncIterable<unknown>): ByteReader {
       let filled = 0
       while (next < pieces.length && filled < into.length) {
         const part = pieces[next].subarray(0, into.length - filled)
-        into.set(part, filled)
+        copyBytes(part, into, filled)
         filled += part.length
         if (part.length === pieces[next].length) next++
         else pieces[next] = pieces[next].subarray(part.length)

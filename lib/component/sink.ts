@@ -45,7 +45,7 @@ export interface Writer<Data> {
   live?: boolean
   /** The target has content already, which this writer adds to. */
   existing?: { startsWith(bytes: Uint8Array): Promise<boolean> }
-  /** Called once at a time. The flow waits for it, which is its backpressure. */
+  /** Called once at a time. The flow waits for it, which is its backpressure. Bytes are reused afterwards. */
   write(data: Data): void | Promise<void>
   /** Does all that can fail, short of publishing. */
   prepare?(at: Checkpoint): Promise<void>

@@ -10,13 +10,17 @@ export async function settlesWithin(promise: Promise<unknown>, milliseconds: num
   return Promise.race([promise.then(() => true), late]).finally(() => clearTimeout(timer))
 }
 
+/** Calls `listener` when `signal` is aborted, or at once if it has been. Gives the function that stops listening. */
+export function whenAborted(signal: AbortSignal | undefined, listener: () => void): () => void {
+  if (signal?.aborted) listener()
+  else signal?.addEventListener('abort', listener)
+  return () => signal?.removeEventListener('abort', listener)
+}
+
 /** Settles as `promise` does, or rejects as soon as `signal` is aborted. */
 export function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {
-    const abort = () => reject(signal.reason)
-    if (signal.aborted) abort()
-    signal.addEventListener('abort', abort)
-    promise.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort))
+    promise.then(resolve, reject).finally(whenAborted(signal, () => reject(signal.reason)))
   })
 }
 

@@ -1,5 +1,12 @@
-/** Below this many bytes, a loop over words is faster than a call to `set`. */
-const LONG_COPY = 150
+import { allocateOutput } from './scratch.js'
+
+/** Below this many bytes, a loop over words is faster than a call into Node. */
+const LONG_COPY = 256
+
+/** `into.set(from, at)`, which V8 does a byte at a time when either is shared between threads. */
+export function copyBytes(from: Uint8Array, into: Uint8Array, at = 0): void {
+  if (from.length > 0) Buffer.prototype.fill.call(into, from, at, at + from.length)
+}
 
 /** A growing buffer for encoders. `byte` and `copy` write only into room that `reserve` has made. */
 export class ByteWriter {
@@ -32,7 +39,7 @@ export class ByteWriter {
   copy(from: Uint8Array, view: DataView, start: number, end: number): void {
     const count = end - start
     const { view: target, length } = this
-    if (count > LONG_COPY || end + 8 > from.length) this.bytes.set(from.subarray(start, end), length)
+    if (count > LONG_COPY || end + 8 > from.length) copyBytes(from.subarray(start, end), this.bytes, length)
     else {
       for (let i = 0; i < count; i += 8) {
         target.setInt32(length + i, view.getInt32(start + i, true), true)
@@ -55,8 +62,8 @@ export class ByteWriter {
 
   /** Gives a copy of what was written, and starts again. */
   take(): Uint8Array {
-    const taken = Buffer.allocUnsafeSlow(this.length)
-    this.bytes.copy(taken, 0, 0, this.length)
+    const taken = allocateOutput(this.length)
+    copyBytes(this.bytes.subarray(0, this.length), taken)
     this.length = 0
     return taken
   }
@@ -69,7 +76,7 @@ export function joinBytes(parts: readonly Uint8Array[]): Uint8Array {
   const joined = new Uint8Array(parts.reduce((length, part) => length + part.length, 0))
   let at = 0
   for (const part of parts) {
-    joined.set(part, at)
+    copyBytes(part, joined, at)
     at += part.length
   }
   return joined

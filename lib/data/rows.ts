@@ -1,6 +1,8 @@
 import { allocate } from './scratch.js'
 import type { Choice, Rows } from './vector.js'
 
+type Marks = Uint8Array | Uint16Array
+
 function countUp(rows: Rows): void {
   for (let row = 0; row < rows.length; row++) rows[row] = row
 }
@@ -18,21 +20,26 @@ export function allRows(size: number): Rows {
 
 // A hot loop is a function of its own: V8 optimises it while it first runs, and code after the loop, which has not
 // run by then, would throw that work away.
-function findMarked(rows: Rows, marks: Uint8Array | Uint16Array, wanted: number, found: Rows): number {
+function findMarked(rows: Rows, marks: Marks, mark: number, not: number, found: Rows): number {
   let count = 0
   for (let i = 0; i < rows.length; i++) {
     // Storing every row and counting some avoids a branch that the processor cannot predict.
-    found[count] = rows[i]
-    count += +(marks[rows[i]] === wanted)
+    const row = rows[i]
+    found[count] = row
+    count = (count + ((((marks[row] ^ mark) - 1) >>> 31) ^ not)) | 0
   }
   return count
 }
 
-/** The rows whose entry in `marks` is `wanted`. */
-export function rowsMarked(rows: Rows, marks: Uint8Array | Uint16Array, wanted: number): Rows {
+function select(rows: Rows, marks: Marks, mark: number, not: number): Rows {
   const found = allocate(Int32Array, rows.length)
-  return found.subarray(0, findMarked(rows, marks, wanted, found))
+  return found.subarray(0, findMarked(rows, marks, mark, not, found))
 }
+
+/** The rows whose entry in `marks` is `mark`. */
+export const rowsMarked = (rows: Rows, marks: Marks, mark: number): Rows => select(rows, marks, mark, 0)
+
+export const rowsNotMarked = (rows: Rows, marks: Marks, mark: number): Rows => select(rows, marks, mark, 1)
 
 /** The options of a choice that some of `rows` pick, each with those rows. */
 export function branchesOf({ options, picks }: Choice, rows: Rows) {

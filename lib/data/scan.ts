@@ -22,22 +22,22 @@ export function scan(spans: Spans, rows: Rows, into: Numbers): Rows {
   const { type } = into
   if (type === 'bool') return rows
   const left = allocate(Int32Array, rows.length)
-  const scanner = type === 'date' ? scanDates : type === 'timestamp' ? scanTimestamps : scanNumbers
+  const cell = new Cell(spans)
+  const mark = type === 'int' ? NO_MARK : markBytes[spans.notation?.decimal ?? 'plain']
+  const emptyIsNull = spans.type !== 'text'
   // A scanner takes this back at the first cell that would be written another way.
   into.spelled =
     type === 'float' || type === 'timestamp' || (isScaled(type) && spans.notation?.decimal === ',') ? undefined : spans
-  const leftCount = scanner(spans, rows, into, left)
+  const scanner = type === 'date' ? scanDates : type === 'timestamp' ? scanTimestamps : scanNumbers
+  const leftCount = scanner(cell, rows, into, left, emptyIsNull, mark)
   if (leftCount > 0) into.spelled = undefined
   return left.subarray(0, leftCount)
 }
 
-function scanNumbers(spans: Spans, rows: Rows, into: Numbers, left: Rows): number {
-  const cell = new Cell(spans)
-  const { bytes } = spans
-  const { type, nulls, values, scales } = into
-  const mark = type === 'int' ? NO_MARK : markBytes[spans.notation?.decimal ?? 'plain']
-  const scaled = isScaled(type)
-  const emptyIsNull = spans.type !== 'text'
+function scanNumbers(cell: Cell, rows: Rows, into: Numbers, left: Rows, emptyIsNull: boolean, mark: number): number {
+  const { bytes } = cell
+  const { nulls, values, scales } = into
+  const scaled = scales.length > 0
   let leftCount = 0
 
   for (let i = 0; i < rows.length; i++) {
@@ -104,13 +104,12 @@ function isoDay(view: DataView, at: number): number {
   return isRealDate(year, month, day) ? dayNumber(year, month, day) : NOT_A_DAY
 }
 
-function scanDates(spans: Spans, rows: Rows, into: Numbers, left: Rows): number {
-  const cell = new Cell(spans)
+function scanDates(cell: Cell, rows: Rows, into: Numbers, left: Rows, emptyIsNull: boolean): number {
   const { nulls, values } = into
   let leftCount = 0
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i]
-    if (!cell.seek(row) || (cell.start === cell.end && spans.type !== 'text')) {
+    if (!cell.seek(row) || (cell.start === cell.end && emptyIsNull)) {
       nulls[row] = 1
       continue
     }
@@ -144,8 +143,7 @@ function isoTime(bytes: Uint8Array, start: number, end: number): number {
   return micros
 }
 
-function scanTimestamps(spans: Spans, rows: Rows, into: Numbers, left: Rows): number {
-  const cell = new Cell(spans)
+function scanTimestamps(cell: Cell, rows: Rows, into: Numbers, left: Rows): number {
   let leftCount = 0
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i]

@@ -7,16 +7,29 @@ let arena: ArrayBuffer | undefined
 /** Bytes of the arena in use, or -1 outside `withScratch`. */
 let used = -1
 
-/** Runs synchronous work that keeps none of the arrays allocated in it. */
-export function withScratch<T>(work: () => T): T {
-  const before = used
+/** What is left of the room for results that outlive the work. */
+let outlet: Uint8Array | undefined
+
+/** Runs synchronous work that keeps none of the arrays from `allocate`. Its encoded output goes into `room`. */
+export function withScratch<T>(work: () => T, room?: Uint8Array): T {
+  const [usedBefore, outletBefore] = [used, outlet]
   arena ??= new ArrayBuffer(ARENA_BYTES)
   used = Math.max(used, 0)
+  outlet = room
   try {
     return work()
   } finally {
-    used = before
+    used = usedBefore
+    outlet = outletBefore
   }
+}
+
+/** Bytes that may be kept until they have been written. Their contents are arbitrary. */
+export function allocateOutput(length: number): Uint8Array {
+  if (!outlet || outlet.length < length) return new Uint8Array(Buffer.allocUnsafeSlow(length).buffer)
+  const bytes = outlet.subarray(0, length)
+  outlet = outlet.subarray(length)
+  return bytes
 }
 
 interface ArrayKind<T> {

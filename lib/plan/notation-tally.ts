@@ -3,11 +3,10 @@ import type { Schema } from '../component/schema.js'
 import { dateReadings } from '../data/parse-date.js'
 import { numberWith, sameReading } from '../data/parse-number.js'
 import { quoted } from '../data/problem.js'
+import { rowsMarked, rowsNotMarked } from '../data/rows.js'
+import { scan } from '../data/scan.js'
 import type { DateOrder, DecimalMark, NaturalType, Notation } from '../data/types.js'
-
-const plainInteger = /^-?\d+$/
-const plainCents = /^-?\d+\.\d\d?$/
-const plainDate = /^\d{4}-\d\d-\d\d$/
+import { newNumbers, type Rows, type Vector } from '../data/vector.js'
 
 /** Counts what the values of one untyped column could be, to settle how the column is read. */
 export class NotationTally {
@@ -27,15 +26,29 @@ export class NotationTally {
     private readonly told: NonNullable<Schema['notation']>,
   ) {}
 
+  /** Counts the commonest spellings in bulk, and gives the rows that must be added one by one. */
+  addPlain(vector: Vector, rows: Rows, size: number): Rows {
+    if (vector.kind !== 'spans') return rows
+    const [numbers, dates] = [newNumbers('decimal', size), newNumbers('date', size)]
+    numbers.scales.fill(0)
+    const notNumbers = scan(vector, rows, numbers)
+    // Three digits after a point could be thousands, which takes a closer look.
+    if (numbers.scales.includes(3)) return rows
+    const left = scan(vector, notNumbers, dates)
+    const filled = rowsMarked(rows, numbers.nulls, 0).length
+    const fractions = rowsNotMarked(rows, numbers.scales, 0).length
+    this.values += filled - left.length
+    this.numbers += filled - notNumbers.length
+    this.dates += notNumbers.length - left.length
+    this.votes['.'] += fractions
+    this.hasFraction ||= fractions > 0
+    return left
+  }
+
   add(text: string): void {
-    if (text === '') return
+    if (text.trim() === '') return
     this.values++
-    // The commonest spellings are known at a glance.
-    if (plainInteger.test(text)) this.numbers++
-    else if (plainDate.test(text)) this.dates++
-    else if (plainCents.test(text)) this.addFraction('.')
-    else if (!/\d/.test(text)) this.values -= text.trim() === '' ? 1 : 0
-    else if (!this.addNumber(text)) this.addDate(text)
+    if (/\d/.test(text) && !this.addNumber(text)) this.addDate(text)
   }
 
   private addFraction(mark: '.' | ','): void {

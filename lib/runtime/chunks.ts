@@ -1,23 +1,36 @@
 import type { ByteReader } from '../component/byte-reader.js'
+import { copyBytes } from '../data/byte-writer.js'
 
-/** Buffers of one size, used again once nothing refers to them. */
+/** A chunk's buffer has this many times its size after it, for what it is encoded to. Unused pages cost nothing. */
+const OUTPUT_FACTOR = 4
+
+/**
+ * Buffers that all threads share, used again once their chunk's output is written. They are never transferred instead,
+ * since one transfer makes V8 check every later access to any typed array, which costs a tenth of the speed.
+ */
 export class ChunkBuffers {
   private readonly free: ArrayBufferLike[] = []
 
-  constructor(readonly chunkBytes: number) {}
+  constructor(private readonly chunkBytes: number) {}
 
   take(): Uint8Array {
-    return new Uint8Array(this.free.pop() ?? Buffer.allocUnsafeSlow(this.chunkBytes).buffer)
+    const buffer = this.free.pop() ?? new SharedArrayBuffer((1 + OUTPUT_FACTOR) * this.chunkBytes)
+    return new Uint8Array(buffer, 0, this.chunkBytes)
   }
 
+  /** Takes back only its own. */
   recycle({ buffer }: Uint8Array): void {
-    if (buffer.byteLength === this.chunkBytes) this.free.push(buffer)
+    if (buffer instanceof SharedArrayBuffer) this.free.push(buffer)
   }
 }
 
+/** The part of a chunk's buffer that its output may go into. */
+export const roomAfter = ({ buffer, byteOffset, length }: Uint8Array): Uint8Array | undefined =>
+  buffer instanceof SharedArrayBuffer ? new Uint8Array(buffer, byteOffset + length) : undefined
+
 /**
- * Reads bytes in chunks that end where `cut` guesses that a record does. Each chunk has its buffer to itself, so it
- * can move to another thread. The last may be empty.
+ * Reads bytes in chunks that end where `cut` guesses that a record does. Each has a buffer to itself.
+ * The last may be empty.
  */
 export async function* readChunks(
   reader: ByteReader,
@@ -33,11 +46,9 @@ export async function* readChunks(
     const length = last ? filled : cut(buffer.subarray(0, filled)) || (filled === buffer.length ? filled : 0)
     if (length === 0 && !last) continue
 
-    // A short chunk is copied out, as it would hold a whole buffer for as long as its rows live.
-    const isShort = 4 * length < buffer.length
-    const bytes = isShort ? buffer.slice(0, length) : buffer.subarray(0, length)
-    const next = isShort ? buffer : buffers.take()
-    next.set(buffer.subarray(length, filled))
+    const bytes = buffer.subarray(0, length)
+    const next = buffers.take()
+    copyBytes(buffer.subarray(length, filled), next)
     buffer = next
     filled -= length
     if (last) buffers.recycle(buffer)

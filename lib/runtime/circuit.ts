@@ -129,6 +129,7 @@ export class Circuit {
           await this.running.collector.collect(done.value)
           if (done.position !== undefined) this.positions.set(source, done.position)
         })
+        done.inUse = Promise.all(this.sinks.map((sink) => sink.written))
         totals.backpressureMilliseconds += performance.now() - started
       }
     } catch (thrown) {

@@ -1,20 +1,15 @@
 import { Fault } from '../component/errors.js'
 import { type Chunk, recordTooLong } from '../component/format.js'
 import { joinBytes } from '../data/byte-writer.js'
-import type { ChunkBuffers } from './chunks.js'
+import type { Executor } from './executor.js'
 import { type Job, type Processed, processChunk, type Thrown } from './job.js'
 import type { SourcePiece } from './open-source.js'
 import { Scheduler } from './scheduler.js'
-import type { WorkerPool } from './worker-pool.js'
+
+export type { Executor }
 
 /** An unfinished record longer than this is decoded again only when it has doubled, which keeps the work linear. */
 const LONG_RECORD_BYTES = 1 << 20
-
-/** What one run shares among its sources. */
-export interface Executor {
-  pool: WorkerPool
-  buffers: ChunkBuffers
-}
 
 export interface Done<Value> {
   value: Value
@@ -23,6 +18,8 @@ export interface Done<Value> {
   decodingMilliseconds: number
   bytesRead: number
   position: unknown
+  /** Settles once the value's bytes have been written. Until it does, their buffer is not used again. */
+  inUse?: Promise<unknown>
 }
 
 /**
@@ -41,10 +38,13 @@ export async function* execute<Value>(
     bytesRead += piece.bytesRead ?? 0
     const done =
       'chunk' in piece ? joiner.accept(piece.chunk, result) : { ...(result as Processed<Value>), firstLine: 0 }
-    if ('chunk' in piece && !job.keepsBatch) buffers.recycle(piece.chunk.bytes)
-    if (!done) continue
-    yield { ...done, bytesRead, position: piece.position }
-    bytesRead = 0
+    const given: Done<Value> | undefined = done && { ...done, bytesRead, position: piece.position }
+    try {
+      if (given) yield given
+    } finally {
+      if ('chunk' in piece) void Promise.resolve(given?.inUse).then(() => buffers.recycle(piece.chunk.bytes))
+    }
+    if (given) bytesRead = 0
   }
 }
 
@@ -60,7 +60,7 @@ class Joiner<Value> {
     const firstLine = chunk.firstLine ?? this.line
     if (this.unfinished.length === 0) return this.finish(chunk, guessed, firstLine)
 
-    this.unfinished.push(chunk.bytes.slice())
+    this.unfinished.push(joinBytes([chunk.bytes]))
     this.unfinishedBytes += chunk.bytes.length
     const triedBytes = this.unfinished[0].length
     const due = Math.min(2 * triedBytes, chunk.maxRecordBytes)

@@ -2,6 +2,7 @@ import { pipeline } from 'node:stream/promises'
 import { createGzip } from 'node:zlib'
 import type { Writer } from '../component/sink.js'
 import { unlessAborted } from '../component/waiting.js'
+import { joinBytes } from '../data/byte-writer.js'
 
 /** Compresses on Node's thread pool. It serves one checkpoint, as gzip cannot be synced and added to. */
 export function gzipWriter(inner: Writer<Uint8Array[]>): Writer<Uint8Array[]> {
@@ -14,7 +15,7 @@ export function gzipWriter(inner: Writer<Uint8Array[]>): Writer<Uint8Array[]> {
   return {
     live: inner.live,
     async write(pieces) {
-      await unlessAborted(new Promise((resolve) => gzip.write(Buffer.concat(pieces), resolve)), failure.signal)
+      await unlessAborted(new Promise((resolve) => gzip.write(joinBytes(pieces), resolve)), failure.signal)
     },
     async prepare(at) {
       gzip.end()

@@ -1,16 +1,18 @@
 import type { ModuleExport } from '../catalog.js'
 import { Fault, type FaultDetails } from '../component/errors.js'
 import { type Chunk, type Decoded, type DecodedChunk, type Format, recordTooLong } from '../component/format.js'
+import { joinBytes } from '../data/byte-writer.js'
 import { withScratch } from '../data/scratch.js'
 import type { Wiring } from '../plan/node.js'
 import type { Facts } from '../plan/setting.js'
 import type { CensusForm } from './census.js'
+import { roomAfter } from './chunks.js'
 
 /** Something to do to each piece of a source. It has no side effects. */
 export interface Job<Value> {
   format: Format | undefined
   process(decoded: Decoded): Value
-  /** Its value refers to the batch, so neither the chunk nor any array made from it may be reused. */
+  /** Its value refers to the batch, so it gets a copy of the chunk and fresh arrays. */
   keepsBatch: boolean
   /** How a worker makes the same job. Without it, the job stays on the main thread. */
   order?: Order
@@ -43,15 +45,17 @@ function refuseLongRecords({ batch, bad = [], consumed }: DecodedChunk, { maxRec
 
 /** The one way in which a chunk is processed, on the main thread and on workers alike. */
 export function processChunk<Value>(job: Job<Value>, chunk: Chunk): Processed<Value> | Thrown {
-  function work(): Processed<Value> {
+  function work(bytes: Uint8Array): Processed<Value> {
     const started = performance.now()
-    const decoded = (job.format as Format).reading.decode(chunk)
+    const decoded = (job.format as Format).reading.decode({ ...chunk, bytes })
     const decodingMilliseconds = performance.now() - started
     refuseLongRecords(decoded, chunk)
     return { value: job.process(decoded), consumed: decoded.consumed, lines: decoded.lines, decodingMilliseconds }
   }
   try {
-    return job.keepsBatch ? work() : withScratch(work)
+    return job.keepsBatch
+      ? work(joinBytes([chunk.bytes]))
+      : withScratch(() => work(chunk.bytes), roomAfter(chunk.bytes))
   } catch (thrown) {
     const { message, details } = Fault.of(thrown)
     return { message, details }

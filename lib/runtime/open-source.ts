@@ -3,6 +3,7 @@ import type { BadRecord, Chunk, Decoded } from '../component/format.js'
 import type { Host } from '../component/host.js'
 import type { Feed, Piece } from '../component/source.js'
 import { QUIET_MILLISECONDS, settlesWithin } from '../component/waiting.js'
+import { joinBytes } from '../data/byte-writer.js'
 import { batchOfObjects, isRow } from '../data/objects.js'
 import { Problem } from '../data/problem.js'
 import type { SourceStage } from '../plan/stage.js'
@@ -82,7 +83,8 @@ export class OpenSource {
       patience -= performance.now() - started
       const { done, value } = await kept[index]
       if (done) return
-      yield value
+      // The buffer is kept for the real reading.
+      yield 'chunk' in value ? { ...value, chunk: { ...value.chunk, bytes: joinBytes([value.chunk.bytes]) } } : value
     }
     state.cutShort = true
   }

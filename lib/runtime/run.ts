@@ -1,21 +1,14 @@
 import { setMaxListeners } from 'node:events'
-import { availableParallelism } from 'node:os'
 import { Fault, ReaderGone } from '../component/errors.js'
 import type { Host } from '../component/host.js'
-import { unlessAborted } from '../component/waiting.js'
+import { unlessAborted, whenAborted } from '../component/waiting.js'
 import type { Plan } from '../plan/plan.js'
 import { type Bound, bindFlow } from './binding.js'
-import { ChunkBuffers } from './chunks.js'
 import { Circuit } from './circuit.js'
 import { Counters } from './counters.js'
-import type { Executor } from './execute.js'
+import type { Executor } from './executor.js'
 import type { OpenSource } from './open-source.js'
-import { WorkerPool } from './worker-pool.js'
 
-/** Past this many, the one thread that reads and writes sets the pace, and more only cost memory. */
-const MOST_DEFAULT_THREADS = 4
-/** An input of fewer chunks is done before a worker could start. */
-const CHUNKS_WORTH_A_WORKER = 12
 /** A step that has neither returned nor emitted for this long is stuck. */
 const STUCK_MILLISECONDS = 300_000
 
@@ -23,8 +16,6 @@ export interface RunSettings {
   signal?: AbortSignal
   /** In milliseconds. */
   drainTimeout?: number
-  threads?: number
-  chunkBytes?: number
   /** Says that whoever was reading the rows has left. */
   readerGone?: AbortSignal
 }
@@ -42,27 +33,20 @@ export class Run {
   private readonly reading = new AbortController()
   private readonly sources: OpenSource[] = []
   private readonly host: Host
-  private readonly executor: Executor
   private circuit?: Circuit
   private drainTimer?: NodeJS.Timeout
 
   constructor(
     readonly plan: Plan,
+    private readonly executor: Executor,
     private readonly settings: RunSettings,
   ) {
-    const { threads = Math.min(availableParallelism(), MOST_DEFAULT_THREADS), chunkBytes = 1 << 20 } = settings
     const { signal } = this.teardown
     setMaxListeners(0, signal, this.reading.signal)
-    settings.readerGone?.addEventListener('abort', () => this.fail(new ReaderGone()))
-    if (settings.readerGone?.aborted) this.fail(new ReaderGone())
+    whenAborted(settings.readerGone, () => this.fail(new ReaderGone()))
+    whenAborted(executor.pool.failed, () => this.fail(executor.pool.failed.reason))
     this.counters = new Counters(plan.stages)
     this.host = { directory: plan.directory, signal, note: (message) => void this.notes.add(message) }
-    const modules = plan.stages.flatMap(
-      (stage) => (stage.kind === 'operator' ? stage : stage.format)?.module ?? [],
-    )
-    const worthBytes = CHUNKS_WORTH_A_WORKER * chunkBytes
-    const pool = new WorkerPool({ workers: threads - 1, worthBytes, modules, onFailure: this.fail })
-    this.executor = { pool, buffers: new ChunkBuffers(chunkBytes) }
   }
 
   /** The bytes that the sources hold, if they all know. */
@@ -137,8 +121,7 @@ export class Run {
 
   private async managed(work: () => Promise<void>): Promise<void> {
     const { signal } = this.settings
-    signal?.addEventListener('abort', this.stop)
-    if (signal?.aborted) this.stop()
+    const stopListening = whenAborted(signal, this.stop)
     try {
       this.host.signal.throwIfAborted()
       await work()
@@ -146,11 +129,11 @@ export class Run {
       this.fail(thrown)
       throw this.host.signal.reason
     } finally {
-      signal?.removeEventListener('abort', this.stop)
+      stopListening()
       clearTimeout(this.drainTimer)
       this.fail(new Error('the run has ended'))
       const closing = this.sources.map((source) => source.close())
-      await Promise.allSettled([...closing, this.circuit?.close(this.host.signal.reason), this.executor.pool.close()])
+      await Promise.allSettled([...closing, this.circuit?.close(this.host.signal.reason)])
       this.phase = 'ended'
     }
   }

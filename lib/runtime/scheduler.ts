@@ -92,10 +92,8 @@ export class Scheduler<Value> {
       if (slot.taken || !order || !('chunk' in slot.piece)) continue
       const thread = this.pool.threads.find((each) => each.hasRoomFor(order))
       if (!thread) return
-      const { chunk } = slot.piece
       slot.taken = true
-      void thread.process(order, chunk).then(({ result, bytes }) => {
-        chunk.bytes = bytes
+      void thread.process(order, slot.piece.chunk).then((result) => {
         slot.result = result as Processed<Value> | Thrown
         this.feedWorkers()
         this.changed.ring()

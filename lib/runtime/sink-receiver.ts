@@ -31,6 +31,11 @@ export abstract class SinkReceiver<Data, Item> implements Receiver {
   /** Called about once a second, between deliveries. */
   async tick(): Promise<void> {}
 
+  /** Resolves once what the sink has got so far is written, and never if that fails. */
+  get written(): Promise<void> {
+    return this.queue.lastWritten
+  }
+
   drained(): Promise<void> {
     return this.queue.drained()
   }

@@ -98,9 +98,11 @@ export class Survey {
     await this.look((batch, inSample) => {
       for (const tally of tallies) {
         const vector = batch.columns.get(namesMatching(tally.column, batch.columns.keys())[0])
-        const textAt = vector ? jsReader(vector) : () => null
-        for (let i = 0; i < batch.rows.length && (inSample || isOpen(tally)); i++) {
-          const text = textAt(batch.rows[i])
+        if (!vector) continue
+        const rows = inSample ? tally.addPlain(vector, batch.rows, batch.size) : batch.rows
+        const textAt = jsReader(vector)
+        for (let i = 0; i < rows.length && (inSample || isOpen(tally)); i++) {
+          const text = textAt(rows[i])
           if (typeof text === 'string') tally.add(text)
         }
       }

@@ -1,5 +1,4 @@
 import { Worker } from 'node:worker_threads'
-import type { ModuleExport } from '../catalog.js'
 import type { Chunk } from '../component/format.js'
 import type { Order, Processed, Thrown } from './job.js'
 
@@ -8,22 +7,17 @@ export const CHUNKS_PER_WORKER = 3
 
 export type Request = { job: number } & ({ order: Order } | { chunk: Chunk })
 
-/** A chunk's bytes go to the worker without a copy, and come back with the result. */
-export interface Returned {
-  result: Processed<unknown> | Thrown
-  bytes: Uint8Array
-}
+type Result = Processed<unknown> | Thrown
 
-export type Reply = Returned | { ready: number }
+export type Reply = Result | { ready: number }
 
 export class Thread {
   private readonly worker: Worker
   private readonly jobs = new Map<Order, { id: number; ready: boolean }>()
-  private readonly waiting: ((returned: Returned) => void)[] = []
+  private readonly waiting: ((result: Result) => void)[] = []
 
-  constructor(modules: readonly ModuleExport[], onFailure: (error: unknown) => void) {
+  constructor(onFailure: (error: unknown) => void) {
     this.worker = new Worker(new URL('./worker.js', import.meta.url), {
-      workerData: modules,
       // The parent's flags, such as --input-type or a loader, can only break or slow a worker.
       execArgv: [],
       // Rows never become objects here, so a small nursery is enough, and it keeps memory low.
@@ -45,9 +39,9 @@ export class Thread {
     return this.jobs.get(order)?.ready === true && this.waiting.length < CHUNKS_PER_WORKER
   }
 
-  process(order: Order, chunk: Chunk): Promise<Returned> {
+  process(order: Order, chunk: Chunk): Promise<Result> {
     const job = this.jobs.get(order)?.id as number
-    this.worker.postMessage({ job, chunk } satisfies Request, [chunk.bytes.buffer as ArrayBuffer])
+    this.worker.postMessage({ job, chunk } satisfies Request)
     return new Promise((resolve) => this.waiting.push(resolve))
   }
 
@@ -56,27 +50,26 @@ export class Thread {
   }
 }
 
-export interface PoolOptions {
-  /** Besides the main thread. */
-  workers: number
-  /** Less input than this is done before a worker could start. */
-  worthBytes: number
-  /** What workers will need. */
-  modules: readonly ModuleExport[]
-  onFailure(error: unknown): void
-}
-
 /** The worker threads of one run. They start once enough input is in sight. */
 export class WorkerPool {
   threads: readonly Thread[] = []
+  /** Aborted with the error of a worker that has died. */
+  readonly failed: AbortSignal
+  private readonly failure = new AbortController()
   private closed = false
 
-  constructor(private readonly options: PoolOptions) {}
+  constructor(
+    /** Besides the main thread. */
+    private readonly workers: number,
+    /** Less input than this is done before a worker could start. */
+    private readonly worthBytes: number,
+  ) {
+    this.failed = this.failure.signal
+  }
 
   expect(bytes: number): void {
-    const { workers, worthBytes, modules, onFailure } = this.options
-    if (bytes < worthBytes || this.threads.length === workers || this.closed) return
-    this.threads = Array.from({ length: workers }, () => new Thread(modules, onFailure))
+    if (!(bytes >= this.worthBytes) || this.threads.length > 0 || this.closed) return
+    this.threads = Array.from({ length: this.workers }, () => new Thread((error) => this.failure.abort(error)))
   }
 
   async close(): Promise<void> {

@@ -2,6 +2,8 @@ import { Writable } from 'node:stream'
 import { Bell } from '../component/waiting.js'
 
 const BUFFERED_BYTES = 4 << 20
+/** Even a few bytes hold on to the buffer of the chunk that they came from. */
+const LEAST_WEIGHT = 1 << 19
 
 interface Entry<Item> {
   item: Item
@@ -10,6 +12,8 @@ interface Entry<Item> {
 
 /** Lets a sink write while the flow works on the next rows. It holds a few megabytes, then makes the flow wait. */
 export class WriteQueue<Item> {
+  /** Resolves once the last item that was pushed is written. */
+  lastWritten = Promise.resolve()
   private readonly stream: Writable
   private readonly written = new Bell()
   private weight = 0
@@ -35,11 +39,13 @@ export class WriteQueue<Item> {
     })
   }
 
-  /** A batch may pin a whole chunk, so with no `bytes` an item counts as half of the room. */
+  /** With no `bytes`, an item counts as half of the room. */
   push(item: Item, bytes = BUFFERED_BYTES / 2): Promise<void> {
-    const weight = bytes + 1024
+    const weight = Math.max(bytes, LEAST_WEIGHT)
     this.weight += weight
-    this.stream.write({ item, weight } satisfies Entry<Item>)
+    this.lastWritten = new Promise((resolve) => {
+      this.stream.write({ item, weight } satisfies Entry<Item>, (error) => error || resolve())
+    })
     return this.until(BUFFERED_BYTES)
   }
 

@@ -68,8 +68,9 @@ function part({ bytes, ended }: Lookahead, delimiter: string, options: ReadOptio
 }
 
 async function firstRecords(input: Lookahead, options: ReadOptions, line: number, { maxRecordBytes }: ReadingHost) {
-  const delimiters = options.delimiter ? [options.delimiter] : usualDelimiters
   for (;;) {
+    const possible = usualDelimiters.filter((delimiter) => delimiter === ',' || input.bytes.includes(delimiter))
+    const delimiters = options.delimiter ? [options.delimiter] : possible
     const partings = delimiters.map((delimiter) => part(input, delimiter, options))
     if (partings.some(({ enough }) => enough)) return bestParting(partings)
     if (partings.some(({ judged }) => judged > 0)) {

@@ -1,3 +1,4 @@
+import { rowsMarked, rowsNotMarked } from '../../data/rows.js'
 import { allocate } from '../../data/scratch.js'
 import { type Numbers, newNumbers, type Rows } from '../../data/vector.js'
 import { FALSE, TRUE, UNKNOWN } from '../kernels/outcomes.js'
@@ -40,26 +41,14 @@ export function testOf(term: Term): Test {
   }
 }
 
-/** Parts rows into those whose truth is `wanted` and the others. */
-export function split(rows: Rows, truths: Uint8Array, wanted = TRUE): { met: Rows; unmet: Rows } {
-  const met = allocate(Int32Array, rows.length)
-  const unmet = allocate(Int32Array, rows.length)
-  const count = deal(rows, truths, 1 << wanted, met, unmet)
-  return { met: met.subarray(0, count), unmet: unmet.subarray(0, rows.length - count) }
-}
-
-// A hot loop is a function of its own: V8 optimises it while it first runs, and code after the loop, which has not
-// run by then, would throw that work away on every call.
-function deal(rows: Rows, truths: Uint8Array, wantedBit: number, met: Rows, unmet: Rows): number {
-  let count = 0
-  for (let i = 0; i < rows.length; i++) {
-    // Storing each row on both sides and counting it on one avoids a branch that the processor cannot predict.
-    const row = rows[i]
-    met[count] = row
-    unmet[i - count] = row
-    count += (wantedBit >> truths[row]) & 1
+/** Parts rows into those that are true and the others, which are found only if someone asks for them. */
+export function split(rows: Rows, truths: Uint8Array): { met: Rows; unmet: Rows } {
+  return {
+    met: rowsMarked(rows, truths, TRUE),
+    get unmet() {
+      return rowsNotMarked(rows, truths, TRUE)
+    },
   }
-  return count
 }
 
 /** Replaces each of FALSE, TRUE and UNKNOWN by its entry in `table`. */
@@ -91,7 +80,7 @@ function connect([first, ...others]: Test[], table: Uint8Array, decisive: number
     const truths = first(frame, rows)
     let open = rows
     for (const test of others) {
-      open = split(open, truths, decisive).unmet
+      open = rowsNotMarked(open, truths, decisive)
       if (open.length === 0) break
       merge(truths, test(frame, open), open, table)
     }

@@ -1,6 +1,7 @@
 // A pattern is pieces with `%` between them. The first and last are held to the ends of the text, and each of the
 // others takes its first match after the one before. No match is ever undone, so time is at most text times pattern.
 
+import type { Cell } from '../../data/cell.js'
 import { Problem } from '../../data/problem.js'
 import { lower, widthAt, widthBefore } from '../functions/characters.js'
 import { type ByteMatcher, hasAt, hasUtf8, type Matcher, spellingsOf } from './match.js'
@@ -119,8 +120,8 @@ class BytePattern implements ByteMatcher {
     this.middle = middle.filter((part) => part.length > 0).map((part) => new Needle(part))
   }
 
-  matches(bytes: Uint8Array, start: number, end: number): boolean {
-    return this.fits(bytes, start, end) || this.otherSpelling?.matches(bytes, start, end) === true
+  matches(cell: Cell): boolean {
+    return this.fits(cell.bytes, cell.start, cell.end) || this.otherSpelling?.matches(cell) === true
   }
 
   private fits(bytes: Uint8Array, start: number, end: number): boolean {

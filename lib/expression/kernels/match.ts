@@ -12,7 +12,7 @@ export interface Matcher {
 export interface ByteMatcher {
   /** Whether what it looks for has a double quote. If not, the doubled quotes of CSV cannot mislead it. */
   seeksQuote: boolean
-  matches(bytes: Uint8Array, start: number, end: number): boolean
+  matches(cell: Cell): boolean
 }
 
 /** A text with its composed and decomposed forms, which look the same and so all count as a match. */
@@ -34,14 +34,24 @@ export function matchValues({ values }: Values, matcher: Matcher, rows: Rows, ou
 
 /** `matchValues` without decoding, but for the cells whose escapes could change the answer. */
 export function matchSpans(spans: Spans, matcher: Matcher, rows: Rows, outcomes: Outcomes, truths: Uint8Array) {
-  const cell = new Cell(spans)
+  const escapesMatter = spans.syntax === 'json' || matcher.bytes?.seeksQuote === true
+  matchCells(new Cell(spans), matcher, escapesMatter, rows, outcomes, truths)
+}
+
+function matchCells(
+  cell: Cell,
+  matcher: Matcher,
+  escapesMatter: boolean,
+  rows: Rows,
+  outcomes: Outcomes,
+  truths: Uint8Array,
+) {
   const { bytes } = matcher
-  const escapesMatter = spans.syntax === 'json' || bytes?.seeksQuote === true
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i]
     if (!cell.seek(row)) truths[row] = outcomes[LEFT_NULL]
     else if (!bytes || (escapesMatter && cell.isEscaped())) truths[row] = outcomes[+matcher.matches(cell.text())]
-    else truths[row] = outcomes[+bytes.matches(cell.bytes, cell.start, cell.end)]
+    else truths[row] = outcomes[+bytes.matches(cell)]
   }
 }
 

@@ -1,9 +1,12 @@
+import type { Cell } from '../../data/cell.js'
 import { type ByteMatcher, hasAt, hasUtf8, type Matcher, spellingsOf } from './match.js'
+import { ShortSet } from './short-set.js'
 
 /** Matches any spelling of any of the texts. */
 export function textSet(texts: readonly string[]): Matcher {
   const members = new Set(texts.flatMap(spellingsOf))
-  return { matches: (text) => members.has(text), bytes: new ByteSet([...members].filter(hasUtf8)) }
+  const encodable = [...members].filter(hasUtf8)
+  return { matches: (text) => members.has(text), bytes: ShortSet.of(encodable) ?? new ByteSet(encodable) }
 }
 
 /** FNV-1a. */
@@ -31,7 +34,7 @@ class ByteSet implements ByteMatcher {
     for (const [index, member] of this.members.entries()) this.slots[this.slotOf(member, 0, member.length)] = index
   }
 
-  matches(bytes: Uint8Array, start: number, end: number): boolean {
+  matches({ bytes, start, end }: Cell): boolean {
     return (this.lengths & (1 << (end - start))) !== 0 && this.slots[this.slotOf(bytes, start, end)] >= 0
   }
 

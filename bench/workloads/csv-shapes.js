@@ -1,0 +1,20 @@
+import { duckdb, millrace } from '../harness/contenders.js'
+import { ordersCsv, where } from '../harness/inputs.js'
+
+const race = (name, input, condition = where) => ({
+  name,
+  outputs: ['out.csv'],
+  contenders: {
+    Millrace: millrace('filter', condition, input, '-o', 'out.csv'),
+    DuckDB: duckdb(`COPY (FROM read_csv('${input}') WHERE ${condition}) TO 'out.csv'`),
+  },
+})
+
+export default async function* ({ rows }) {
+  yield race('Every cell quoted', await ordersCsv(rows, { quoted: true }))
+  yield race('CRLF', await ordersCsv(rows, { crlf: true }))
+  yield race('100 columns, a fifth of the rows', await ordersCsv(rows / 5, { extra: 89 }))
+  yield race('LIKE', await ordersCsv(rows), "note LIKE '%delivery%'")
+  // The bound is no product of the columns, so DuckDB's floats give the same rows as exact decimals.
+  yield race('Arithmetic', await ordersCsv(rows), 'total * (1 - discount) >= 750.00001')
+}
