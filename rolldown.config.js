@@ -28,12 +28,17 @@ export default defineConfig({
       },
     },
   ],
-  // V8 folds a top-level const into optimised code, but not a var.
   output: {
     dir: 'dist/bundle',
     cleanDir: true,
-    topLevelVar: false,
     comments: false,
-    minify: { compress: false, mangle: false, codegen: { removeWhitespace: true } },
+    // V8 folds a top-level const into optimised code, but not a var.
+    topLevelVar: false,
+    codeSplitting: {
+      groups: [
+        { name: 'engine', test: /dist.(lib.(catalog|runtime.(jobs?|worker-pool)|component.)|operators.(filter|route|derive)|connectors.formats.csv.format)/ },
+        { name: 'main', test: /dist.(lib.api|connectors.(file.(source|sink)|stream|formats.csv))/ },
+      ],
+    },
   },
 })

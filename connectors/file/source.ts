@@ -1,4 +1,4 @@
-import type { Stats } from 'node:fs'
+import { readSync, type Stats } from 'node:fs'
 import { open, readdir, stat } from 'node:fs/promises'
 import { basename, dirname, isAbsolute, resolve } from 'node:path'
 import { type ByteReader, readerOfStream } from '../../lib/component/byte-reader.js'
@@ -10,7 +10,7 @@ import { identityOf, statIfThere } from './paths.js'
 
 async function readerOfFile(path: string): Promise<ByteReader> {
   const file = await open(path)
-  return { read: async (into) => (await file.read(into, 0, into.length, null)).bytesRead, close: () => file.close() }
+  return { read: async (into) => readSync(file.fd, into), close: () => file.close() }
 }
 
 function inputOf(name: string, path: string, stats: Stats): ByteInput {

@@ -32,6 +32,16 @@ export const tooManyThrows = (cause: unknown): Fault =>
     cause,
   })
 
+// In Node 20, a `{ ...row, added }` that has only met ordinary objects makes a new shape for every row, which triples
+// its cost and fills the heap. One that has met a dictionary takes another path for good, so the first rows are those.
+const DICTIONARY_ROWS = process.versions.v8.startsWith('11.') ? 32 : 0
+
+function asDictionary(row: unknown): Row {
+  const dictionary: Row = Object.fromEntries([['\0', 0], ...Object.entries(row as Row)])
+  delete dictionary['\0']
+  return dictionary
+}
+
 const isPromise = (value: unknown): value is PromiseLike<unknown> =>
   typeof (value as PromiseLike<unknown> | undefined)?.then === 'function'
 
@@ -39,6 +49,7 @@ const isPromise = (value: unknown): value is PromiseLike<unknown> =>
 export class RowCalls {
   private sliceSize = 1
   private throwsInARow = 0
+  private calls = 0
 
   constructor(
     private readonly call: RowFunction<unknown>,
@@ -65,7 +76,7 @@ export class RowCalls {
     const results: unknown[] = objectsOfCells(names, cells, rows.length)
     for (let i = 0; i < rows.length; i++) {
       try {
-        results[i] = call(results[i] as Row)
+        results[i] = call(this.calls++ < DICTIONARY_ROWS ? asDictionary(results[i]) : (results[i] as Row))
         if (isPromise(results[i])) {
           results[i] = await results[i]
           out.signal.throwIfAborted()

@@ -32,27 +32,30 @@ export function startIndex(bytes: Uint8Array, delimiter: number): FieldIndex {
   kept ??= roomFor(LARGEST_KEPT)
   const { marks, bounds, records, lines } = bytes.length > LARGEST_KEPT ? roomFor(bytes.length) : kept
   const words = new Int32Array(bytes.buffer, bytes.byteOffset, bytes.length >> 2)
-  markAll(words, Math.imul(delimiter, 0x01010101), new Uint8Array(marks.buffer))
+  markAll(words, delimiter, new Uint16Array(marks.buffer))
   // A mark on a byte that needs none does no harm, so the last few bytes all get one.
   marks[bytes.length >> 5] = ~(-1 << (bytes.length & 31))
   return { marks, bounds, records, lines, rows: 0, at: 0, line: 0 }
 }
 
 /**
- * Sets the top bit of each of four bytes that is the delimiter, a quote or a control character. It stands for
- * `byte === delimiter || byte === QUOTE || byte < 0x20`.
+ * Sets the top bit of each of four bytes that is the delimiter, a quote or a control character, and now and then that of
+ * the byte after. It stands for `byte === delimiter || byte === QUOTE || byte < 0x20`.
  */
 function marksOf(word: number, fourDelimiters: number): number {
-  const ascii = word & 0x7f7f7f7f
-  // Each sum carries into a byte's top bit unless the byte is wanted. The xor swaps the quote with the space.
-  return ~((((ascii ^ 0x02020202) + 0x5f5f5f5f) & ((ascii ^ fourDelimiters) + 0x7f7f7f7f)) | word) & 0x80808080
+  // A wanted byte makes one of the differences negative. The first xor swaps the quote with the space.
+  return (((word ^ 0x02020202) - 0x21212121) | ((word ^ fourDelimiters) - 0x01010101)) & ~word & 0x80808080
 }
 
-/** Gathers the marks of each eight bytes into one. A pass of its own has no branch to mispredict. */
-function markAll(words: Int32Array, fourDelimiters: number, marks: Uint8Array): void {
-  for (let i = 0, count = words.length >> 1; i < count; i++) {
-    const eight = (marksOf(words[i << 1], fourDelimiters) >>> 7) | (marksOf(words[(i << 1) | 1], fourDelimiters) >>> 3)
-    marks[i] = Math.imul(eight, 0x01020408) >>> 24
+/** The marks of eight bytes, as eight bits. */
+const marksAt = (words: Int32Array, at: number, fourDelimiters: number): number =>
+  Math.imul((marksOf(words[at], fourDelimiters) >>> 7) | (marksOf(words[at | 1], fourDelimiters) >>> 3), 0x01020408) >>> 24
+
+/** A pass of its own has no branch to mispredict. */
+function markAll(words: Int32Array, delimiter: number, marks: Uint16Array): void {
+  const four = Math.imul(delimiter, 0x01010101)
+  for (let i = 0, count = words.length >> 2; i < count; i++) {
+    marks[i] = marksAt(words, i << 2, four) | (marksAt(words, (i << 2) | 2, four) << 8)
   }
 }
 
@@ -87,6 +90,12 @@ export function indexRegular(bytes: Uint8Array, delimiter: number, width: number
       } else if (byte === QUOTE) {
         if (outside === 0) {
           const next = at + 1 < length ? bytes[at + 1] : 0
+          // Where every field is quoted, `","` is taken in one step, if it lies within these 32 bytes.
+          if (next === separator && (pending & (mark << 2)) !== 0 && bytes[at + 2] === QUOTE) {
+            bounds[count++] = at + 1
+            pending &= ~((mark << 1) | (mark << 2))
+            continue
+          }
           if (next !== separator && next !== LF && next !== CR && next !== QUOTE) return
           closed = at
         } else if (at !== bounds[count - 1] + 1 && at !== closed + 1) return
