@@ -36,7 +36,10 @@ export default defineConfig({
     topLevelVar: false,
     codeSplitting: {
       groups: [
-        { name: 'engine', test: /dist.(lib.(catalog|runtime.(jobs?|worker-pool)|component.)|operators.(filter|route|derive)|connectors.formats.csv.format)/ },
+        {
+          name: 'engine',
+          test: /dist.(lib.(catalog|runtime.(jobs?|worker-pool)|component.)|operators.(filter|route|derive)|connectors.formats.csv.format)/,
+        },
         { name: 'main', test: /dist.(lib.api|connectors.(file.(source|sink)|stream|formats.csv))/ },
       ],
     },

@@ -22,6 +22,9 @@ const parts = {
   format: {
     csv: async () => (await import('../connectors/formats/csv/format.js')).csv,
     tsv: async () => (await import('../connectors/formats/csv/format.js')).tsv,
+    jsonl: async () => (await import('../connectors/formats/json/format.js')).jsonl,
+    json: async () => (await import('../connectors/formats/json/format.js')).json,
+    avro: async () => (await import('../connectors/formats/avro/format.js')).avro,
   },
 }
 

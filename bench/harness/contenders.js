@@ -4,7 +4,7 @@ import { stringify } from 'yaml'
 export const inBench = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url))
 
 /** The `millrace` command. */
-export const millrace = (...args) => ({ node: [inBench('../dist/bundle/cli.js'), ...args] })
+export const millrace = (...args) => ({ node: [inBench('../dist/lib/cli/main.js'), ...args] })
 
 /** A job file with these stages, in the working folder. */
 export const job = (...flow) => ({ ...millrace('run', 'job.yaml'), files: { 'job.yaml': stringify({ flow }) } })

@@ -24,6 +24,10 @@ export function withScratch<T>(work: () => T, room?: Uint8Array): T {
   }
 }
 
+/** Part of an array that will be reused for the next chunk: the array itself for scratch work, and else a copy. */
+export const borrow = (array: Int32Array, length: number): Int32Array =>
+  used < 0 ? array.slice(0, length) : array.subarray(0, length)
+
 /** Bytes that may be kept until they have been written. Their contents are arbitrary. */
 export function allocateOutput(length: number): Uint8Array {
   if (!outlet || outlet.length < length) return new Uint8Array(Buffer.allocUnsafeSlow(length).buffer)

@@ -6,8 +6,6 @@ import { type Job, type Processed, processChunk, type Thrown } from './job.js'
 import type { SourcePiece } from './open-source.js'
 import { Scheduler } from './scheduler.js'
 
-export type { Executor }
-
 /** An unfinished record longer than this is decoded again only when it has doubled, which keeps the work linear. */
 const LONG_RECORD_BYTES = 1 << 20
 

@@ -6,19 +6,13 @@ import { Cell } from '../../../lib/data/cell.js'
 import { bufferOf } from '../../../lib/data/convert.js'
 import type { Problem } from '../../../lib/data/problem.js'
 import { allRows } from '../../../lib/data/rows.js'
-import { allocate } from '../../../lib/data/scratch.js'
+import { allocate, borrow } from '../../../lib/data/scratch.js'
 import type { Spans } from '../../../lib/data/vector.js'
 import { type FieldIndex, indexRegular, startIndex } from './field-index.js'
 import { notUtf8, quoteProblems, wrongWidth } from './problems.js'
 import { recordReader } from './reader.js'
 import { type CsvRecord, isEmpty } from './record.js'
 import { type CsvLayout, QUOTE, SPACE } from './syntax.js'
-
-function copyOut(array: Int32Array, length: number): Int32Array {
-  const copy = allocate(Int32Array, length)
-  copy.set(array.subarray(0, length))
-  return copy
-}
 
 function badRecord(bytes: Uint8Array, line: number, problem: Problem): BadRecord {
   if (isUtf8(bytes)) return { line, problem, record: bufferOf(bytes).toString() }
@@ -105,9 +99,9 @@ export function decode(chunk: Chunk<CsvLayout>): DecodedChunk {
   const size = index.rows
   const stride = names.length + 1
   const bytes = mended.length > 0 ? joinBytes([chunk.bytes, mended.bytes.subarray(0, mended.length)]) : chunk.bytes
-  const bounds = copyOut(index.bounds, size * stride)
-  const records = copyOut(index.records, 2 * size)
-  const lines = copyOut(index.lines, size)
+  const bounds = borrow(index.bounds, size * stride)
+  const records = borrow(index.records, 2 * size)
+  const lines = borrow(index.lines, size)
 
   let rows = allRows(size)
   if (!isUtf8(bytes.subarray(0, index.at))) {

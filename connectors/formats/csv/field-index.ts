@@ -27,7 +27,7 @@ const roomFor = (bytes: number) => ({
 
 let kept: ReturnType<typeof roomFor> | undefined
 
-/** Its arrays serve the next chunk too, so what is wanted must be copied out. */
+/** Its arrays serve the next chunk too, so what is wanted must be borrowed. */
 export function startIndex(bytes: Uint8Array, delimiter: number): FieldIndex {
   kept ??= roomFor(LARGEST_KEPT)
   const { marks, bounds, records, lines } = bytes.length > LARGEST_KEPT ? roomFor(bytes.length) : kept
@@ -49,7 +49,8 @@ function marksOf(word: number, fourDelimiters: number): number {
 
 /** The marks of eight bytes, as eight bits. */
 const marksAt = (words: Int32Array, at: number, fourDelimiters: number): number =>
-  Math.imul((marksOf(words[at], fourDelimiters) >>> 7) | (marksOf(words[at | 1], fourDelimiters) >>> 3), 0x01020408) >>> 24
+  Math.imul((marksOf(words[at], fourDelimiters) >>> 7) | (marksOf(words[at | 1], fourDelimiters) >>> 3), 0x01020408) >>>
+  24
 
 /** A pass of its own has no branch to mispredict. */
 function markAll(words: Int32Array, delimiter: number, marks: Uint16Array): void {

@@ -41,14 +41,9 @@ export function testOf(term: Term): Test {
   }
 }
 
-/** Parts rows into those that are true and the others, which are found only if someone asks for them. */
+/** Parts rows into those that are true and the others. */
 export function split(rows: Rows, truths: Uint8Array): { met: Rows; unmet: Rows } {
-  return {
-    met: rowsMarked(rows, truths, TRUE),
-    get unmet() {
-      return rowsNotMarked(rows, truths, TRUE)
-    },
-  }
+  return { met: rowsMarked(rows, truths, TRUE), unmet: rowsNotMarked(rows, truths, TRUE) }
 }
 
 /** Replaces each of FALSE, TRUE and UNKNOWN by its entry in `table`. */
