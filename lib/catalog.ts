@@ -5,6 +5,10 @@ const parts = {
     filter: async () => (await import('../operators/filter.js')).filter,
     route: async () => (await import('../operators/route.js')).route,
     derive: async () => (await import('../operators/derive.js')).derive,
+    select: async () => (await import('../operators/select.js')).select,
+    drop: async () => (await import('../operators/drop.js')).drop,
+    rename: async () => (await import('../operators/rename.js')).rename,
+    limit: async () => (await import('../operators/limit.js')).limit,
     map: async () => (await import('../operators/map.js')).map,
   },
   source: {

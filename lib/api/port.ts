@@ -17,6 +17,10 @@ import type {
 import { type Describe, readableOf, rowsOf } from './pull.js'
 import { type RunOptions, runFlow } from './run-flow.js'
 
+type Renamed<Row, Names extends Record<string, string>> = string extends keyof Row
+  ? Row
+  : Omit<Row, Names[keyof Names]> & { -readonly [New in keyof Names]: Row[Names[New] & keyof Row] }
+
 /** Rows that leave a stage. A port may feed many stages, and each gets every row. */
 export class Port<Row = AnyRow> implements AsyncIterable<Row> {
   /** @internal */
@@ -43,6 +47,31 @@ export class Port<Row = AnyRow> implements AsyncIterable<Row> {
     options?: StageOptions,
   ): Stage<string extends keyof Row ? Row : Omit<Row, Name> & Record<Name, unknown>> {
     return this.add('derive', columns, options)
+  }
+
+  /** Keeps these columns, in this order. `a.b` is a nested field, and `a.*` lifts all the fields of `a`. */
+  select<const Name extends (keyof Row & string) | (string & {})>(
+    columns: readonly Name[],
+    options?: StageOptions,
+  ): Stage<[Name] extends [keyof Row] ? Pick<Row, Name> : AnyRow> {
+    return this.add('select', columns, options)
+  }
+
+  drop<const Name extends (keyof Row & string) | (string & {})>(
+    columns: Name | readonly Name[],
+    options?: StageOptions,
+  ): Stage<string extends keyof Row ? Row : Omit<Row, Name>> {
+    return this.add('drop', columns, options)
+  }
+
+  /** Takes `{ new: old }`. */
+  rename<const Names extends Record<string, string>>(names: Names, options?: StageOptions): Stage<Renamed<Row, Names>> {
+    return this.add('rename', names, options)
+  }
+
+  /** Passes the first rows, and stops the source once no branch needs more. */
+  limit(count: number, options?: StageOptions): Stage<Row> {
+    return this.add('limit', count, options)
   }
 
   /** Replaces each row with what a function makes of it. A value that it leaves alone keeps its type. */

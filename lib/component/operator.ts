@@ -44,24 +44,44 @@ export interface Input {
   with(schema: Schema): Input
 }
 
-export interface Step {
+export interface Step<Digest = unknown> {
   /** The ports whose columns differ from the input's. */
   schemas?: Record<string, Schema>
-  /** The step is synchronous and keeps nothing between batches, so any thread may run it on any batch. */
+  /** `push` is synchronous and keeps nothing between batches, so any thread may run it on any batch. */
   parallel?: boolean
+  /** It emits nothing until its input has ended, so no checkpoint can come before that. */
+  holdsRows?: boolean
+  /** Its output ends even if its input does not. */
+  bounded?: boolean
   /** Gets batches one at a time and in order, unless it is parallel. They are never empty. */
-  push(batch: Batch, out: Output): void | Promise<void>
+  push(batch: Batch, out: Output<Digest>): void | Promise<void>
+  /**
+   * The half of a parallel step that has state. It runs on the main thread, and gets each `out.digest` in the order of
+   * the rows. `firstLine` is to be added to the `firstLine` of any batch that the digest was made from.
+   */
+  absorb?(digest: Digest, out: Output, firstLine: number): void | Promise<void>
   /** Emits what the step holds. A checkpoint covers every row pushed before it. */
   flush?(why: 'checkpoint' | 'end', out: Output): void | Promise<void>
+  /** Figures to add to the stage's entry in the report. */
+  report?(): Record<string, unknown>
   /** Frees what the step holds, however the run ended. */
   close?(): void | Promise<void>
 }
 
-export interface Output {
+export interface Output<Digest = unknown> {
   /** Sends rows down a port, less those that have failed. */
   emit(port: string, batch: Batch): void
   /** Sends a row of the pushed batch to `error`. Call it before emitting that row's batch. */
   fail: Fail
+  /**
+   * Sends plain data to the step's `absorb`. It must not refer to the pushed batch or to arrays from `allocate`, which
+   * are reused. Bytes from `allocateOutput` reach the main thread with no copy, and last until `absorb` has finished.
+   */
+  digest(digest: Digest): void
+  /** Adds to `counts` in the report, and to the series `millrace_<name>_total{result}`. */
+  count(name: string, result: string, amount: number): void
+  /** Says that the step needs no row after this one of the pushed batch. A source stops once no stage needs more. */
+  satisfiedAt(row: number | undefined): void
   /** Hands on what was emitted, and resolves when the stages below have room. Not for parallel steps. */
   ready(): Promise<void>
   /** Aborted when the run is torn down. */

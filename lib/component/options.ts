@@ -28,5 +28,11 @@ export const duration = (z: Zod) =>
 
 export const userFunction = <F>(z: Zod) => z.custom<F>((value) => typeof value === 'function', 'expected a function')
 
+/** One name, or a list of them. */
+export const columnList = (z: Zod) =>
+  z
+    .union([z.string(), z.array(z.string()).min(1)], 'expected a column or a list of them')
+    .transform((given) => [given].flat())
+
 export const nullOrder = (z: Zod) =>
   z.enum(['first', 'last']).optional().describe('Ranks null below or above every value, so no comparison is unknown.')

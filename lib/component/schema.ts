@@ -1,4 +1,4 @@
-import { withName } from '../data/names.js'
+import { foldName, withName } from '../data/names.js'
 import type { DeclarableType, Notation, Type } from '../data/types.js'
 
 export interface SourceColumn {
@@ -36,6 +36,8 @@ export interface Schema {
   columns: readonly Column[]
   /** The stages above whose rows may bring more columns than these, as objects and JSON records can. */
   openAt?: readonly string[]
+  /** Names that such rows cannot have, as a stage has removed them. */
+  removed?: readonly string[]
   /** Readable by name, but not part of the row. */
   hidden?: readonly Column[]
   /** The delimiter of the CSV that these rows came from, for a sink to keep. */
@@ -59,5 +61,10 @@ export function schemaAfterUserCode(schema: Schema, stage: string): Schema {
   const columns = schema.columns.map(
     (column): Column => ({ ...column, type: 'json', formerType: column.formerType ?? column.type, presumed: true }),
   )
-  return { ...schema, columns, openAt: [stage] }
+  return { ...schema, columns, openAt: [stage], removed: undefined }
+}
+
+/** Whether a batch's column is the one that a name was bound to. Records spell their own keys, in any letter case. */
+export function isNamedBy(key: string, bound: string, { columns }: Schema): boolean {
+  return key === bound || (foldName(key) === foldName(bound) && !columns.some(({ name }) => name === key))
 }

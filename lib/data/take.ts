@@ -1,5 +1,5 @@
 import type { Batch, Records } from './batch.js'
-import { ByteWriter, viewOf } from './byte-writer.js'
+import { ByteWriter, joinBytes, viewOf } from './byte-writer.js'
 import { allRows } from './rows.js'
 import type { Vector } from './vector.js'
 
@@ -70,5 +70,5 @@ function takeRanges(
     out.copy(bytes, view, start, end)
     taken[2 * i + 1] = out.length
   }
-  return { bytes: out.take(), bounds: taken }
+  return { bytes: joinBytes([out.bytes.subarray(0, out.length)]), bounds: taken }
 }

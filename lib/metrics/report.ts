@@ -14,6 +14,10 @@ export interface StageReport {
   /** Time at work, added up over all threads. */
   seconds: number
   rowsPerSecond: number
+  /** What the stage counts itself, by name and then by result. */
+  counts?: Record<string, Record<string, number>>
+  /** Some verbs add figures of their own. */
+  [figure: string]: unknown
 }
 
 /** What a run has done so far. */
@@ -42,16 +46,23 @@ export interface Report {
 const secondsOf = (run: Run) => (Date.now() - run.startedAt.getTime()) / 1000
 
 function stagesOf(run: Run): StageReport[] {
-  return Array.from(run.counters.stages, ([id, { verb, rowsIn, rowsOut, dropped, bytes, busyMilliseconds }]) => ({
-    id,
-    verb,
-    rowsIn,
-    rowsOut: Object.fromEntries(rowsOut),
-    dropped: Object.fromEntries(dropped),
-    ...((bytes.in ?? bytes.out) !== undefined && { bytes: bytes.in ?? bytes.out }),
-    seconds: Math.round(busyMilliseconds * 1000) / 1e6,
-    rowsPerSecond: busyMilliseconds > 0 ? Math.round((1000 * rowsIn) / busyMilliseconds) : 0,
-  }))
+  return Array.from(
+    run.counters.stages,
+    ([id, { verb, rowsIn, rowsOut, dropped, own, bytes, busyMilliseconds, figures }]) => ({
+      id,
+      verb,
+      rowsIn,
+      rowsOut: Object.fromEntries(rowsOut),
+      dropped: Object.fromEntries(dropped),
+      ...((bytes.in ?? bytes.out) !== undefined && { bytes: bytes.in ?? bytes.out }),
+      seconds: Math.round(busyMilliseconds * 1000) / 1e6,
+      rowsPerSecond: busyMilliseconds > 0 ? Math.round((1000 * rowsIn) / busyMilliseconds) : 0,
+      ...(own.size > 0 && {
+        counts: Object.fromEntries(Array.from(own, ([name, by]) => [name, Object.fromEntries(by)])),
+      }),
+      ...figures,
+    }),
+  )
 }
 
 export function progressOf(run: Run): Progress {

@@ -45,6 +45,8 @@ export function bind(plan: Plan, prepared: Preparations, setting: Setting) {
     return { ...schema, hidden: [...others, { name: '_link', type: linkType(node.links) }] }
   }
 
+  const isEndless = ({ stage }: Link) => Boolean(nodes.get(stage)?.endless && !nodes.get(stage)?.step?.bounded)
+
   for (const stage of plan.stages) {
     if (stage.kind === 'source' && !setting.knowledge.has(stage.id)) continue
     const { id, inputs, links } = stage
@@ -53,7 +55,7 @@ export function bind(plan: Plan, prepared: Preparations, setting: Setting) {
       links,
       input: inputs.length > 0 ? unionOf(inputs.map(schemaAt)) : unknownSchema,
       aligns: inputs.length > 1 || prepared.globs.has(id),
-      endless: setting.knowledge.get(id)?.endless ?? inputs.some((link) => nodes.get(link.stage)?.endless),
+      endless: setting.knowledge.get(id)?.endless ?? inputs.some(isEndless),
       consumers: consumersOf(id, plan.stages),
       shared: prepared.shared.get(id),
     }

@@ -64,7 +64,7 @@ export class ColumnFinder {
 
     const hidden = this.hidden(foldName(name))
     if (hidden) return hidden
-    if (!this.schema.openAt) {
+    if (!this.schema.openAt || namesMatching(name, this.schema.removed ?? []).length > 0) {
       throw new Fault(`unknown column ${name}`, { ...details, hint: suggestName(name, names, 'columns') })
     }
     for (const source of this.schema.openAt) {

@@ -37,6 +37,7 @@ export class ByteSinkReceiver extends SinkReceiver<Uint8Array[], Uint8Array> {
 
   async receive(delivery: Delivery): Promise<void> {
     if ('bytes' in delivery) return this.append(delivery.bytes, delivery.rows)
+    if (!('batch' in delivery)) return
     this.running.counters.of(this.node.id).rowsIn += delivery.batch.rows.length
     if (this.encoder) return this.encode(delivery.batch)
     const rest = this.held.hold(delivery.batch)

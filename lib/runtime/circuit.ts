@@ -27,7 +27,6 @@ export interface CircuitParts {
   executor: Executor
   counters: Counters
   host: Host
-  stopReading: AbortSignal
   fail(reason: unknown): void
 }
 
@@ -48,12 +47,12 @@ export class Circuit {
   private committed = false
 
   constructor(private readonly parts: CircuitParts) {
-    const { plan, bound, counters, host, fail, sources } = parts
+    const { plan, bound, counters, host, fail } = parts
     const errors = plan.stages.find(isErrorsSink)
     const limit = errors && { stage: errors.id, max: (errors.options.max as number) ?? Number.POSITIVE_INFINITY }
     const collector = new Collector(bound.nodes, counters, limit, host.signal)
     this.running = { ...bound, counters, collector, host, fail }
-    this.endless = sources.some(({ feed }) => feed.endless)
+    this.endless = plan.stages.some(({ kind, id }) => kind === 'sink' && bound.nodes.get(id)?.endless)
   }
 
   /** Opens the sinks. */
@@ -61,7 +60,7 @@ export class Circuit {
     const { running } = this
     for (const stage of this.parts.plan.stages) {
       const node = running.nodes.get(stage.id)
-      if (stage.kind === 'operator' && node && !node.inSegment) {
+      if (stage.kind === 'operator' && node && (!node.inSegment || node.step?.absorb)) {
         const operator = new OperatorReceiver(node, running)
         this.operators.push(operator)
         running.collector.receivers.set(stage.id, operator)
@@ -117,17 +116,21 @@ export class Circuit {
   }
 
   private async read(source: OpenSource): Promise<void> {
-    const { executor, counters, stopReading } = this.parts
+    const { executor, counters, sources } = this.parts
+    const { collector } = this.running
     const { id } = source.stage
     const totals = counters.of(id)
+    const isNeeded = ({ stage }: OpenSource) => collector.demand.lastNeededLine(stage.id) === undefined
     try {
-      for await (const done of execute(source.read(), this.jobOf(source), executor, stopReading)) {
+      for await (const done of execute(source.read(), this.jobOf(source), executor, source.stopped)) {
         placeAt(done.value, done.firstLine)
         totals.busyMilliseconds += done.decodingMilliseconds
         counters.addBytes(id, 'in', done.bytesRead)
         const started = performance.now()
         await this.inTurn(async () => {
-          await this.running.collector.collect(done.value)
+          if (!isNeeded(source)) return
+          await collector.collect(done.value)
+          for (const each of sources) if (!isNeeded(each)) each.stop()
           if (done.position !== undefined) this.positions.set(source, done.position)
         })
         done.inUse = Promise.all(this.sinks.map((sink) => sink.written))

@@ -2,8 +2,9 @@ import { Fault } from '../component/errors.js'
 import { lineOf, withRows } from '../data/batch.js'
 import { quoted } from '../data/problem.js'
 import type { Counters } from './counters.js'
+import { Demand } from './demand.js'
 import { batchOfFailures } from './error-rows.js'
-import type { Delivery, Failure, Outcome } from './outcome.js'
+import { addTo, type Delivery, type Failure, type Outcome } from './outcome.js'
 import { type Nodes, Segment } from './segment.js'
 
 /** A stage on the main thread. It gets one delivery at a time, and makes its sender wait while it has no room. */
@@ -24,6 +25,7 @@ function faultOf({ stage, source, position, message, record }: Failure, hint: st
 /** Gives outcomes their effects, in order: it counts, hands rows to the main thread's stages, and makes error rows. */
 export class Collector {
   readonly receivers = new Map<string, Receiver>()
+  readonly demand: Demand
   private errorRows = 0
 
   constructor(
@@ -31,24 +33,41 @@ export class Collector {
     private readonly counters: Counters,
     private readonly limit: ErrorLimit | undefined,
     private readonly signal: AbortSignal,
-  ) {}
+  ) {
+    this.demand = new Demand(nodes)
+  }
 
   async collect({ deliveries, failures, counts }: Outcome): Promise<void> {
     this.counters.add(counts)
-    failures.sort((a, b) => a.position - b.position)
-    const fatal = failures.find((failure) => this.errorConsumers(failure).length === 0)
-    if (fatal) {
-      // As if rows ran one at a time: those ahead of it still go on, and one of them may fail first.
-      await this.deliver(deliveries.flatMap((delivery) => aheadOf(fatal, delivery)))
-      throw faultOf(fatal, 'Fix the row, or give the flow an errors location (--errors) to set such rows aside.')
+    const isUnneeded = (stage: string) => this.demand.lastNeededLine(stage) !== undefined
+    const needed = this.needed(failures, ({ stage }) => !isUnneeded(stage)).sort((a, b) => a.position - b.position)
+    let undelivered = deliveries
+    for (const fatal of needed.filter((failure) => this.errorConsumers(failure).length === 0)) {
+      // As if rows ran one at a time: those ahead of it still go on, and may fail first or be all that is needed.
+      await this.deliver(undelivered.flatMap((delivery) => rowsOf(delivery, (line) => line < fatal.position) ?? []))
+      if (!isUnneeded(fatal.stage)) {
+        addTo(this.counters.of(fatal.stage).rowsOut, 'error', 1)
+        throw faultOf(fatal, 'Fix the row, or give the flow an errors location (--errors) to set such rows aside.')
+      }
+      undelivered = undelivered.map((delivery) => rowsOf(delivery, (line) => line >= fatal.position) ?? delivery)
     }
-    await this.deliver(deliveries)
-    await this.report(failures)
+    await this.deliver(undelivered)
+    const isInTime = ({ stage, position }: Failure) => position <= (this.demand.lastNeededLine(stage) ?? position)
+    await this.report(this.needed(needed, isInTime))
+  }
+
+  /** A row that fails after the last one that anything needs counts as dropped, and not as an error. */
+  private needed(failures: Failure[], isNeeded: (failure: Failure) => boolean): Failure[] {
+    for (const { stage } of failures.filter((failure) => !isNeeded(failure))) {
+      addTo(this.counters.of(stage).dropped, 'unneeded', 1)
+    }
+    return failures.filter(isNeeded)
   }
 
   private async deliver(deliveries: Delivery[]): Promise<void> {
     for (const delivery of deliveries) {
       this.signal.throwIfAborted()
+      if ('batch' in delivery && delivery.batch.rows.length === 0) continue
       await this.receivers.get(delivery.stage)?.receive(delivery)
     }
   }
@@ -60,6 +79,7 @@ export class Collector {
   private async report(failures: Failure[]): Promise<void> {
     const byConsumer = new Map<string, Failure[]>()
     for (const failure of failures) {
+      addTo(this.counters.of(failure.stage).rowsOut, 'error', 1)
       for (const consumer of this.errorConsumers(failure)) {
         if (consumer === this.limit?.stage && ++this.errorRows > this.limit.max) {
           throw faultOf(failure, `That makes more than the ${this.limit.max} error rows that errors.max allows.`)
@@ -73,9 +93,10 @@ export class Collector {
   }
 }
 
-function aheadOf({ position }: Failure, delivery: Delivery): Delivery[] {
-  if (!('batch' in delivery)) return []
+/** A delivery of rows, cut down to those on some lines. Gives nothing for any other delivery. */
+function rowsOf(delivery: Delivery, isWanted: (line: number) => boolean): Delivery | undefined {
+  if (!('batch' in delivery)) return undefined
   const { stage, batch } = delivery
-  const rows = batch.rows.filter((row) => lineOf(batch, row) < position)
-  return rows.length > 0 ? [{ stage, batch: withRows(batch, rows) }] : []
+  const rows = batch.rows.filter((row) => isWanted(lineOf(batch, row)))
+  return { stage, batch: withRows(batch, rows) }
 }

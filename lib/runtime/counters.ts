@@ -1,5 +1,5 @@
 import type { Stage } from '../plan/stage.js'
-import { addTo, type Counts, newCounts } from './outcome.js'
+import { addTo, type Counts, countOwn, newCounts } from './outcome.js'
 
 /** One stage's totals: plain numbers, added to once a batch and published only when asked for. */
 export interface StageCounters extends Counts {
@@ -7,6 +7,8 @@ export interface StageCounters extends Counts {
   bytes: { in?: number; out?: number }
   /** Time spent waiting for the stages below. */
   backpressureMilliseconds: number
+  /** What the stage's step has to add to the report. */
+  figures?: Record<string, unknown>
 }
 
 export class Counters {
@@ -38,12 +40,13 @@ export class Counters {
   }
 
   add(counts: ReadonlyMap<string, Counts>): void {
-    for (const [stage, { rowsIn, rowsOut, dropped, busyMilliseconds, names }] of counts) {
+    for (const [stage, { rowsIn, rowsOut, dropped, own, busyMilliseconds, names }] of counts) {
       const totals = this.of(stage)
       totals.rowsIn += rowsIn
       totals.busyMilliseconds += busyMilliseconds
       for (const [port, rows] of rowsOut) addTo(totals.rowsOut, port, rows)
       for (const [port, rows] of dropped) addTo(totals.dropped, port, rows)
+      for (const [name, results] of own) for (const [result, amount] of results) countOwn(totals, name, result, amount)
       for (const name of names) if (totals.names.size < MOST_NAMES) totals.names.add(name)
     }
   }

@@ -1,4 +1,5 @@
 import { Fault, messageOf } from '../component/errors.js'
+import type { Output } from '../component/operator.js'
 import { isOutage } from '../component/outage.js'
 import { type Batch, lineOf, withRows } from '../data/batch.js'
 import type { Fail, Problem } from '../data/problem.js'
@@ -11,9 +12,18 @@ export interface Emitted {
   batch: Batch
 }
 
+type Counted = [name: string, result: string, amount: number]
+
+const neverAborted = new AbortController().signal
+const alwaysReady = () => Promise.resolve()
+
 /** Collects what a step does with one batch, and sees to it that a failed row leaves by the error port alone. */
-export class Emissions {
+export class Emissions implements Output {
   failedCount = 0
+  /** The line of the last row that the step needs, once it has said so. */
+  lastNeededLine?: number
+  private digests: unknown[] = []
+  private counted: Counted[] = []
   private emitted: Emitted[] = []
   private problems: { row: number; problem: Problem }[] = []
   private failed?: Uint8Array
@@ -21,10 +31,24 @@ export class Emissions {
   constructor(
     private readonly stage: string,
     private readonly input: Batch | undefined,
+    readonly signal: AbortSignal = neverAborted,
+    readonly ready = alwaysReady,
   ) {}
 
   readonly emit = (port: string, batch: Batch): void => {
     this.emitted.push({ port, batch })
+  }
+
+  readonly digest = (digest: unknown): void => {
+    this.digests.push(digest)
+  }
+
+  readonly count = (...counted: Counted): void => {
+    this.counted.push(counted)
+  }
+
+  readonly satisfiedAt = (row: number | undefined): void => {
+    this.lastNeededLine = this.input && row !== undefined ? lineOf(this.input, row) : 0
   }
 
   readonly fail: Fail = (row, problem) => {
@@ -40,8 +64,8 @@ export class Emissions {
   }
 
   /** Gives what has happened since the last call. */
-  drain(): { emitted: Emitted[]; failures: Failure[] } {
-    const { stage, input, failed, problems } = this
+  drain(): { emitted: Emitted[]; failures: Failure[]; digests: unknown[]; counted: Counted[] } {
+    const { stage, input, failed, problems, digests, counted } = this
     const sound = (batch: Batch) =>
       failed && batch.origin === input?.origin ? withRows(batch, rowsMarked(batch.rows, failed, 0)) : batch
     const emitted = this.emitted.map(({ port, batch }) => ({ port, batch: sound(batch) }))
@@ -52,6 +76,8 @@ export class Emissions {
     })
     this.emitted = []
     this.problems = []
-    return { emitted: emitted.filter(({ batch }) => batch.rows.length > 0), failures }
+    this.digests = []
+    this.counted = []
+    return { emitted: emitted.filter(({ batch }) => batch.rows.length > 0), failures, digests, counted }
   }
 }

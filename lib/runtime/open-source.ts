@@ -2,7 +2,7 @@ import { inspect } from 'node:util'
 import type { BadRecord, Chunk, Decoded } from '../component/format.js'
 import type { Host } from '../component/host.js'
 import type { Feed, Piece } from '../component/source.js'
-import { QUIET_MILLISECONDS, settlesWithin } from '../component/waiting.js'
+import { QUIET_MILLISECONDS, settlesWithin, whenAborted } from '../component/waiting.js'
 import { joinBytes } from '../data/byte-writer.js'
 import { batchOfObjects, isRow } from '../data/objects.js'
 import { Problem } from '../data/problem.js'
@@ -35,13 +35,26 @@ export class OpenSource {
   /** How many pieces a pipe's sample has, once the pipe has fallen quiet. */
   private sampledPieces = Number.POSITIVE_INFINITY
 
+  private readonly stopping = new AbortController()
+
   private constructor(
     readonly stage: SourceStage,
     readonly feed: Feed,
     /** What it reads, in terms that a sink's target can be compared with. */
     readonly identities: readonly (string | undefined)[],
-    private readonly signal: AbortSignal,
-  ) {}
+    stopReading: AbortSignal,
+  ) {
+    whenAborted(stopReading, () => this.stop())
+  }
+
+  /** Aborted once nothing more is to be read. */
+  get stopped(): AbortSignal {
+    return this.stopping.signal
+  }
+
+  stop(): void {
+    this.stopping.abort()
+  }
 
   /** `signal` ends the reading, which for an endless flow comes before the teardown. */
   static async open(stage: SourceStage, host: Host, buffers: ChunkBuffers, signal: AbortSignal): Promise<OpenSource> {
@@ -109,7 +122,7 @@ export class OpenSource {
 
   private async *pieces(): AsyncGenerator<SourcePiece> {
     let line = 1
-    for await (const piece of this.feed.read(this.signal)) {
+    for await (const piece of this.feed.read(this.stopped)) {
       if (!('objects' in piece)) yield piece
       else {
         const { objects, ...marks } = piece

@@ -8,7 +8,10 @@ import type { Delivery } from './outcome.js'
 import type { Running } from './running.js'
 import { Segment } from './segment.js'
 
-/** Runs a step that is asynchronous, keeps state or calls user code. */
+/** Unwinds a step that is in the middle of a batch when nothing below it needs more rows. */
+const noLongerNeeded = new Error('no stage needs more rows')
+
+/** Runs a step that is asynchronous, keeps state or calls user code, or the half of a parallel step that has state. */
 export class OperatorReceiver implements Receiver {
   /** When the step last got control, if it has it now. */
   busySince?: number
@@ -21,14 +24,18 @@ export class OperatorReceiver implements Receiver {
     this.step = node.step as Step
   }
 
-  receive(delivery: Delivery): Promise<void> {
-    const { batch } = delivery as { batch: Batch }
-    this.running.counters.of(this.node.id).rowsIn += batch.rows.length
-    return this.call(batch, (out) => this.step.push(batch, out))
+  async receive(delivery: Delivery): Promise<void> {
+    const { step } = this
+    if ('digest' in delivery)
+      await this.call(undefined, (out) => step.absorb?.(delivery.digest, out, delivery.firstLine))
+    if (!('batch' in delivery)) return
+    this.running.counters.of(this.node.id).rowsIn += delivery.batch.rows.length
+    await this.call(delivery.batch, (out) => step.push(delivery.batch, out))
   }
 
-  flush(why: 'checkpoint' | 'end'): Promise<void> {
-    return this.call(undefined, (out) => this.step.flush?.(why, out))
+  async flush(why: 'checkpoint' | 'end'): Promise<void> {
+    await this.call(undefined, (out) => this.step.flush?.(why, out))
+    if (why === 'end') this.running.counters.of(this.node.id).figures = this.step.report?.()
   }
 
   async close(): Promise<void> {
@@ -37,23 +44,28 @@ export class OperatorReceiver implements Receiver {
 
   private async call(batch: Batch | undefined, work: (out: Output) => void | Promise<void>): Promise<void> {
     const { nodes, counters, collector, host } = this.running
-    const totals = counters.of(this.node.id)
-    const emissions = new Emissions(this.node.id, batch)
-    const ready = async () => {
+    const { id } = this.node
+    const totals = counters.of(id)
+    const handOn = async () => {
       const paused = performance.now()
       totals.busyMilliseconds += paused - (this.busySince ?? paused)
       this.busySince = undefined
-      await collector.collect(new Segment(nodes).forward(this.node, emissions))
+      if (out.lastNeededLine !== undefined) collector.demand.satisfy(id, out.lastNeededLine)
+      await collector.collect(new Segment(nodes).forward(this.node, out))
       host.signal.throwIfAborted()
       this.busySince = performance.now()
       totals.backpressureMilliseconds += this.busySince - paused
     }
+    const out = new Emissions(id, batch, host.signal, async () => {
+      await handOn()
+      if (collector.demand.lastNeededLine(id) !== undefined) throw noLongerNeeded
+    })
     try {
       this.busySince = performance.now()
-      await work({ emit: emissions.emit, fail: emissions.fail, ready, signal: host.signal })
-      await ready()
+      await work(out)
+      await handOn()
     } catch (thrown) {
-      throw thrown instanceof ReaderGone ? thrown : Fault.of(thrown, this.node.id)
+      if (thrown !== noLongerNeeded) throw thrown instanceof ReaderGone ? thrown : Fault.of(thrown, id)
     } finally {
       this.busySince = undefined
     }

@@ -8,8 +8,12 @@ export interface Outcome {
   counts: Map<string, Counts>
 }
 
-/** Rows for a stage on the main thread, or for a sink the bytes that they were encoded to. */
-export type Delivery = { stage: string; batch: Batch } | { stage: string; bytes: Uint8Array; rows: number }
+/** What a stage on the main thread gets: rows, the bytes that they were encoded to, or a parallel step's digest. */
+export type Delivery = { stage: string } & (
+  | { batch: Batch }
+  | { bytes: Uint8Array; rows: number }
+  | { digest: unknown; firstLine: number }
+)
 
 /** A row that could not be processed. Its fields are the columns of an error row. */
 export interface Failure {
@@ -27,6 +31,8 @@ export interface Counts {
   rowsOut: Map<string, number>
   /** By port: rows that left by a port with nothing attached. */
   dropped: Map<string, number>
+  /** What the stage counts itself, by name and then by result. */
+  own: Map<string, Map<string, number>>
   busyMilliseconds: number
   /** For a stage whose rows bring their own columns: the names that they brought. */
   names: Set<string>
@@ -38,6 +44,7 @@ export const newCounts = (): Counts => ({
   rowsIn: 0,
   rowsOut: new Map(),
   dropped: new Map(),
+  own: new Map(),
   busyMilliseconds: 0,
   names: new Set(),
 })
@@ -46,9 +53,16 @@ export function addTo(counts: Map<string, number>, port: string, rows: number): 
   counts.set(port, (counts.get(port) ?? 0) + rows)
 }
 
+export function countOwn({ own }: Counts, name: string, result: string, amount: number): void {
+  const results = own.get(name) ?? new Map<string, number>()
+  own.set(name, results)
+  addTo(results, result, amount)
+}
+
 /** Makes the lines of a chunk's outcome, which count from 0, count from the start of its input. */
 export function placeAt(outcome: Outcome, firstLine: number): void {
   for (const failure of outcome.failures) failure.position += firstLine
+  for (const delivery of outcome.deliveries) if ('digest' in delivery) delivery.firstLine += firstLine
   const origins = new Set(
     outcome.deliveries.flatMap((delivery) => ('batch' in delivery ? [delivery.batch.origin] : [])),
   )

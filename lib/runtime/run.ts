@@ -72,8 +72,7 @@ export class Run {
       await this.managed(async () => {
         const { plan, sources, executor, counters, host, fail } = this
         const bound = await this.bind()
-        const stopReading = this.reading.signal
-        const circuit = new Circuit({ plan, bound, sources, executor, counters, host, fail, stopReading })
+        const circuit = new Circuit({ plan, bound, sources, executor, counters, host, fail })
         this.circuit = circuit
         await this.refusing(circuit.open())
         if (this.phase === 'binding') this.phase = 'running'

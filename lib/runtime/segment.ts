@@ -1,17 +1,13 @@
 import { Fault } from '../component/errors.js'
 import type { Decoded } from '../component/format.js'
-import type { Output } from '../component/operator.js'
 import type { Batch } from '../data/batch.js'
 import type { Node } from '../plan/node.js'
 import { align } from '../plan/union.js'
 import { Emissions, type Emitted } from './emissions.js'
 import { allLinks, onLink } from './links.js'
-import { addTo, type Counts, newCounts, newOutcome, type Outcome } from './outcome.js'
+import { addTo, type Counts, countOwn, newCounts, newOutcome, type Outcome } from './outcome.js'
 
 export type Nodes = ReadonlyMap<string, Node>
-
-const neverAborted = new AbortController().signal
-const alwaysReady = () => Promise.resolve()
 
 /**
  * Takes rows through neighbouring parallel stages, until they reach a stage of the main thread or become a sink's
@@ -26,7 +22,6 @@ export class Segment {
   enter(source: Node, { batch, bad = [], blank = 0 }: Decoded): Outcome {
     const counts = this.countsOf(source.id)
     counts.rowsIn += bad.length + blank
-    if (bad.length > 0) addTo(counts.rowsOut, 'error', bad.length)
     if (blank > 0) addTo(counts.dropped, 'blank', blank)
     for (const { line, record, problem } of bad) {
       const { source: name, firstLine } = batch.origin
@@ -50,8 +45,9 @@ export class Segment {
 
   /** Counts and passes on what a stage has emitted and failed. */
   forward(node: Node, emissions: Emissions): Outcome {
-    const { emitted, failures } = emissions.drain()
-    if (failures.length > 0) addTo(this.countsOf(node.id).rowsOut, 'error', failures.length)
+    const { emitted, failures, digests, counted } = emissions.drain()
+    for (const each of counted) countOwn(this.countsOf(node.id), ...each)
+    for (const digest of digests) this.outcome.deliveries.push({ stage: node.id, digest, firstLine: 0 })
     for (const failure of failures) this.outcome.failures.push(failure)
     const linked = emitted.filter(({ port }) => node.links.includes(port))
     for (const each of emitted) this.leave(node, each)
@@ -76,13 +72,11 @@ export class Segment {
   private run(node: Node, batch: Batch): void {
     const counts = this.countsOf(node.id)
     const emissions = new Emissions(node.id, batch)
-    const { emit, fail } = emissions
     const started = performance.now()
     let bytes: Uint8Array | undefined
     try {
-      const out: Output = { emit, fail, ready: alwaysReady, signal: neverAborted }
-      node.step?.push(batch, out)
-      bytes = node.encoder?.encode(batch, fail) as Uint8Array | undefined
+      node.step?.push(batch, emissions)
+      bytes = node.encoder?.encode(batch, emissions.fail) as Uint8Array | undefined
     } catch (thrown) {
       throw Fault.of(thrown, node.id)
     }
