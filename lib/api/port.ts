@@ -4,6 +4,7 @@ import type { Operator } from '../component/operator.js'
 import type { Row as AnyRow } from '../data/objects.js'
 import type { Draft } from './draft.js'
 import type { Flow } from './flow.js'
+import type { LookupOptions, Reference } from './lookup-options.js'
 import type {
   CallOptions,
   ErrorRow,
@@ -14,8 +15,10 @@ import type {
   StageOptions,
   Target,
 } from './options.js'
+import type { PartitionOptions } from './partition-options.js'
 import { type Describe, readableOf, rowsOf } from './pull.js'
 import { type RunOptions, runFlow } from './run-flow.js'
+import type { AggregateOptions, DistinctOptions, SortOptions } from './summary-options.js'
 
 type Renamed<Row, Names extends Record<string, string>> = string extends keyof Row
   ? Row
@@ -77,6 +80,36 @@ export class Port<Row = AnyRow> implements AsyncIterable<Row> {
   /** Replaces each row with what a function makes of it. A value that it leaves alone keeps its type. */
   map<Made extends object>(make: (row: Row) => Made | PromiseLike<Made>, options?: CallOptions): Stage<Made> {
     return this.add('map', make, options)
+  }
+
+  /** Adds columns from the row of a reference that has the same key. */
+  lookup<Made = Row & AnyRow>(reference: Reference, options: LookupOptions): Stage<Made> {
+    return this.add('lookup', reference, options)
+  }
+
+  /** Spreads rows over the links `0` to `count - 1`. By default, rows with the same key take the same link. */
+  partition(key: string | readonly string[] | null, options: PartitionOptions): Stage<Row> {
+    return this.add('partition', key, options)
+  }
+
+  /** Passes the first row with each key, and sends the others to `reject`. By default the key is the whole row. */
+  distinct(key: string | readonly string[] = '*', options?: DistinctOptions): Stage<Row> {
+    return this.add('distinct', key, options)
+  }
+
+  /** Sorts by columns, each with an optional `DESC`. It is stable, and spills to disk. */
+  sort(columns: string | readonly string[], options?: SortOptions): Stage<Row> {
+    return this.add('sort', columns, options)
+  }
+
+  /** Gives one row for each group, in first-seen order. */
+  aggregate<Made = AnyRow>(columns: Record<string, string>, options?: AggregateOptions): Stage<Made> {
+    return this.add('aggregate', columns, options)
+  }
+
+  /** Passes rows on, and puts figures about some columns, or all, in the report. */
+  profile(columns: string | readonly string[] = '*', options?: StageOptions): Stage<Row> {
+    return this.add('profile', columns, options)
   }
 
   /** Adds a stage of your own operator. Its main argument is the option named after its verb. */

@@ -1,0 +1,5 @@
+import type { StageOptions } from './options.js'
+
+export interface PartitionOptions extends StageOptions {
+  count: number
+}
