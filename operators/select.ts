@@ -47,7 +47,7 @@ export const select = defineOperator({
     const openAt = columns.length < entries.length ? [input.stage] : undefined
     return {
       parallel: true,
-      schemas: { out: { ...input.schema, columns, openAt, removed: undefined } },
+      schemas: { out: { ...input.schema, columns, openAt, removed: undefined, recordOrder: false } },
       push(batch, out) {
         const vectors = new Map<string, Vector>()
         for (const [name, vector] of entries.flatMap((entry) => [...entry.vectors(batch, out.fail)])) {

@@ -32,6 +32,11 @@ export interface Reading<Shape extends ZodObject = ZodObject, Layout = unknown> 
   cut(bytes: Uint8Array, layout: Layout): number
   /** Runs on any thread, has no side effects, and may be handed bytes that start in the middle of a record. */
   decode(chunk: Chunk<Layout>): DecodedChunk
+  /**
+   * Decodes records that their transport has framed, between pairs of `bounds`, with anything between them. Row and
+   * line `i` are record `i`, and bad ones are left out of `rows`. The caller names the origin's source.
+   */
+  decodeRecords?(bytes: Uint8Array, bounds: Int32Array, layout: Layout): Decoded
 }
 
 export interface ReadingHost extends Host {
@@ -104,8 +109,22 @@ export interface Writing<Shape extends ZodObject = ZodObject> {
 export interface Encoder {
   /** Goes before the rows, even if there are none. */
   head?(): Uint8Array | Promise<Uint8Array>
+  /** Goes between any two results of `encode` that are not empty. */
+  separator?: Uint8Array
+  /** Goes after the rows, even if there are none. An endless flow would never write it, and so is refused. */
+  tail?(): Uint8Array | Promise<Uint8Array>
   /** `encode` is synchronous and keeps nothing between batches. */
   parallel: boolean
   /** Leaves out the rows that it fails. */
   encode(batch: Batch, fail: Fail): Uint8Array | Promise<Uint8Array>
+  /** One record a row, with no head, tail or line ends, for a transport that frames records itself. */
+  encodeRecords?(batch: Batch, fail: Fail): EncodedRecords
+}
+
+/** The record of a row that has not failed runs from `bounds[2 * row]` up to `bounds[2 * row + 1]`. */
+export interface EncodedRecords {
+  /** These may be the input's own. */
+  bytes: Uint8Array
+  /** Inside a segment, these last only as long as the batch's arrays. */
+  bounds: Int32Array
 }

@@ -46,6 +46,8 @@ export interface Schema {
   notation?: Partial<Pick<Notation, 'decimal' | 'dateOrder'>>
   /** The source's untyped columns are stored as text, whatever they hold. */
   keepsText?: boolean
+  /** No stage has set an order of columns, so each record keeps the order of its own fields. */
+  recordOrder?: boolean
 }
 
 export const namesOf = (schema: Schema): string[] => schema.columns.map((column) => column.name)
@@ -61,7 +63,7 @@ export function schemaAfterUserCode(schema: Schema, stage: string): Schema {
   const columns = schema.columns.map(
     (column): Column => ({ ...column, type: 'json', formerType: column.formerType ?? column.type, presumed: true }),
   )
-  return { ...schema, columns, openAt: [stage], removed: undefined }
+  return { ...schema, columns, openAt: [stage], removed: undefined, recordOrder: false }
 }
 
 /** Whether a batch's column is the one that a name was bound to. Records spell their own keys, in any letter case. */

@@ -6,6 +6,7 @@ import { judge } from '../data/judge.js'
 import { type Fail, Problem, quoted } from '../data/problem.js'
 import { jsReader, read, readInto } from '../data/read.js'
 import { branchesOf } from '../data/rows.js'
+import { scan } from '../data/scan.js'
 import type { DeclarableType } from '../data/types.js'
 import { type Numbers, newVector, type Rows, setValue, type Values, type Vector } from '../data/vector.js'
 import type { Stored } from './schema.js'
@@ -81,6 +82,11 @@ export function readStored(vector: Vector, stored: Stored, rows: Rows, size: num
     return read(vector, stored.type, rows, size, fail)
   }
   const result = newVector(stored.type, size)
+  if (vector.kind === 'spans' && vector.type === 'untyped' && result.kind === 'numbers' && !stored.digits) {
+    // Cells that are spelled as they would be written have nothing to lose.
+    scan(vector, rows, result)
+    if (result.spelled) return result
+  }
   storeInto(result, vector, stored, rows, fail)
   if (result.kind === 'numbers' && vector.kind === 'choice') result.spelled = undefined
   return result

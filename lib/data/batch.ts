@@ -1,5 +1,5 @@
 import { withName } from './names.js'
-import { type Rows, type Vector, valuesOf } from './vector.js'
+import { type JsonShape, type Rows, type Vector, valuesOf } from './vector.js'
 
 /** Some rows, column by column. It is plain data, the same for every format, and never changed once emitted. */
 export interface Batch {
@@ -26,7 +26,7 @@ export interface Origin {
 
 export type Records =
   /** A record runs from `bounds[2 * row]` up to `bounds[2 * row + 1]`, without its line end. */
-  | { kind: 'bytes'; bytes: Uint8Array; bounds: Int32Array }
+  | { kind: 'bytes'; bytes: Uint8Array; bounds: Int32Array; json?: JsonShape }
   /** Records that never were text are shown as the JSON of their first columns. */
   | { kind: 'columns'; columns: ReadonlyMap<string, Vector> }
 
@@ -40,7 +40,6 @@ export const withColumn = (batch: Batch, name: string, vector: Vector): Batch =>
   columns: withName(batch.columns, name, vector),
 })
 
-export const columnOf = (batch: Batch, name: string): Vector =>
-  batch.columns.get(name) ?? valuesOf('json', new Array(batch.size))
+export const columnOf = (batch: Batch, name: string): Vector => batch.columns.get(name) ?? valuesOf('json', [])
 
 export const lineOf = ({ origin }: Batch, row: number): number => origin.firstLine + origin.lines[row]

@@ -1,5 +1,6 @@
 import { bufferOf } from './convert.js'
-import type { Spans } from './vector.js'
+import { slotOf } from './sparse.js'
+import type { Rows, Spans } from './vector.js'
 
 const QUOTE = 0x22
 const BACKSLASH = 0x5c
@@ -32,17 +33,19 @@ export class Cell {
   private readonly stride: number
   private readonly offset: number
   private readonly nulls: Uint8Array | undefined
+  private readonly sparse: Rows | undefined
   private readonly escape: number
   private readonly buffer: Buffer
   private readonly windows: string[]
 
-  constructor({ bytes, bounds, stride, offset, nulls, syntax }: Spans) {
+  constructor({ bytes, bounds, stride, offset, nulls, sparse, syntax }: Spans) {
     this.bytes = bytes
     this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length)
     this.bounds = bounds
     this.stride = stride
     this.offset = offset
     this.nulls = nulls
+    this.sparse = sparse
     this.escape = syntax === 'json' ? BACKSLASH : QUOTE
     this.buffer = bufferOf(bytes)
     this.windows = windowsOfChunk.get(bytes) ?? new Array((bytes.length >> WINDOW_BITS) + 1)
@@ -51,8 +54,9 @@ export class Cell {
 
   /** Moves to a row's cell. Gives false if it is null: by a marker, or in JSON by being `null` or absent. */
   seek(row: number): boolean {
+    const slot = this.sparse === undefined ? row : slotOf(this.sparse, row)
     // `imul` and `| 0` spare the checks for overflow.
-    const at = (Math.imul(row, this.stride) + this.offset) | 0
+    const at = (Math.imul(slot, this.stride) + this.offset) | 0
     const start = (this.bounds[at] + 1) | 0
     const end = this.bounds[(at + 1) | 0]
     const first = start < end ? this.bytes[start] : 0

@@ -21,9 +21,10 @@ function withExactIntegers(value: unknown, twin: unknown): unknown {
   return fields
 }
 
-/** `JSON.stringify`, but a bigint is written as its digits, and bytes as base64. */
+/** `JSON.stringify`, but a bigint is written as its digits, bytes as base64, and NaN and infinities as strings. */
 export function formatJson(value: unknown): string {
   if (typeof value === 'bigint') return String(value)
+  if (typeof value === 'number') return Number.isFinite(value) ? String(value) : `"${value}"`
   if (typeof value !== 'object' || value === null) return JSON.stringify(value) ?? 'null'
   if (value instanceof Uint8Array) return `"${Buffer.from(value).toString('base64')}"`
   if ('toJSON' in value && typeof value.toJSON === 'function') return formatJson(value.toJSON())

@@ -70,7 +70,7 @@ function generateAssembler(width: number): Assemble {
 
 function assemblerFor(names: string[]): Assemble | undefined {
   if (names.length > MOST_GENERATED_COLUMNS || names.includes('__proto__')) return undefined
-  const key = names.join('\0')
+  const key = JSON.stringify(names)
   if (!assemblers.has(key) && assemblers.size < MOST_ASSEMBLERS) assemblers.set(key, generateAssembler(names.length))
   return assemblers.get(key)
 }

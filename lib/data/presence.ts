@@ -1,5 +1,7 @@
+import type { Batch } from './batch.js'
 import { Cell } from './cell.js'
 import { allocate } from './scratch.js'
+import { listedRows, slotOf } from './sparse.js'
 import type { Rows, Vector } from './vector.js'
 
 /** Tells whether a row's record had the field at all. Only objects and JSON records can lack one. */
@@ -13,6 +15,17 @@ export function presenceOf(vector: Vector): (row: number) => boolean {
   const cell = new Cell(vector)
   return (row) => cell.seek(row) || cell.start < cell.end
 }
+
+/** A batch's columns, each with the first of its rows that has it, and in that order. */
+export function firstAppearances({ columns, rows }: Batch): { name: string; row: number }[] {
+  const firsts = [...columns].flatMap(([name, vector]) => {
+    const row = listedRows(vector)?.find((listed) => slotOf(rows, listed) > 0) ?? denseFirst(vector, rows)
+    return row === undefined ? [] : [{ name, row }]
+  })
+  return firsts.sort((a, b) => a.row - b.row)
+}
+
+const denseFirst = (vector: Vector, rows: Rows) => (listedRows(vector) ? undefined : rows.find(presenceOf(vector)))
 
 /** Gives each row the cell of the first vector that has one. */
 export function firstPresent(options: Vector[], rows: Rows, size: number): Vector {

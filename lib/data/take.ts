@@ -1,6 +1,7 @@
 import type { Batch, Records } from './batch.js'
 import { ByteWriter, joinBytes, viewOf } from './byte-writer.js'
 import { allRows } from './rows.js'
+import { slotOf } from './sparse.js'
 import type { Vector } from './vector.js'
 
 /**
@@ -11,7 +12,7 @@ export function take(batch: Batch, rows: Int32Array): Batch {
   const { origin } = batch
   const records: Records =
     origin.records.kind === 'bytes'
-      ? { kind: 'bytes', ...takeRanges(origin.records, rows, { stride: 2, offset: 0, lead: 0 }) }
+      ? { ...origin.records, ...takeRanges(origin.records, rows, { stride: 2, offset: 0, lead: 0 }) }
       : { kind: 'columns', columns: takeColumns(origin.records.columns, rows) }
   return {
     size: rows.length,
@@ -34,8 +35,20 @@ function pick<T extends Uint8Array | Uint16Array | Int32Array | Float64Array>(fr
 function takeVector(vector: Vector, rows: Int32Array): Vector {
   switch (vector.kind) {
     case 'spans': {
-      const ranges = takeRanges(vector, rows, { stride: vector.stride, offset: vector.offset, lead: 1 })
-      return { ...vector, ...ranges, stride: 2, offset: 0, nulls: vector.nulls && pick(vector.nulls, rows) }
+      const { stride, offset, sparse } = vector
+      const ranges = takeRanges(vector, sparse ? rows.map((row) => slotOf(sparse, row)) : rows, {
+        stride,
+        offset,
+        lead: 1,
+      })
+      return {
+        ...vector,
+        ...ranges,
+        stride: 2,
+        offset: 0,
+        sparse: undefined,
+        nulls: vector.nulls && pick(vector.nulls, rows),
+      }
     }
     case 'numbers':
       return {

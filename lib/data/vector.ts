@@ -28,6 +28,18 @@ export interface Spans {
   /** Marks the cells that a null marker matched. */
   nulls: Uint8Array | undefined
   notation: Notation | undefined
+  /** For a top-level field of JSON records: its key there, by which a writer knows that no stage has touched it. */
+  field?: { key: string; of: JsonShape }
+  /** For a rare field: the only rows that have it. `slotOf` then stands in for the row number in `at`. */
+  sparse?: Rows
+}
+
+/** What the JSON records of one batch have in common. */
+export interface JsonShape {
+  /** How many different keys they have. */
+  keys: number
+  /** None holds a line feed. */
+  oneLine: boolean
 }
 
 export interface Numbers {

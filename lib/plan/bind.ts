@@ -101,5 +101,10 @@ function bindSink({ definition, format }: SinkStage, common: Common, setting: Se
   const needsRows = isOpen || (which === 'all' && input.columns.some(({ stored }) => !stored))
   if (needsRows) return bindNode(unencoded, undefined, setting)
   const wiring: Wiring = { ...common, input, kind: 'encoder', options: format.options, module: format.module }
-  return bindNode(wiring, format.definition, setting)
+  const node = bindNode(wiring, format.definition, setting)
+  if (node.endless && node.encoder?.tail && definition.carries === 'bytes') {
+    const hint = 'Write a format that can be added to, such as jsonl.'
+    throw new Fault(`${format.definition.name} needs an end, which an endless flow never reaches`, { hint })
+  }
+  return node
 }

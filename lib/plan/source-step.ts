@@ -5,6 +5,7 @@ import { type Batch, columnOf } from '../data/batch.js'
 import { namesMatching, suggestName } from '../data/names.js'
 import type { Fail } from '../data/problem.js'
 import { read } from '../data/read.js'
+import { narrowPieces } from '../data/sparse.js'
 import { type DeclarableType, isNumeric, type Notation, plainNotation } from '../data/types.js'
 import type { Vector } from '../data/vector.js'
 import { notationOf } from './column-finder.js'
@@ -44,7 +45,7 @@ function schemaAsRead(id: string, { schema, fields, complete }: Knowledge): Sche
   if (schema) return { ...schema, columns: schema.columns.map((column) => traced(id, column)) }
   // A source with no rows rules out no name.
   const openAt = complete && fields.length > 0 ? undefined : [id]
-  return { columns: fields.map((name) => traced(id, { name, type: 'json' })), openAt }
+  return { columns: fields.map((name) => traced(id, { name, type: 'json' })), openAt, recordOrder: true }
 }
 
 function declare(vector: Vector, type: DeclarableType, batch: Batch, fail: Fail): Vector {
@@ -80,7 +81,7 @@ export function bindSource(id: string, declarations: Declarations, aligns: boole
         if (own !== name) vectors.delete(own)
         vectors.set(name, vector)
       }
-      out.emit('out', { ...batch, columns: vectors })
+      for (const piece of narrowPieces({ ...batch, columns: vectors })) out.emit('out', piece)
     },
   }
 }

@@ -36,6 +36,7 @@ export function unionOf(schemas: readonly Schema[]): Schema {
     openAt: openAt.length > 0 ? openAt : undefined,
     delimiter: schemas.find((schema) => schema.delimiter)?.delimiter,
     notation: (schemas.find((schema) => schema.notation?.decimal === 'either') ?? schemas[0])?.notation,
+    recordOrder: schemas.some((schema) => schema.recordOrder),
     keepsText: schemas.some((schema) => schema.keepsText),
   }
 }

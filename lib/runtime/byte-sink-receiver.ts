@@ -16,7 +16,7 @@ import { SinkReceiver } from './sink-receiver.js'
 
 type SinkFormat = NonNullable<SinkStage['format']>
 
-/** Writes a format's head and rows. Segments have mostly encoded the rows already; it encodes the others itself. */
+/** Writes a format's head, rows and tail. Segments have mostly encoded the rows already; it encodes the others itself. */
 export class ByteSinkReceiver extends SinkReceiver<Uint8Array[], Uint8Array> {
   private encoder: Encoder | undefined
   /** Until the format can be bound. */
@@ -24,6 +24,7 @@ export class ByteSinkReceiver extends SinkReceiver<Uint8Array[], Uint8Array> {
   /** The columns that the held rows settled on. */
   private settled?: Schema
   private started = false
+  private hasRows = false
 
   constructor(
     node: Node,
@@ -52,6 +53,8 @@ export class ByteSinkReceiver extends SinkReceiver<Uint8Array[], Uint8Array> {
   override async flush(why: 'checkpoint' | 'end'): Promise<void> {
     if (!this.encoder && (why === 'end' || this.held.batches.length > 0)) await this.settle(why === 'end')
     if (this.encoder) await this.start()
+    const tail = why === 'end' && (await this.encoder?.tail?.())
+    if (tail) await this.enqueue(tail, 0, tail.length)
   }
 
   protected async write(pieces: Uint8Array[]): Promise<void> {
@@ -87,6 +90,9 @@ export class ByteSinkReceiver extends SinkReceiver<Uint8Array[], Uint8Array> {
 
   private async append(bytes: Uint8Array, rows: number): Promise<void> {
     await this.start()
+    const separator = this.hasRows && bytes.length > 0 && this.encoder?.separator
+    this.hasRows ||= bytes.length > 0
+    if (separator) await this.enqueue(separator, 0, separator.length)
     await this.enqueue(bytes, rows, bytes.length)
   }
 

@@ -1,7 +1,7 @@
 import type { Format } from '../component/format.js'
 import type { Output } from '../component/operator.js'
 import type { Batch } from '../data/batch.js'
-import { type Judgement, judge } from '../data/judge.js'
+import { type Judgement, judge, mergeJudgements, noJudgement } from '../data/judge.js'
 import { Inquiry, type Knowledge } from '../plan/knowledge.js'
 import { bindSource } from '../plan/source-step.js'
 import type { Declarations } from '../plan/stage-options.js'
@@ -26,16 +26,17 @@ export function censusTaker({ source, known, declarations, judged }: CensusForm)
   const knowledge = new Map([[source, known]])
   const setting = { params: new Map(), knowledge, startedAt: 0, functions: [], inquiry: new Inquiry() }
   const step = bindSource(source, declarations, true, setting)
+  const wanted = judged === 'all' ? undefined : new Set(judged)
   return (batch) => {
     const judgements = new Map<string, Judgement>()
     const emit: Output['emit'] = (_port, { columns, rows }) => {
-      for (const name of judged === 'all' ? columns.keys() : judged) {
-        const vector = columns.get(name)
-        if (vector) judgements.set(name, judge(vector, rows))
+      for (const [name, vector] of columns) {
+        if (wanted?.has(name) ?? true)
+          judgements.set(name, mergeJudgements(judgements.get(name) ?? noJudgement, judge(vector, rows)))
       }
     }
     // The run itself reports the rows that fail.
-    if (judged.length > 0 && batch.rows.length > 0) step.push(batch, { emit, fail() {} } as unknown as Output)
+    if (wanted?.size !== 0 && batch.rows.length > 0) step.push(batch, { emit, fail() {} } as unknown as Output)
     return { fields: [...batch.columns.keys()], judgements }
   }
 }

@@ -2,7 +2,7 @@ import type { Column, Schema } from '../component/schema.js'
 import { QUIET_MILLISECONDS } from '../component/waiting.js'
 import { type Batch, columnOf, withRows } from '../data/batch.js'
 import { type Judgement, judge, mergeJudgements, noJudgement } from '../data/judge.js'
-import { presenceOf } from '../data/presence.js'
+import { firstAppearances, presenceOf } from '../data/presence.js'
 import { type Fail, Problem } from '../data/problem.js'
 import { take } from '../data/take.js'
 import { weighBatch } from '../data/weigh.js'
@@ -42,13 +42,10 @@ export class HeldRows {
   /** The columns that the rows have, in first-seen order. With no rows, those that were known. */
   schema(known: Schema): Schema {
     if (!known.openAt) return known
+    const described = new Map(known.columns.map((column) => [column.name, column]))
     const columns = new Map<string, Column>()
     for (const batch of this.batches) {
-      const firsts = Array.from(batch.columns, ([name, vector]) => ({ name, row: batch.rows.find(presenceOf(vector)) }))
-      for (const { name, row } of firsts.sort((a, b) => (a.row ?? 0) - (b.row ?? 0))) {
-        if (row !== undefined)
-          columns.set(name, known.columns.find((each) => each.name === name) ?? { name, type: 'json' })
-      }
+      for (const { name } of firstAppearances(batch)) columns.set(name, described.get(name) ?? { name, type: 'json' })
     }
     const found = this.rows > 0 ? [...columns.values()] : known.columns
     return { ...known, columns: found.map((column) => ({ ...column, presumed: false })), openAt: undefined }

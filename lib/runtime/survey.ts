@@ -1,9 +1,11 @@
+import { Fault } from '../component/errors.js'
 import type { Decoded } from '../component/format.js'
 import { namesOf } from '../component/schema.js'
 import { type Batch, withRows } from '../data/batch.js'
 import { provesText } from '../data/evidence.js'
 import { type Judgement, mergeJudgements, noJudgement } from '../data/judge.js'
-import { namesMatching } from '../data/names.js'
+import { foldName, namesMatching } from '../data/names.js'
+import { firstAppearances } from '../data/presence.js'
 import { jsReader } from '../data/read.js'
 import type { DateOrder } from '../data/types.js'
 import type { Knowledge, Questions } from '../plan/knowledge.js'
@@ -20,6 +22,8 @@ import type { OpenSource } from './open-source.js'
 export const SAMPLE_ROWS = 10_000
 /** A pipe's sample is held in memory, so very long rows make it shorter. */
 export const SAMPLE_BYTES = 32 << 20
+/** Records may use ids as keys, and memory must stay flat even so. */
+const MOST_FIELDS = 100_000
 
 /** Answers binding's questions about one source, by looking at its rows. */
 export class Survey {
@@ -46,7 +50,11 @@ export class Survey {
     const fields = new Set(known.fields)
     /** Gives whether more rows could change the outcome. */
     const add = (found: CensusReturn) => {
-      for (const name of found.fields) fields.add(name)
+      for (const name of allFields ? found.fields : []) fields.add(name)
+      if (allFields && fields.size > MOST_FIELDS) {
+        const hint = 'Select the ones to write, or write JSON.'
+        throw new Fault(`its records have more than ${MOST_FIELDS} different fields, too many for columns`, { hint })
+      }
       for (const [name, each] of found.judgements) totals.set(name, mergeJudgements(totals.get(name) ?? each, each))
       return allFields || ![...totals.values()].every(({ untyped }) => provesText(untyped))
     }
@@ -63,17 +71,23 @@ export class Survey {
     for (const [name, total] of totals) known.verdicts.set(name, verdictOn(total, known.schema?.notation))
   }
 
-  private addFields(names: Iterable<string>): void {
-    this.known.fields = [...new Set([...this.known.fields, ...names])]
-  }
-
+  /** Learns the fields of the rows up to the one where the last of `wanted` appears, whatever the chunk size. */
   private async findFields(wanted: string[]): Promise<void> {
-    const isFound = (name: string) => namesMatching(name, this.known.fields).length > 0
-    this.known.searched.push(...wanted)
-    this.known.complete = await this.look((batch) => {
-      this.addFields(batch.columns.keys())
-      return !wanted.every(isFound)
+    const { known } = this
+    const fields = new Set(known.fields)
+    const missing = new Set(wanted.filter((name) => namesMatching(name, fields).length === 0).map(foldName))
+    known.searched.push(...wanted)
+    const sawAll = await this.look((batch) => {
+      let lastRow = 0
+      for (const { name, row } of firstAppearances(batch)) {
+        if (missing.size === 0 && row > lastRow) break
+        if (missing.delete(foldName(name)) || fields.size < MOST_FIELDS) fields.add(name)
+        lastRow = row
+      }
+      return missing.size > 0
     })
+    known.fields = [...fields]
+    known.complete = sawAll && fields.size < MOST_FIELDS
   }
 
   private async settleNotations(columns: string[]): Promise<void> {

@@ -1,0 +1,83 @@
+import { allocate } from '../../../lib/data/scratch.js'
+import type { JsonShape, Spans } from '../../../lib/data/vector.js'
+import { MEMBER, type MemberIndex } from './member-index.js'
+
+/** Up to this many cells, absent ones included, every column has a place for every row. */
+const MOST_DENSE_CELLS = 1 << 19
+/** In a wider batch, a key that fewer than one row in this many has lists its rows instead. */
+const RARE = 8
+
+/** The keys that valid records have, in first-seen order, and how often each was seen. */
+function countKeys({ members, length, names }: MemberIndex) {
+  const counts = new Int32Array(names.length)
+  const order: number[] = []
+  for (let at = 0; at < length; at += MEMBER) if (counts[members[at]]++ === 0) order.push(members[at])
+  return { counts, order }
+}
+
+/** Where each key's cells go. */
+interface Table {
+  bounds: Int32Array
+  offsets: Int32Array
+  /** For rare keys: their rows, in step with the pairs of `bounds`, and how many there are so far. Else -1. */
+  rows: Int32Array
+  listed: Int32Array
+}
+
+/** A later member with the same key overwrites an earlier one, as in `JSON.parse`. */
+function fill({ bounds, offsets, rows, listed }: Table, members: Int32Array, rowEnds: Int32Array): void {
+  for (let row = 0, at = 0; row < rowEnds.length; row++) {
+    for (const end = rowEnds[row]; at < end; at = (at + MEMBER) | 0) {
+      const key = members[at]
+      let slot = row
+      if (listed[key] >= 0) {
+        const first = offsets[key] >> 1
+        if (listed[key] === 0 || rows[first + listed[key]] !== row) rows[first + ++listed[key]] = row
+        slot = listed[key]
+      }
+      const cell = (offsets[key] + (slot << 1)) | 0
+      bounds[cell] = members[(at + 1) | 0] - 1
+      bounds[(cell + 1) | 0] = members[(at + 2) | 0]
+    }
+  }
+}
+
+/** One vector for each key. `rowEnds` gives the index's length after each row. */
+export function columnsOf(index: MemberIndex, rowEnds: Int32Array, oneLine: boolean) {
+  const { bytes, names } = index
+  const size = rowEnds.length
+  const { counts, order } = countKeys(index)
+  const isWide = order.length * size > MOST_DENSE_CELLS
+  const offsets = new Int32Array(names.length)
+  const listed = new Int32Array(names.length).fill(-1)
+  let cells = 0
+  for (const key of order) {
+    if (isWide && counts[key] * RARE < size) listed[key] = 0
+    offsets[key] = 2 * cells
+    cells += listed[key] < 0 ? size : counts[key] + 1
+  }
+  const bounds = allocate(Int32Array, 2 * cells).fill(0)
+  const rows = allocate(Int32Array, isWide ? cells : 0)
+  fill({ bounds, offsets, rows, listed }, index.members, rowEnds)
+
+  const json: JsonShape = { keys: order.length, oneLine }
+  const columns = new Map<string, Spans>()
+  for (const key of order) {
+    const first = offsets[key] / 2 + 1
+    columns.set(names[key], {
+      kind: 'spans',
+      type: 'json',
+      syntax: 'json',
+      bytes,
+      bounds,
+      stride: 2,
+      offset: offsets[key],
+      delimiter: 0,
+      nulls: undefined,
+      notation: undefined,
+      field: { key: names[key], of: json },
+      sparse: listed[key] < 0 ? undefined : rows.subarray(first, first + listed[key]),
+    })
+  }
+  return { columns, json }
+}

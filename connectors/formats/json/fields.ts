@@ -1,0 +1,108 @@
+import type { Stored } from '../../../lib/component/schema.js'
+import { keepsText, readStored } from '../../../lib/component/stored.js'
+import { Cell } from '../../../lib/data/cell.js'
+import { formatJson } from '../../../lib/data/json.js'
+import { presenceOf } from '../../../lib/data/presence.js'
+import { type Print, printerOf } from '../../../lib/data/print.js'
+import type { Fail } from '../../../lib/data/problem.js'
+import { rowsMarked } from '../../../lib/data/rows.js'
+import { type Numbers, type Rows, type Spans, type Vector, valueAt } from '../../../lib/data/vector.js'
+import { copyCsvText, copyOnOneLine } from './copy.js'
+
+/** How a cell that needs no escapes can be copied: not at all, as a number, as a string, or as the JSON that it is. */
+export const Copy = { never: 0, bare: 1, quoted: 2, json: 3 } as const
+
+/** One column of a batch, ready to be written. */
+export interface Field {
+  name: string
+  vector: Vector
+  /** `,"name":` as eight bytes a number, and its length in bytes. */
+  key: Float64Array
+  keyLength: number
+  /** Left out where every row has the field. */
+  isPresent: ((row: number) => boolean) | undefined
+  /** Writes any row's value. */
+  print: Print
+  copy: number
+  /** What is copied. */
+  cell: Cell
+}
+
+/** The untyped cells of a vector, read as their stored type. Any other cells stay as they are. */
+export function asStored(vector: Vector, stored: Stored | undefined, rows: Rows, size: number, fail: Fail): Vector {
+  if (!stored || keepsText(stored)) return vector
+  if (vector.kind !== 'choice') return vector.type === 'untyped' ? readStored(vector, stored, rows, size, fail) : vector
+  const options = vector.options.map((option, pick) =>
+    asStored(option, stored, rowsMarked(rows, vector.picks, pick), size, fail),
+  )
+  return { ...vector, options }
+}
+
+function spanPrinter(spans: Spans): Print {
+  const cell = new Cell(spans)
+  const blankIsNull = spans.type === 'untyped'
+  return (out, row) => {
+    if (!cell.seek(row) || (blankIsNull && cell.start === cell.end)) return out.text('null')
+    if (spans.syntax === 'csv') return copyCsvText(out, cell)
+    const quotes = +cell.quoted
+    copyOnOneLine(out, cell.bytes, cell.view, cell.start - quotes, cell.end + quotes)
+  }
+}
+
+function numberPrinter(vector: Numbers): Print {
+  const print = printerOf(vector)
+  const isString = vector.type === 'date' || vector.type === 'timestamp'
+  return (out, row) => {
+    if (vector.nulls[row]) out.text('null')
+    else if (vector.type === 'float') out.text(formatJson(vector.values[row]))
+    else if (!isString) print(out, row)
+    else {
+      out.text('"')
+      print(out, row)
+      out.text('"')
+    }
+  }
+}
+
+function jsonPrinter(vector: Vector): Print {
+  if (vector.kind === 'spans') return spanPrinter(vector)
+  if (vector.kind === 'numbers') return numberPrinter(vector)
+  if (vector.kind === 'choice') {
+    const printers = vector.options.map(jsonPrinter)
+    return (out, row) => printers[vector.picks[row]](out, row)
+  }
+  return (out, row) => {
+    const value = valueAt(vector, row)
+    out.text(value === '' && vector.type === 'untyped' ? 'null' : formatJson(value))
+  }
+}
+
+/** A record's own fields and an object's may be absent. What was computed from them is null instead. */
+function mayBeAbsent(vector: Vector): boolean {
+  if (vector.kind === 'choice') return vector.options.some(mayBeAbsent)
+  return vector.kind === 'spans' ? vector.field !== undefined : vector.kind === 'values' && vector.type === 'json'
+}
+
+function presenceIn(vector: Vector): (row: number) => boolean {
+  if (vector.kind !== 'choice') return mayBeAbsent(vector) ? presenceOf(vector) : () => true
+  const options = vector.options.map(presenceIn)
+  return (row) => options[vector.picks[row]](row)
+}
+
+function copyOf(vector: Vector): [number, Spans | undefined] {
+  if (vector.kind === 'spans') return [vector.syntax === 'csv' ? Copy.quoted : Copy.json, vector]
+  if (vector.kind !== 'numbers' || !vector.spelled) return [Copy.never, undefined]
+  return [vector.type === 'date' ? Copy.quoted : Copy.bare, vector.spelled]
+}
+
+export function fieldFor(name: string, vector: Vector): Field {
+  const text = `,${JSON.stringify(name)}:`
+  const keyLength = Buffer.byteLength(text)
+  // UTF-8 never spells a NaN, the only float whose bytes a copy might change.
+  const key = new Float64Array(Math.ceil(keyLength / 8))
+  Buffer.from(key.buffer).write(text)
+  const [copy, spans] = copyOf(vector)
+  const isPresent = mayBeAbsent(vector) ? presenceIn(vector) : undefined
+  const cell = spans ? new Cell(spans) : Cell.specimen
+  return { name, vector, key, keyLength, isPresent, print: jsonPrinter(vector), copy, cell }
+}

@@ -1,0 +1,170 @@
+import assert from 'node:assert/strict'
+import fc from 'fast-check'
+import { flow } from 'millrace'
+import t from 'tap'
+import { jsonl } from '../../../dist/connectors/formats/json/format.js'
+import { fieldOf } from '../../../dist/lib/data/field.js'
+import { objectsOf } from '../../../dist/lib/data/objects.js'
+import { jsReader } from '../../../dist/lib/data/read.js'
+import { valuesOf } from '../../../dist/lib/data/vector.js'
+import { property, textOf } from '../../data/property.js'
+import { workspace } from '../../support/workspace.js'
+import { convert, damaged, isObject, objectTexts, parsed, settings } from './support.js'
+
+const space = workspace(t)
+const anyObject = objectTexts([' ', '\n', '\r'])
+const anyRun = fc.record({ chunkBytes: fc.integer({ min: 16, max: 300 }), threads: fc.constantFrom(1, 1, 1, 2) })
+const linesOf = (text) => text.split('\n').slice(0, -1)
+
+/** Decodes records that have `gap` between them. */
+function decode(records, gap = Buffer.alloc(0)) {
+  let at = 0
+  const bounds = records.flatMap(({ length }) => {
+    at += length + gap.length
+    return [at - length - gap.length, at - gap.length]
+  })
+  return jsonl.reading.decodeRecords(Buffer.concat(records.flatMap((each) => [each, gap])), Int32Array.from(bounds))
+}
+
+/** Damaged copies of one record, whose keys the indexer will guess, among unrelated ones. */
+const records = anyObject.chain((text) => fc.array(damaged(fc.oneof(fc.constant(text), anyObject)), { maxLength: 8 }))
+const gap = fc
+  .oneof(fc.uint8Array({ maxLength: 9 }), textOf(['"', '}', '1', 'e', ':']))
+  .map((each) => Buffer.from(each))
+
+property(t, 'the indexer accepts what JSON.parse does, with the same values', [records, gap], (records, gap) => {
+  const { batch, bad } = decode(records, gap)
+  const expected = records.map(parsed)
+  const lines = expected.flatMap((value, line) => (isObject(value) ? [] : [[line, value !== undefined]]))
+  assert.deepEqual(
+    bad.map(({ line, problem }) => [line, problem.code === 'not_a_row']),
+    lines,
+  )
+  // Damage can make an integer long, and those are exact here.
+  if (!records.some((record) => /\d{16}/.test(record))) assert.deepEqual(objectsOf(batch), expected.filter(isObject))
+})
+
+const nested = fc.oneof(
+  anyObject,
+  fc.array(anyObject, { maxLength: 3 }).map((items) => `[ ${items} ]`),
+)
+const names = fc.constantFrom('a', 'A', 'b', 'B', '', '0', '1', 'É', 'A longer key', '__proto__')
+
+property(t, 'a field is the same in bytes as in parsed values', [nested, names], (text, name) => {
+  const { batch } = decode([Buffer.from(`{"v":${text}}`)])
+  const fieldIn = (vector) => jsReader(fieldOf(vector, name, batch.rows, 1))(0) ?? null
+  assert.deepEqual(fieldIn(batch.columns.get('v')), fieldIn(valuesOf('json', [JSON.parse(text)])))
+})
+
+property(
+  t,
+  'valid lines pass as they came, and the others are error rows',
+  [fc.array(damaged(objectTexts()), { maxLength: 12 }), anyRun],
+  async (records, run) => {
+    const input = Buffer.concat([Buffer.from('{}\n'), ...records.flatMap((record) => [record, Buffer.from('\r\n')])])
+    const { text, errors } = await convert(space, ['in.jsonl', input], 'out.jsonl', { run })
+    const isGood = (record) => isObject(parsed(record))
+    assert.deepEqual(linesOf(text), ['{}', ...records.filter(isGood).map(String)])
+    assert.deepEqual(
+      errors.map(({ position }) => position),
+      records.flatMap((record, index) => (isGood(record) || /^[ \t\r]*$/.test(record) ? [] : index + 2)),
+    )
+  },
+  60,
+)
+
+const arrays = damaged(fc.array(anyObject, { maxLength: 8 }).map((items) => `${items.join(',\n')}]\n`))
+
+property(
+  t,
+  'an array is read if JSON.parse reads it, and otherwise fails the run',
+  [arrays, anyRun],
+  async (rest, run) => {
+    const input = Buffer.concat([Buffer.from('['), rest])
+    const reading = convert(space, ['in.json', input], 'out.jsonl', { run })
+    if (parsed(input) === undefined) await assert.rejects(reading, /in\.json:\d+: /)
+    else
+      assert.deepEqual(
+        linesOf((await reading).text)
+          .map(Buffer.from)
+          .map(parsed),
+        parsed(input).filter(isObject),
+      )
+  },
+  100,
+)
+
+const reshapes = [
+  (rows) => rows.derive({ z: '1', b: "'new'" }),
+  (rows) => rows.map((row) => ({ ...row, z: 1, b: 'new' })),
+]
+
+property(
+  t,
+  'changed records have the right values, and the same bytes for any chunk size',
+  [fc.array(objectTexts(), { minLength: 1, maxLength: 12 }), fc.constantFrom(...reshapes), anyRun],
+  async (texts, shape, run) => {
+    fc.pre(!texts.some((text) => Object.keys(JSON.parse(text)).some((key) => key !== 'b' && /^ *b *$/i.test(key))))
+    const input = ['in.jsonl', texts.join('\n')]
+    const { text } = await convert(space, input, 'out.jsonl', { shape, run })
+    assert.equal(text, (await convert(space, input, 'out.jsonl', { shape })).text)
+    assert.deepEqual(
+      linesOf(text).map((line) => JSON.parse(line)),
+      texts.map((each) => ({ ...JSON.parse(each), z: 1, b: 'new' })),
+    )
+  },
+  60,
+)
+
+const moments = fc.date({ min: new Date('0001-01-01Z'), max: new Date('9999-12-31Z'), noInvalidDate: true })
+const typed = {
+  text: fc.oneof(fc.string({ unit: 'binary' }), textOf(['"', '\\', '\n', ',', 'null', '1'])),
+  int: fc.bigInt(-(2n ** 63n), 2n ** 63n - 1n),
+  decimal: fc.tuple(fc.bigInt(), fc.nat()).map(([whole, fraction]) => `${whole}.${fraction}1`),
+  float: fc.double().map((value) => value + 0),
+  bool: fc.boolean(),
+  date: moments.map((moment) => moment.toISOString().slice(0, 10)),
+  timestamp: moments,
+  bytes: fc.uint8Array({ minLength: 1 }).map((bytes) => Buffer.from(bytes)),
+  json: objectTexts()
+    .filter((text) => !/-0(?!\.)|e400/.test(text))
+    .map(JSON.parse),
+}
+const columns = Object.fromEntries(Object.keys(typed).map((type) => [type, type]))
+const typedRow = fc.record(Object.fromEntries(Object.entries(typed).map(([type, values]) => [type, fc.option(values)])))
+
+property(
+  t,
+  'every type survives a round trip',
+  [fc.array(typedRow, { maxLength: 8 }), fc.constantFrom('json', 'jsonl'), fc.constantFrom(...settings)],
+  async (rows, format, run) => {
+    const path = space.path(`typed.${format}`)
+    await flow().from(rows, { columns }).to(path).run()
+    assert.deepEqual(await flow().from(path, { columns }).toArray(run), await flow().from(rows, { columns }).toArray())
+  },
+  60,
+)
+
+const cells = fc.oneof(
+  textOf(['0', '1', '25', '-', '.', 'e', '+', ' '], 4),
+  textOf(['a', '"', '\\', '\n', '\t', 'é', ',', 'long enough'], 4),
+  fc.constantFrom('', '1', '-7', '0.50', '9007199254740993', '2024-02-29', 'true'),
+)
+
+property(
+  t,
+  'untyped cells reach JSON with every character',
+  [fc.array(cells, { minLength: 1, maxLength: 4 }), anyRun],
+  async (cells, run) => {
+    const input = `id,v\n${cells.map((cell) => `1,"${cell.replaceAll('"', '""')}"\n`).join('')}`
+    const { text } = await convert(space, ['in.csv', input], 'out.jsonl', { run })
+    const isNumber = (cell) => /^(?!-0(\.0+)?$)-?(0|[1-9]\d*)(\.\d+)?$/.test(cell)
+    const areBare = [isNumber, (cell) => cell === 'true'].some((test) => cells.every((cell) => !cell || test(cell)))
+    const spell = (cell) => (cell && areBare ? cell : JSON.stringify(cell || null))
+    assert.deepEqual(
+      linesOf(text),
+      cells.map((cell) => `{"id":1,"v":${spell(cell)}}`),
+    )
+  },
+  150,
+)
