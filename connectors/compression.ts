@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import { codeOf, messageOf } from '../lib/component/errors.js'
+import { copyBytes } from '../lib/data/byte-writer.js'
 import { onDemand } from '../lib/data/on-demand.js'
 
 /** Compresses one block at a time, synchronously, and loads its library at first use. */
@@ -105,7 +106,7 @@ function callZstd(call: '_ZSTD_compress' | '_ZSTD_decompress', bytes: Uint8Array
   if (source === 0) throw new TooLarge(capacity)
   try {
     const target = source + bytes.length
-    zstdModule.HEAPU8.set(bytes, source)
+    copyBytes(bytes, zstdModule.HEAPU8, source)
     const length = zstdModule[call](target, capacity, source, bytes.length, ZSTD_LEVEL)
     if (length === ZSTD_TARGET_TOO_SMALL) return undefined
     if (length < 0) throw new Error(`invalid zstd data (code ${-length})`)

@@ -1,9 +1,8 @@
 import { Fault, messageOf } from '../../../../lib/component/errors.js'
 import type { Chunk, DecodedChunk } from '../../../../lib/component/format.js'
 import { bufferOf } from '../../../../lib/data/convert.js'
-import { allocate } from '../../../../lib/data/scratch.js'
 import { TooLarge } from '../../../compression.js'
-import { Cursor, Damage, Overflow, Overrun } from '../datum/binary.js'
+import { Cursor, Damage, joinInScratch, Overflow, Overrun } from '../datum/binary.js'
 import { decodeRuns } from '../datum/decode.js'
 import type { Guard } from '../datum/runs.js'
 import { parseSchema, parseWriterSchema } from '../schema/schema.js'
@@ -87,16 +86,9 @@ export function decodeBlocks(
   const room = Math.max(2 * chunk.maxRecordBytes, LEAST_ROOM)
   const { blocks, consumed, lines, weight, fault } = readBlocks(chunk, (reader ?? writer).fields.length, enough, room)
 
-  const bytes = allocate(
-    Uint8Array,
-    blocks.reduce((length, block) => length + block.bytes.length, 0),
-  )
+  const bytes = joinInScratch(blocks.map((block) => block.bytes))
   const bounds: number[] = []
-  for (const block of blocks) {
-    const start = bounds.at(-1) ?? 0
-    bytes.set(block.bytes, start)
-    bounds.push(start, start + block.bytes.length)
-  }
+  for (const block of blocks) bounds.push(bounds.at(-1) ?? 0, (bounds.at(-1) ?? 0) + block.bytes.length)
   const guard: Guard = {
     room: (_, left) => Math.min(left, room - weight),
     damaged(damage, { row }) {

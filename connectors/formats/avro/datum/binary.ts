@@ -1,7 +1,8 @@
 import { isUtf8 } from 'node:buffer'
-import { type ByteWriter, viewOf } from '../../../../lib/data/byte-writer.js'
+import { type ByteWriter, copyBytes, viewOf } from '../../../../lib/data/byte-writer.js'
 import { bufferOf } from '../../../../lib/data/convert.js'
 import { Problem } from '../../../../lib/data/problem.js'
+import { allocate } from '../../../../lib/data/scratch.js'
 import { narrow, type Whole } from '../../../../lib/data/whole.js'
 
 /** Bytes that cannot be what their schema says, so that nothing after them can be trusted either. */
@@ -131,7 +132,15 @@ export class Cursor {
   }
 }
 
-export const LONGEST_LONG = 10
+/** As `joinBytes`, for bytes that live only as long as their batch. */
+export function joinInScratch(parts: readonly Uint8Array[]): Uint8Array {
+  const length = parts.reduce((sum, part) => sum + part.length, 0)
+  const joined = allocate(Uint8Array, length)
+  for (let i = 0, at = 0; i < parts.length; at += parts[i++].length) copyBytes(parts[i], joined, at)
+  return joined
+}
+
+const LONGEST_LONG = 10
 
 /** Appends a long, and makes its own room. */
 export function writeLong(out: ByteWriter, value: Whole): void {
@@ -154,7 +163,7 @@ export function writeLong(out: ByteWriter, value: Whole): void {
 
 export function writeBytes(out: ByteWriter, bytes: Uint8Array): void {
   out.reserve(bytes.length)
-  out.bytes.set(bytes, out.length)
+  copyBytes(bytes, out.bytes, out.length)
   out.length += bytes.length
 }
 

@@ -1,11 +1,11 @@
-import { ByteWriter, joinBytes } from '../../../../lib/data/byte-writer.js'
+import { ByteWriter } from '../../../../lib/data/byte-writer.js'
 import { FIRST_DAY, LAST_DAY } from '../../../../lib/data/calendar.js'
 import { Problem } from '../../../../lib/data/problem.js'
 import { allocate } from '../../../../lib/data/scratch.js'
 import { type Numbers, newVector, type Spans, setValue, setWhole, type Values } from '../../../../lib/data/vector.js'
 import type { Field } from '../schema/schema.js'
 import { Misfit, orMisfit } from '../schema/shape.js'
-import type { Cursor } from './binary.js'
+import { type Cursor, joinInScratch } from './binary.js'
 import { check } from './check.js'
 import { present } from './present.js'
 
@@ -138,7 +138,8 @@ const undecoded = (type: 'text' | 'json', read: ReadCell<Spans>): CellReader => 
 export function filling(cursor: Cursor, vectors: Filling[], fill: () => void): void {
   respelled.length = 0
   fill()
-  const bytes = respelled.length > 0 ? joinBytes([cursor.bytes, respelled.take()]) : cursor.bytes
+  const tail = respelled.bytes.subarray(0, respelled.length)
+  const bytes = tail.length > 0 ? joinInScratch([cursor.bytes, tail]) : cursor.bytes
   for (const vector of vectors) if (vector.kind === 'spans') vector.bytes = bytes
 }
 

@@ -1,3 +1,5 @@
+import type { Stored } from '../../../../lib/component/schema.js'
+import { rowsThatFit } from '../../../../lib/component/stored.js'
 import { type ByteWriter, viewOf } from '../../../../lib/data/byte-writer.js'
 import { Cell } from '../../../../lib/data/cell.js'
 import { formatValue } from '../../../../lib/data/convert.js'
@@ -9,10 +11,10 @@ import { isNumeric } from '../../../../lib/data/types.js'
 import { type Numbers, type Rows, type Spans, type Vector, valueAt, wholeAt } from '../../../../lib/data/vector.js'
 import { writeStored } from '../schema/avsc.js'
 import type { Field } from '../schema/schema.js'
-import { orMisfit } from '../schema/shape.js'
+import { allowsNull, orMisfit } from '../schema/shape.js'
 import type { AsRead } from './as-read.js'
 import { writeLong, writeSized } from './binary.js'
-import { allowsNull, fit, missing } from './fit.js'
+import { fit, missing } from './fit.js'
 
 /** Appends a row's cell, or throws a `Misfit`. */
 export type WriteCell = (out: ByteWriter, row: number) => void
@@ -25,6 +27,8 @@ export interface Target {
   fail: Fail
   /** The column's values differ in kind, so its text is a string and never the source of nested data. */
   loose: boolean
+  /** What the field's type was derived from. A value that it would change, such as `007` as an int, fails. */
+  stored: Stored | undefined
 }
 
 /** Copies `count` neighbouring fields as they were read. */
@@ -122,16 +126,18 @@ function numbersAsJson(vector: Numbers, field: Field): WriteCell {
 }
 
 export function cellWriterOf(vector: Vector, target: Target): WriteCell {
-  const { field, rows, size, fail } = target
+  const { field, size, fail, stored } = target
   if (vector.kind === 'choice') {
     const { options, picks } = vector
+    const { rows } = target
     const writers = options.map((option, i) => cellWriterOf(option, { ...target, rows: rowsMarked(rows, picks, i) }))
     return (out, row) => writers[picks[row]](out, row)
   }
+  const rows = stored ? rowsThatFit(vector, stored, target.rows, fail) : target.rows
   const name = field.inner.leaf?.name
   if (isNumeric(field.type)) return numbersWriter(read(vector, field.type, rows, size, fail), field)
   if (vector.kind === 'spans' && name === 'string') return spansWriter(vector, field, false)
   if (vector.kind === 'spans' && name === 'json' && vector.syntax === 'json') return spansWriter(vector, field, true)
   if (vector.kind === 'numbers' && name === 'json') return numbersAsJson(vector, field)
-  return anyWriter(vector, target)
+  return anyWriter(vector, { ...target, rows })
 }

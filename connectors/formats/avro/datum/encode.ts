@@ -1,19 +1,18 @@
-import { Fault } from '../../../../lib/component/errors.js'
 import type { Column } from '../../../../lib/component/schema.js'
-import { type Batch, columnOf } from '../../../../lib/data/batch.js'
+import type { Batch } from '../../../../lib/data/batch.js'
 import { ByteWriter } from '../../../../lib/data/byte-writer.js'
-import { namesMatching, suggestName } from '../../../../lib/data/names.js'
 import { presenceOf } from '../../../../lib/data/presence.js'
 import { type Fail, Problem } from '../../../../lib/data/problem.js'
 import { allocate } from '../../../../lib/data/scratch.js'
-import type { Rows } from '../../../../lib/data/vector.js'
+import { type Rows, type Vector, valuesOf } from '../../../../lib/data/vector.js'
 import { writeStored } from '../schema/avsc.js'
-import { avroName } from '../schema/derive.js'
-import type { AvroSchema, Field } from '../schema/schema.js'
-import { Misfit } from '../schema/shape.js'
+import { avroOriginOf } from '../schema/derive.js'
+import { matchColumns } from '../schema/match.js'
+import type { AvroSchema } from '../schema/schema.js'
+import { defaultOf, Misfit } from '../schema/shape.js'
 import { type AsRead, asReadFor } from './as-read.js'
 import { cellWriterOf, copier, type WriteCell } from './cell-writers.js'
-import { allowsNull, defaultOf, strayField } from './fit.js'
+import { strayField } from './fit.js'
 
 /** One datum for each of `rows`, back to back. Datum `i` lies from `bounds[2 * i]` up to `bounds[2 * i + 1]`. */
 export interface Datums {
@@ -26,47 +25,11 @@ export interface Datums {
 
 export type EncodeDatums = (batch: Batch, fail: Fail) => Datums
 
-/** The column for each field: by its name, in any letter case or as Avro would spell it, or else by an alias. */
-function matchColumns({ fields, shape }: AvroSchema, names: readonly string[]): (string | undefined)[] {
-  if (shape.kind !== 'record' && names.length === 1) return [names[0]]
-  const free = new Set(names)
-  const exact = fields.map(({ column }) => (free.delete(column) ? column : undefined))
-  return fields.map(({ column, name, json }, i) => {
-    if (exact[i] !== undefined) return exact[i]
-    const wanted = [column, name, ...((json.aliases ?? []) as string[])]
-    const match = [...free].find((own) => [own, avroName(own)].some((each) => namesMatching(each, wanted).length > 0))
-    free.delete(match as string)
-    return match
-  })
-}
-
-/** Refuses columns that no row could be written from. Those of JSON and objects vary, so their rows fail one by one. */
-export function checkColumns(schema: AvroSchema, columns: readonly Column[]): void {
-  const names = columns.map(({ name }) => name)
-  const matched = matchColumns(schema, names)
-  const stray = columns.find(({ name, type, avro }) => (type !== 'json' || avro) && !matched.includes(name))
-  if (stray) {
-    const fields = schema.fields.map(({ name }) => name)
-    const hint = `${suggestName(stray.name, fields, 'fields')} Rename or drop the column, or add the field.`
-    throw new Fault(`the schema has no field for the column ${stray.name}`, { hint, path: ['schema'] })
-  }
-  const unfilled = schema.fields.find(
-    ({ shape }, i) => matched[i] === undefined && defaultOf(schema.shape, i) === undefined && !allowsNull(shape),
-  )
-  if (unfilled && names.length > 0) {
-    const hint = `${suggestName(unfilled.name, names, 'columns')} Derive the column, or give the field a default.`
-    throw new Fault(`no column fills the schema's field ${unfilled.name}`, { hint, path: ['schema'] })
-  }
-}
-
-/** A field's default stands in where a row lacks the column, but never for a null. */
-function withDefault(
-  write: WriteCell,
-  isPresent: (row: number) => boolean,
-  field: Field,
-  fallback: unknown,
-): WriteCell {
-  return (out, row) => (isPresent(row) ? write(out, row) : writeStored(out, field.shape, fallback))
+/** Writes one field, or copies several that stand side by side as they were read. */
+interface Writer {
+  column: string
+  write: WriteCell
+  copies?: AsRead & { count: number }
 }
 
 const out = new ByteWriter()
@@ -76,34 +39,41 @@ export function datumEncoder(schema: AvroSchema, columns: readonly Column[]): En
   const known = new Map(columns.map((column) => [column.name, column]))
   const defaults = schema.fields.map((_, i) => defaultOf(schema.shape, i))
 
-  function writersOf(batch: Batch, fail: Fail): { name: string; write: WriteCell }[] {
-    const { rows, size } = batch
+  function fieldWriter(i: number, vector: Vector, column: Column, { rows, size }: Batch, fail: Fail): WriteCell {
+    const field = schema.fields[i]
+    const write = cellWriterOf(vector, {
+      field,
+      rows,
+      size,
+      fail: (row, problem) => fail(row, problem.in(column.name)),
+      loose: column.type === 'json',
+      stored: avroOriginOf(column) ? undefined : column.stored,
+    })
+    if (defaults[i] === undefined) return write
+    // A default stands in where a row lacks the column, but never for a null.
+    const isPresent = presenceOf(vector)
+    return (out, row) => (isPresent(row) ? write(out, row) : writeStored(out, field.shape, defaults[i]))
+  }
+
+  function writersOf(batch: Batch, fail: Fail): Writer[] {
     const matched = matchColumns(schema, [...batch.columns.keys()])
     const placed = new Set(matched)
     for (const [name, vector] of batch.columns) {
-      if (!placed.has(name)) for (const row of rows.filter(presenceOf(vector))) fail(row, strayField(name))
+      if (!placed.has(name)) for (const row of batch.rows.filter(presenceOf(vector))) fail(row, strayField(name))
     }
-    const writers: { name: string; write: WriteCell; copies?: AsRead; count: number }[] = []
+    const writers: Writer[] = []
     for (const [i, field] of schema.fields.entries()) {
       const name = matched[i] ?? field.column
-      const vector = columnOf(matched[i] === undefined ? { ...batch, columns: new Map() } : batch, name)
-      const column = known.get(name)
+      const column = known.get(name) ?? { name, type: 'json' }
+      const vector = batch.columns.get(matched[i] as string) ?? valuesOf('json', [])
       // User code may have changed a nested value in place.
-      const copies = column?.formerType === 'json' ? undefined : asReadFor(vector, field.shape)
-      const last = writers.at(-1)
-      if (copies && last?.copies?.records === copies.records && last.copies.field + last.count === copies.field) {
-        last.write = copier(last.copies, ++last.count)
-      } else if (copies) writers.push({ name, write: copier(copies, 1), copies, count: 1 })
-      else {
-        const loose = (column?.type ?? 'json') === 'json'
-        const write = cellWriterOf(vector, { field, rows, size, loose, fail: (row, why) => fail(row, why.in(name)) })
-        const hasDefault = defaults[i] !== undefined
-        writers.push({
-          name,
-          write: hasDefault ? withDefault(write, presenceOf(vector), field, defaults[i]) : write,
-          count: 1,
-        })
-      }
+      const isUntouched = vector.type !== 'json' || avroOriginOf(column)
+      const found = isUntouched ? asReadFor(vector, field.shape) : undefined
+      const run = writers.at(-1)?.copies
+      if (found && run?.records === found.records && run.field + run.count === found.field) {
+        writers[writers.length - 1].write = copier(run, ++run.count)
+      } else if (found) writers.push({ column: name, write: copier(found, 1), copies: { ...found, count: 1 } })
+      else writers.push({ column: name, write: fieldWriter(i, vector, column, batch, fail) })
     }
     return writers
   }
@@ -132,7 +102,7 @@ export function datumEncoder(schema: AvroSchema, columns: readonly Column[]): En
       } catch (thrown) {
         out.length = start
         const misfit = thrown instanceof Misfit ? thrown : new Misfit(new Problem('unwritable', String(thrown)))
-        fail(row, misfit.in(writers[next].name))
+        fail(row, misfit.in(writers[next].column))
       }
     }
     return {

@@ -1,10 +1,10 @@
-import type { types } from 'avsc'
 import { convert, formatValue, typeOfJs } from '../../../../lib/data/convert.js'
 import { isRow, type Row } from '../../../../lib/data/objects.js'
 import { Problem, quoted } from '../../../../lib/data/problem.js'
 import type { Type } from '../../../../lib/data/types.js'
 import { hasUtf8 } from '../../../../lib/expression/kernels/match.js'
-import { DEEPEST, Misfit, orMisfit, type Shape } from '../schema/shape.js'
+import { allowsNull, DEEPEST, defaultOf, Misfit, orMisfit, type Shape } from '../schema/shape.js'
+import { branchNames } from './present.js'
 
 export const missing = new Problem('missing_value', 'there is no value, and the schema does not allow null')
 
@@ -17,13 +17,6 @@ const misfit = (value: unknown, from: Type, shapes: Shape[]) =>
   new Misfit(
     new Problem('does_not_fit', `${quoted(formatValue(value, from))} does not fit ${shapes.map(nameOf).join(' or ')}`),
   )
-
-export const allowsNull = (shape: Shape): boolean =>
-  shape.kind === 'null' || (shape.kind === 'union' && shape.parts.some(allowsNull))
-
-/** The default of a record's field in avsc's form, if it has one. */
-export const defaultOf = ({ kind, type }: Shape, index: number): unknown =>
-  kind === 'record' ? (type as types.RecordType).fields[index].defaultValue() : undefined
 
 /** A scalar of type `from` in avsc's form for a shape. Throws a `Misfit` sooner than lose or change anything. */
 export function fit(shape: Shape, value: unknown, from: Type, depth = 0): unknown {
@@ -74,6 +67,7 @@ const suitable: Partial<Record<Type, Type[]>> = {
   int: ['int', 'decimal', 'float'],
   decimal: ['decimal', 'float'],
   date: ['date', 'timestamp'],
+  text: ['text', 'date', 'timestamp', 'decimal'],
   untyped: ['text'],
 }
 
@@ -81,7 +75,9 @@ const suitable: Partial<Record<Type, Type[]>> = {
 function branchesFor({ parts }: Shape, value: unknown, from: Type): Shape[] {
   const own = from === 'json' ? typeOfJs(value) : from
   const types = suitable[own] ?? [own]
-  function rank({ leaf, kind }: Shape): number {
+  const readAs = branchNames.get(value as object)
+  function rank({ leaf, kind, type: { branchName } }: Shape): number {
+    if (branchName === readAs) return -1
     const type = leaf?.type ?? 'json'
     const place = types.indexOf(type)
     // A float has fewer digits than a double, and a logical type may spell a string in another way.

@@ -4,7 +4,7 @@ import type { Problem } from '../../../../lib/data/problem.js'
 import { resolverOf, writeStored } from '../schema/avsc.js'
 import { type AvroSchema, memoized } from '../schema/schema.js'
 import { Misfit } from '../schema/shape.js'
-import { Cursor } from './binary.js'
+import { Cursor, joinInScratch } from './binary.js'
 import { check } from './check.js'
 import { countRecords, type Guard, type Runs, readRuns } from './runs.js'
 
@@ -57,5 +57,6 @@ export function resolve(runs: Runs, writer: AvroSchema, reader: AvroSchema, guar
       bounds[2 * row + 1] = out.length
     }
   })
-  return { bytes: new Uint8Array(out.take().buffer), bounds, originals, problems: cursor.problems, room: cursor.room }
+  const bytes = joinInScratch([out.bytes.subarray(0, out.length)])
+  return { bytes, bounds, originals, problems: cursor.problems, room: cursor.room }
 }

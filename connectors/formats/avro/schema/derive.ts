@@ -46,9 +46,12 @@ function fieldNames(columns: readonly Column[]): string[] {
   })
 }
 
-/** The schema and the field that a column was read from, unless user code may have changed it since. */
-function originOf({ avro, formerType }: Column) {
-  if (!avro || formerType) return undefined
+/** Where in Avro a column was read from, unless user code may have changed it since. */
+export const avroOriginOf = ({ avro, formerType }: Column): Column['avro'] => (formerType ? undefined : avro)
+
+function originOf(column: Column) {
+  const avro = avroOriginOf(column)
+  if (!avro) return undefined
   const schema = parseWriterSchema(avro.source.schema)
   return { schema, field: schema.fields[avro.field] }
 }

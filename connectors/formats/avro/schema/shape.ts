@@ -1,4 +1,4 @@
-import type { Type } from 'avsc'
+import type { Type, types } from 'avsc'
 import { Problem } from '../../../../lib/data/problem.js'
 import { type Attributes, type Leaf, leafOf } from './leaves.js'
 
@@ -71,6 +71,13 @@ export function shapeOf(type: Type): Shape {
 }
 
 export const isLogical = ({ leaf, kind }: Shape): boolean => leaf !== undefined && leaf.name !== kind
+
+export const allowsNull = (shape: Shape): boolean =>
+  shape.kind === 'null' || (shape.kind === 'union' && shape.parts.some(allowsNull))
+
+/** The default of a record's field in avsc's form, if it has one. */
+export const defaultOf = ({ kind, type }: Shape, index: number): unknown =>
+  kind === 'record' ? (type as types.RecordType).fields[index].defaultValue() : undefined
 
 export const fieldsJsonOf = (record: Shape) => record.json.fields as Attributes[]
 
