@@ -26,7 +26,10 @@ export const route = defineOperator({
   options(z) {
     const name = z.string().regex(/^(?!(out|reject|error)$)[\p{L}\p{N}_-]+$/u, 'expected a name other than a port’s')
     const link = z.union([z.int().min(0), name], 'expected a number from 0, or a name other than out, reject or error')
-    const clause = z.union([z.string(), z.strictObject({ where: z.string(), link: link.optional() })])
+    // YAML makes a boolean of the TRUE in a last clause that takes all other rows.
+    const where = z.union([z.string(), z.boolean().transform(String)], 'expected a condition')
+    const inFull = z.strictObject({ where, link: link.optional() })
+    const clause = z.union([where, inFull], 'expected a condition, or where and link')
     return z.strictObject({
       route: z
         .array(clause)

@@ -1,4 +1,4 @@
-import type { Stats } from 'node:fs'
+import { fstatSync, type Stats } from 'node:fs'
 import { readlink, realpath, stat } from 'node:fs/promises'
 import { basename, dirname, join, resolve } from 'node:path'
 import { codeOf } from '../../lib/component/errors.js'
@@ -8,6 +8,12 @@ export const statIfThere = (path: string): Promise<Stats | undefined> =>
 
 /** The same for every name of one file, hard links included. */
 export const identityOf = ({ dev, ino }: Stats): string => `file ${dev}:${ino}`
+
+/** The shell may have pointed standard input or output at a file that the flow also names. */
+export function identityOfDescriptor(descriptor: number): string {
+  const stats = fstatSync(descriptor)
+  return stats.isFile() ? identityOf(stats) : `descriptor ${descriptor}`
+}
 
 /** The path with every symbolic link followed, even where its last parts do not exist yet. */
 export async function finalPath(path: string): Promise<string> {

@@ -4,7 +4,7 @@ import { dirname, resolve } from 'node:path'
 import { Fault } from '../../lib/component/errors.js'
 import { defineSink, type SinkHost, type Writer } from '../../lib/component/sink.js'
 import { onFile } from './file-fault.js'
-import { finalPath, identityOf, statIfThere } from './paths.js'
+import { finalPath, identityOf, identityOfDescriptor, statIfThere } from './paths.js'
 import { replacingWriter } from './replacing-writer.js'
 
 /** Devices and FIFOs cannot be replaced, and neither can the file behind a name such as /dev/stdout. */
@@ -36,7 +36,7 @@ export const fileSink = defineSink({
       if (!old) return finalPath(path)
       // A rename would replace even a read-only file.
       await access(path, constants.W_OK)
-      return path === '/dev/stdout' ? 'stdout' : old.isCharacterDevice() ? undefined : identityOf(old)
+      return path === '/dev/stdout' ? identityOfDescriptor(1) : old.isCharacterDevice() ? undefined : identityOf(old)
     }),
   async open({ to }, host) {
     const writer = await onFile(to, () => openWriter(resolve(host.directory, to), host))

@@ -1,7 +1,8 @@
 import { Readable } from 'node:stream'
 import { readerOfStream } from '../../lib/component/byte-reader.js'
 import { defineSource } from '../../lib/component/source.js'
-import { type AnyIterable, isIterable } from './iterable.js'
+import { identityOfDescriptor } from '../file/paths.js'
+import { type AnyIterable, claim, isIterable } from './iterable.js'
 
 export const byteSource = defineSource({
   name: 'stream',
@@ -15,7 +16,8 @@ export const byteSource = defineSource({
       ),
     }),
   open({ from }) {
-    if (from === '-') return [{ name: 'stdin', identity: 'stdin', open: () => readerOfStream(process.stdin) }]
-    return [{ name: 'stream', open: () => readerOfStream(Symbol.asyncIterator in from ? from : Readable.from(from)) }]
+    const pieces = claim(from === '-' ? process.stdin : from)
+    const open = () => readerOfStream(Symbol.asyncIterator in pieces ? pieces : Readable.from(pieces))
+    return [from === '-' ? { name: 'stdin', identity: identityOfDescriptor(0), open } : { name: 'stream', open }]
   },
 })

@@ -2,7 +2,7 @@ import { Gatherer } from '../../lib/component/gather.js'
 import { defineSource, type Feed } from '../../lib/component/source.js'
 import { isRow } from '../../lib/data/objects.js'
 import { weighValue } from '../../lib/data/weigh.js'
-import { type AnyIterable, isIterable } from './iterable.js'
+import { type AnyIterable, claim, isIterable } from './iterable.js'
 
 const BATCH_BYTES = 1 << 18
 
@@ -58,5 +58,5 @@ export const objectSource = defineSource({
   carries: 'rows',
   options: (z) =>
     z.strictObject({ from: z.custom<AnyIterable>(isIterable, 'expected a location, a stream or an iterable') }),
-  open: ({ from }) => (Symbol.asyncIterator in from ? feedOfAsyncIterable(from) : feedOfIterable(from)),
+  open: ({ from }) => (Symbol.asyncIterator in from ? feedOfAsyncIterable(claim(from)) : feedOfIterable(claim(from))),
 })

@@ -17,6 +17,8 @@ export function streamWriter(stream: Writable): Writer<readonly unknown[]> {
   const fail = (error: unknown) => broken.abort(codeOf(error) === 'EPIPE' ? new ReaderGone() : error)
   const failClosed = () => fail(new Error('the output stream was closed before the flow had ended'))
   stream.on('error', fail).on('close', failClosed)
+  if (stream.errored) fail(stream.errored)
+  else if (stream.destroyed) failClosed()
 
   return {
     live: true,

@@ -1,5 +1,6 @@
 import type { Described, FlowSpec, StageSpec } from '../plan/spec.js'
 import { defaultId } from '../plan/stage-id.js'
+import { deferErrorsOf } from './early-errors.js'
 import type { FlowOptions, StageOptions } from './options.js'
 
 /** The stages that a builder has gathered, in the file form. */
@@ -12,6 +13,7 @@ export class Draft {
     private readonly options: FlowOptions,
   ) {
     this.use = [...(options.use ?? [])]
+    deferErrorsOf(Object(options.errors).to ?? options.errors)
   }
 
   has(id: string): boolean {
@@ -22,6 +24,7 @@ export class Draft {
   add(verb: string, main: unknown, options: StageOptions, inputs: readonly string[]): string {
     const stage = this.stageSpec(verb, main, options, inputs)
     this.stages.push(stage)
+    deferErrorsOf(main)
     return stage.id
   }
 

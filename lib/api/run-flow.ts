@@ -8,6 +8,7 @@ import type { Described } from '../plan/spec.js'
 import { validate } from '../plan/validate.js'
 import { anticipate, MOST_THREADS, makeExecutor } from '../runtime/executor.js'
 import { Run, type RunSettings } from '../runtime/run.js'
+import { deferErrorsOf } from './early-errors.js'
 
 const PROGRESS_MILLISECONDS = 200
 
@@ -66,6 +67,7 @@ export const runOptionsSchema = (z: Zod) =>
 
 async function withRun<T>(described: Described, options: Options, work: (run: Run) => Promise<T>): Promise<T> {
   const { readerGone, ...given } = options
+  for (const end of Object.values(given.replace ?? {})) deferErrorsOf(end)
   const executor = makeExecutor(given)
   try {
     anticipate(described, executor)

@@ -4,6 +4,7 @@ import { isRow, type Row } from '../data/objects.js'
 import { ExpressionError, evaluateAsText } from '../expression/index.js'
 import { FlowError } from '../plan/flow-error.js'
 import type { Flags } from './flags.js'
+import { print } from './print.js'
 
 function rowOf(json: string): Row {
   const refusal = (why: string) =>
@@ -18,9 +19,9 @@ function rowOf(json: string): Row {
   return row
 }
 
-export function evalCommand(text: string, { row, param: params }: Flags & { row: string }): void {
+export async function evalCommand(text: string, { row, param: params }: Flags & { row: string }): Promise<void> {
   try {
-    process.stdout.write(`${evaluateAsText(text, rowOf(row), { params })}\n`)
+    await print(evaluateAsText(text, rowOf(row), { params }))
   } catch (thrown) {
     if (!(thrown instanceof ExpressionError)) throw thrown
     throw new FlowError([new Fault(thrown.message, { hint: thrown.hint, expression: { text, place: thrown.place } })])

@@ -23,11 +23,16 @@ function splitAt(mark: RegExp, text: string, form: string): [string, string] {
   return [text.slice(0, at).trim(), text.slice(at + 1)]
 }
 
+function wholeNumber(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('Write a whole number.')
+  return Number(text)
+}
+
 const listOf = (text: string) => text.split(',').map((item) => item.trim())
 
 /** How a flag's text becomes an option's value, by the option's type. Validation is left to the option's schema. */
 const readers: Record<string, [placeholder: string, read: (text: string) => unknown]> = {
-  integer: ['n', Number],
+  integer: ['n', wholeNumber],
   array: ['a,b', listOf],
   object: ['name:type,…', (text) => Object.fromEntries(listOf(text).map((item) => splitAt(/[:=]/, item, 'name:type')))],
   boolean: ['true|false', (text) => (text === 'true' || text === 'false' ? text === 'true' : text)],
@@ -52,7 +57,7 @@ export function addRunFlags(command: Command): Command {
     .option('--input-format <format>', 'The format of the input, where its extension does not give it.')
     .option('--output-format <format>', 'The format of the output, where its extension does not give it.')
     .option('--errors <location>', 'Where rows go that cannot be processed. Without it, one fails the run.')
-    .option('--threads <n>', 'The default is one for each core, up to four.', Number)
+    .option('--threads <n>', 'The default is one for each core, up to four.', wholeNumber)
     .option('--metrics <[host:]port>', 'Serves /metrics, /healthz and /readyz during the run.')
     .option('--report <file>', 'Writes the run report as JSON.')
     .option('-q, --quiet', 'Shows no progress, closing table or notes.')

@@ -7,6 +7,7 @@ import { FlowError } from '../plan/flow-error.js'
 import type { Component } from '../plan/spec.js'
 import { byteSourceOptions, sourceOptions } from '../plan/stage-options.js'
 import { optionHelp } from './option-help.js'
+import { print } from './print.js'
 import { table } from './table.js'
 
 interface Entry {
@@ -65,6 +66,5 @@ export async function listCommand(wanted: string | undefined): Promise<void> {
     const names = all.map(({ name }) => name)
     throw new FlowError([new Fault(`nothing is called ${wanted}`, { hint: suggestName(wanted, names, 'names') })])
   }
-  // The reader may be `head`.
-  process.stdout.on('error', () => {}).write(`${sections.join('\n\n')}\n`)
+  await print(sections.join('\n\n'))
 }

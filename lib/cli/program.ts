@@ -43,6 +43,11 @@ export function program(): Command {
     .argument('[name]')
     .action(async (name) => (await import('./list-command.js')).listCommand(name))
 
+  // Commander's own would leave out the flags that are added below.
+  millrace
+    .command('help [command]', { hidden: true })
+    .action(async (name) => void (await program().parseAsync([name ?? [], '--help'].flat(), { from: 'user' })))
+
   // Making these flags loads zod, which would hold up the start of the workers, so it waits until one may be meant.
   millrace.hook('preSubcommand', async (_, command) => {
     const isUnknown = (word: string) => /^--|^-h$/.test(word) && !command.options.some(({ long }) => long === word)

@@ -1,4 +1,3 @@
-import { writeFile } from 'node:fs/promises'
 import { RunError, runFlow } from '../api/run-flow.js'
 import { shutdownSignal } from '../api/shutdown-signal.js'
 import type { Progress, Report } from '../metrics/report.js'
@@ -7,7 +6,10 @@ import type { Flags } from './flags.js'
 
 /** Runs a flow for the command line, where everything but data goes to standard error. */
 export async function runAndShow(described: Described, flags: Flags): Promise<void> {
-  const { param: params, threads, metrics, quiet } = flags
+  const { param: params, threads, metrics, quiet, report: reportPath } = flags
+  const writeReport = reportPath
+    ? await (await import('./report-file.js')).reportWriter(reportPath, described)
+    : undefined
   const say = (line: string) => quiet || process.stderr.write(`${line}\n`)
   const terminal = process.stderr.isTTY && !quiet ? await import('./terminal.js') : undefined
   // A bar would garble rows that go to the same screen.
@@ -24,7 +26,7 @@ export async function runAndShow(described: Described, flags: Flags): Promise<vo
   async function close(report: Report) {
     for (const note of report.notes) say(note)
     if (terminal && report.status !== 'failed') say(terminal.closingTable(report))
-    if (flags.report) await writeFile(flags.report, `${JSON.stringify(report, null, 2)}\n`)
+    await writeReport?.(report)
   }
 
   const running = runFlow(described, { params, threads, metrics, onProgress, signal: shutdownSignal() })

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises'
 import { dirname, resolve } from 'node:path'
-import { type Document, LineCounter, parseDocument, visit } from 'yaml'
+import { type Document, LineCounter, parseDocument, visit, YAMLParseError } from 'yaml'
 import { codeOf, Fault, messageOf } from '../component/errors.js'
 import { isRow } from '../data/objects.js'
 import { FlowError } from '../plan/flow-error.js'
@@ -14,6 +14,7 @@ const refusal = (message: string, hint?: string) => new FlowError([new Fault(mes
 
 async function textOf(path: string): Promise<string> {
   const bytes = await readFile(path).catch((error) => {
+    if (codeOf(error) === 'EISDIR') throw refusal(`${path} is a folder`, 'Name a job file in it.')
     throw refusal(`${path}: ${codeOf(error) === 'ENOENT' ? 'there is no such file' : messageOf(error)}`)
   })
   if (bytes.length > LARGEST_JOB_FILE) throw refusal(`${path} is larger than the 8 MiB that a job file may be`)
@@ -36,16 +37,29 @@ function keepSpellings(document: Document): void {
   })
 }
 
+/** A glob such as *.csv is an alias to YAML, whose own complaint about one has no place. */
+function strayAliases(document: Document): YAMLParseError[] {
+  const found: YAMLParseError[] = []
+  visit(document, {
+    Alias(_key, alias) {
+      const [start, end] = alias.range ?? [0, 0]
+      if (!alias.resolve(document)) found.push(new YAMLParseError([start, end], 'BAD_ALIAS', 'No anchor has this name'))
+    },
+  })
+  return found
+}
+
 /** Reads a YAML or JSON job file. Faults in its options are found when it is bound, and shown where they stand. */
 export async function readJobFile(path: string): Promise<Described> {
   const text = await textOf(path)
   const lines = new LineCounter()
   const document = parseDocument(text, { lineCounter: lines, prettyErrors: false })
   const locator = new Locator(path, text, document, lines)
-  const [error] = [...document.errors, ...document.warnings]
+  const [error] = [...document.errors, ...document.warnings, ...strayAliases(document)]
   if (error) {
     const excerpt = locator.at({ start: error.pos[0], end: error.pos[1] })
-    throw new FlowError([new Fault(error.message, { hint: syntaxTrap(excerpt.line) })], () => excerpt)
+    const message = error.code === 'MULTIPLE_DOCS' ? 'A second document starts here' : error.message
+    throw new FlowError([new Fault(message, { hint: syntaxTrap(excerpt.line) })], () => excerpt)
   }
   let spec: unknown
   try {

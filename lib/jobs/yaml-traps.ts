@@ -3,12 +3,17 @@ import { isMap, isScalar, type Node } from 'yaml'
 // The ways in which YAML changes an expression without a word, and what to write instead.
 
 const quoteWhole = 'Put the whole value in single quotes, doubling those inside it, or write it below ">-".'
+const splitAtCommas = (brackets: string) =>
+  `Inside ${brackets}, YAML splits a value at each comma. Write the stage in block style, one item a line.`
 
 /** For a line that YAML could not read. */
 export function syntaxTrap(line: string): string | undefined {
   const value = /^\s*(?:- )?(?:[\w-]+: )?(.*)$/.exec(line)?.[1] ?? ''
   if (/^[ \t]*\t/.test(line)) return 'YAML is indented with spaces, not tabs.'
-  if (/^(["'[]).*\s/.test(value))
+  if (/^---/.test(line)) return 'A file holds one job.'
+  if (/^-\s*(#|$)/.test(value)) return `YAML takes - as the start of a list. Write '-' in quotes.`
+  if (/^(\{.*: .*,.*\}|\[.*,.*\])\s*$/.test(value)) return splitAtCommas(value[0] === '{' ? '{ }' : '[ ]')
+  if (/^(["'[].*\s|[{*!&@`%|])/.test(value))
     return `YAML takes a value that starts with ${value[0]} as its own syntax. ${quoteWhole}`
   return value.includes(': ') ? `YAML takes ": " as the start of a mapping. ${quoteWhole}` : undefined
 }
@@ -21,7 +26,7 @@ export function valueTrap(
   wholeValue: boolean,
 ): string | undefined {
   if (isMap(parent) && parent.flow && isScalar(node) && node.type === 'PLAIN' && /[()']/.test(String(node.value))) {
-    return 'Inside { }, YAML splits a value at each comma. Write the stage in block style, one option a line.'
+    return splitAtCommas('{ }')
   }
   if (
     isScalar(node) &&

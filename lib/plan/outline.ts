@@ -44,6 +44,8 @@ export function outline(spec: FlowSpec, operatorVerbs: string[]): Outlined[] {
       if (isTaken(id) || (id === ERRORS_STAGE && spec.errors !== undefined)) {
         throw new Fault(`the id "${id}" is taken`, { ...at, hint: 'Give each stage an id of its own.' })
       }
+      // Below a stage that is at fault, one would only seem to have nothing to read.
+      if (faults.length > 0 && stages.length === 0) continue
       stages.push({ id, verb, options, path, inputs: inputsOf(verb, input, stages.at(-1), path) })
     } catch (thrown) {
       faults.push(Fault.of(thrown))

@@ -25,6 +25,10 @@ function like(standard: unknown, name: string, value: unknown): Parameter {
   return typed(name, value, /^-?\d{1,18}$/.test(value) ? 'int' : 'decimal')
 }
 
+/** A default in a job file may be `${env.NAME}`, which is how the environment reaches an expression. */
+const withEnvironment = (standard: unknown, name: string) =>
+  Object(fill({ params: { [name]: standard } }, new Map()).params)[name]
+
 /** `strict` refuses a value for a parameter that is not declared, which in a job file is a slip. */
 export function resolveParams(
   declared: Record<string, ParameterSpec>,
@@ -44,7 +48,7 @@ export function resolveParams(
     try {
       const inFull: { type?: DeclarableType; default?: unknown } = isRow(spec) ? spec : { default: spec }
       const { type, default: standard } = inFull
-      const value = values.has(name) ? values.get(name) : standard
+      const value = values.has(name) ? values.get(name) : strict ? withEnvironment(standard, name) : standard
       if (value === undefined) {
         const hint = `Give it with -p ${name}=…, or in the params of run().`
         throw new Fault(`parameter ${name} has no value`, { hint, path: ['params', name] })
