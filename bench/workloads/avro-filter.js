@@ -49,8 +49,8 @@ function ordersAvro(rows, codec, money) {
 async function digest(path) {
   const hash = createHash('sha256')
   let rows = 0
-  for await (const order of avsc.createFileDecoder(path, { noDecode: true })) {
-    hash.update(order)
+  for await (const order of avsc.createFileDecoder(path)) {
+    hash.update(order.toBuffer())
     rows++
   }
   return `${rows} rows, ${hash.digest('hex').slice(0, 12)}`

@@ -35,7 +35,7 @@ const cases = {
   'bad schema': [header('{"type":'), /: the Avro schema is not valid/],
   'bad deflate': [packed('deflate', [255, 255]), /:1: .*deflate block cannot be expanded/],
   'bad checksum': [packed('snappy', join(snappy.compress(join([2])), [0, 0, 0, 0])), /:1: .*checksum is wrong/],
-  'bad union': [one(['null', 'int'], [4]), /:1: .*no member 2/],
+  'bad union': [one(['null', 'int'], [4]), /:1: .*2 is no member/],
   'bad boolean': [one('boolean', [2]), /:1: .*not a boolean/],
   'long int': [one('int', long(2 ** 31)), /:1: .*too large for an int/],
   'endless long': [one('long', Buffer.alloc(11, 255)), /:1: .*more than 64 bits/],

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict'
+import { isUtf8 } from 'node:buffer'
 import fc from 'fast-check'
 import t from 'tap'
 import { decodeDatums } from '../../../dist/connectors/formats/avro/datum/decode.js'
@@ -7,7 +8,7 @@ import { columnsOf, parseSchema } from '../../../dist/connectors/formats/avro/sc
 import { batchOfObjects, objectsOf } from '../../../dist/lib/data/objects.js'
 import { property } from '../../data/property.js'
 import { tables } from './arbitraries.js'
-import { long, record, typeOf } from './support.js'
+import { long, record, sized, typeOf } from './support.js'
 
 const parse = (schema) => parseSchema(JSON.stringify(schema))
 
@@ -75,6 +76,23 @@ property(
     assert.deepEqual(objectsOf(batch), [{ flat: value, nested: [value] }])
     assert.deepEqual(encode(touched(batch), schema), [datum])
   },
+)
+
+const edgeBytes = fc.constantFrom(0x21, 0x22, 0x23, 0x7f, 0x80, 0xa2, 0xbf, 0xc0, 0xc2, 0xdf, 0xe0, 0xed, 0xf0, 0xff)
+
+property(
+  t,
+  'a string is taken just when it is UTF-8',
+  [fc.array(edgeBytes, { maxLength: 6 })],
+  (codes) => {
+    const bytes = Buffer.from(codes)
+    const { batch } = decode(
+      [Buffer.concat([sized(bytes), long(2 ** 40)])],
+      parse(record({ text: 'string', n: 'long' })),
+    )
+    assert.deepEqual(objectsOf(batch), isUtf8(bytes) ? [{ text: String(bytes), n: 2 ** 40 }] : [])
+  },
+  5000,
 )
 
 const edits = fc.array(fc.tuple(fc.nat(), fc.nat(255), fc.nat(2)), { minLength: 1, maxLength: 3 })

@@ -20,6 +20,11 @@ export class Overflow extends Damage {
 
 export const notUtf8 = new Problem('bad_encoding', 'a string is not UTF-8')
 
+/** Apart from its callers, which stay small enough to be inlined. */
+function refuse(value: Whole, why: string): never {
+  throw new Damage(`${value} ${why}`)
+}
+
 /** Reads Avro's binary encoding, and trusts none of it. */
 export class Cursor {
   readonly view: DataView
@@ -49,6 +54,15 @@ export class Cursor {
   }
 
   long(): Whole {
+    const { at } = this
+    if (at >= this.end) throw new Overrun()
+    const byte = this.bytes[at]
+    if (byte >= 0x80) return this.longerLong()
+    this.at = at + 1
+    return (byte >> 1) ^ -(byte & 1)
+  }
+
+  private longerLong(): Whole {
     const { bytes, end } = this
     let { at } = this
     let low = 0
@@ -83,21 +97,18 @@ export class Cursor {
 
   int(): number {
     const value = this.long()
-    if (typeof value !== 'number' || (value | 0) !== value) throw new Damage(`${value} is too large for an int`)
-    return value
+    return typeof value === 'number' && (value | 0) === value ? value : refuse(value, 'is too large for an int')
   }
 
   boolean(): number {
     const byte = this.bytes[this.take(1)]
-    if (byte > 1) throw new Damage(`${byte} is not a boolean`)
-    return byte
+    return byte <= 1 ? byte : refuse(byte, 'is not a boolean')
   }
 
   /** Which of `count` branches or symbols follows. */
   choice(count: number): number {
     const index = this.long()
-    if (index < 0 || index >= count) throw new Damage(`a union or an enum of ${count} has no member ${index}`)
-    return index as number
+    return index >= 0 && index < count ? (index as number) : refuse(index, 'is no member of its union or enum')
   }
 
   /** Steps over some bytes, and gives where they start. */
@@ -111,8 +122,7 @@ export class Cursor {
   /** Steps over a length and that many bytes, and gives where those start. */
   sized(): number {
     const length = this.long()
-    if (length < 0) throw new Damage(`a length of ${length} bytes is negative`)
-    return this.take(typeof length === 'number' ? length : Number.POSITIVE_INFINITY)
+    return typeof length === 'number' && length >= 0 ? this.take(length) : refuse(length, 'is not a length')
   }
 
   /** How many items of an array or a map come next. */
@@ -127,7 +137,12 @@ export class Cursor {
   checkText(start: number, column: string): void {
     const { bytes, at: end } = this
     let at = start
-    while (at < end && bytes[at] < 0x80) at++
+    // A call into Node costs more than a short string does, so the commonest characters are passed here.
+    for (; at < end; at++) {
+      if (bytes[at] < 0x80) continue
+      if (bytes[at] < 0xc2 || bytes[at] > 0xdf || at + 1 === end || bytes[at + 1] >> 6 !== 2) break
+      at++
+    }
     if (at < end && !isUtf8(bytes.subarray(at, end))) this.fail(notUtf8, column)
   }
 }

@@ -11,8 +11,8 @@ import { matchColumns } from '../schema/match.js'
 import type { AvroSchema } from '../schema/schema.js'
 import { defaultOf, Misfit } from '../schema/shape.js'
 import { type AsRead, asReadFor } from './as-read.js'
-import { cellWriterOf, copier, type WriteCell } from './cell-writers.js'
 import { strayField } from './fit.js'
+import { cellWriterOf, copier, type WriteCell } from './write-cells.js'
 
 /** One datum for each of `rows`, back to back. Datum `i` lies from `bounds[2 * i]` up to `bounds[2 * i + 1]`. */
 export interface Datums {
