@@ -1,0 +1,55 @@
+import type { Cluster } from './cluster.js'
+import { type Cursor, cursorAt } from './fetcher.js'
+import type { Group, Seat } from './group.js'
+import { offsetsAt } from './log-offsets.js'
+import { byPartition, keyOf } from './partitions.js'
+import { NONE } from './requests.js'
+import type { ConsumerOptions, Offset, TopicPartition } from './types.js'
+
+/** Knows where reading begins and ends in each partition. */
+export class Bookmarks {
+  /** For partitions on which the group has no offset. With no group, commits move these. */
+  private starts = new Map<string, Offset>()
+  private ends: Map<string, Offset> | undefined
+  private metadata: string | undefined
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly group: Group | undefined,
+    private readonly options: ConsumerOptions,
+  ) {}
+
+  /** Settles `start` and `stop`, before the first join. */
+  async settle(partitions: TopicPartition[], metadata: string | undefined): Promise<void> {
+    const { cluster, group, options } = this
+    const { signal } = cluster
+    const known = new Set((await group?.committed(partitions, { stable: false, signal }))?.map(({ topic }) => topic))
+    const fresh = partitions.filter(({ topic }) => !known.has(topic))
+    this.metadata = metadata
+    this.starts = await offsetsAt(cluster, fresh, options.start ?? 'earliest')
+    if (options.stop === 'end') this.ends = await offsetsAt(cluster, partitions, 'latest')
+    // Whole topics at once, or a second member would take its share for added partitions. Kafka accepts this only
+    // while the group is empty, so it moves nobody's offsets. Otherwise we commit our own share after joining.
+    const offsets = [...this.starts.values()]
+    await group?.commit({ group: group.name, generation: NONE, member: '', offsets, metadata }, signal)
+  }
+
+  remember(offsets: readonly Offset[]): void {
+    for (const offset of offsets) this.starts.set(keyOf(offset), offset)
+  }
+
+  /** Cursors at the committed offsets, which are committed first where there are none. Nothing if the seat is lost. */
+  async open(seat: Seat, partitions: TopicPartition[], signal: AbortSignal): Promise<Cursor[] | undefined> {
+    const { cluster, group, starts, ends, metadata } = this
+    const committed = (await group?.committed(partitions, { stable: true, signal })) ?? []
+    const found = byPartition<Offset>([...committed, ...((await this.options.storedOffsets?.(partitions)) ?? [])])
+    const missing = partitions.filter((partition) => !found.has(keyOf(partition)))
+    const added = missing.filter((partition) => !starts.has(keyOf(partition)))
+    this.remember([...(await offsetsAt(cluster, added, 'earliest')).values()])
+    const offsets = missing.flatMap((partition) => starts.get(keyOf(partition)) ?? [])
+    if (group && !(await group.commit({ ...seat, group: group.name, offsets, metadata }, signal))) return undefined
+    return [...partitions.flatMap((partition) => found.get(keyOf(partition)) ?? []), ...offsets].map((offset) =>
+      cursorAt(offset, ends ? (ends.get(keyOf(offset))?.next ?? offset.next) : Infinity),
+    )
+  }
+}
