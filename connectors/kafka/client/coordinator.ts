@@ -1,9 +1,11 @@
+import { codeOf } from '../../../lib/component/errors.js'
 import type { Cluster } from './cluster.js'
-import { check, checkEach, codes } from './errors.js'
+import { CODE, check, checkEach, codes } from './errors.js'
 import type { Call, Link } from './link.js'
-import { type Api, FindCoordinator } from './requests.js'
+import { type Api, FindCoordinator, NONE } from './requests.js'
 import { Setback } from './setback.js'
-import type { TopicPartition } from './types.js'
+import { stillExisting } from './topics.js'
+import type { GroupCommit, TopicPartition } from './types.js'
 
 const TYPES = { group: 0, 'transactional id': 1 }
 
@@ -33,6 +35,24 @@ export class Coordinator {
   /** Asks until there is an answer without errors, and throws a refusal. */
   ask<Request, Answer extends Outcome>(api: Api<Request, Answer>, request: NoInfer<Request>, question: Question) {
     return this.cluster.retry(() => this.askOnce(api, request, question), question.signal)
+  }
+
+  /** Commits offsets, but for those of deleted topics, which would hold up the rest for ever. */
+  async commit<Request, Answer extends Outcome>(
+    api: Api<Request, Answer>,
+    request: NoInfer<Omit<Request, 'offsets'>>,
+    { offsets: given, metadata = '' }: GroupCommit,
+    signal: AbortSignal,
+  ): Promise<void> {
+    let offsets = given.map((offset) => ({ ...offset, leaderEpoch: NONE, metadata }))
+    await this.cluster.retry(async () => {
+      try {
+        if (offsets.length > 0) await this.askOnce(api, { ...request, offsets } as Request, { signal })
+      } catch (error) {
+        if (codeOf(error) === CODE.unknownTopic) offsets = await stillExisting(this.cluster, offsets)
+        throw error
+      }
+    }, signal)
   }
 
   async askOnce<Request, Answer extends Outcome>(

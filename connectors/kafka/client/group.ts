@@ -37,9 +37,6 @@ export interface Seat {
   partitions: TopicPartition[]
 }
 
-export const offsetsToCommit = ({ offsets, metadata }: GroupCommit) =>
-  offsets.map(({ topic, partition, next }) => ({ topic, partition, next, leaderEpoch: NONE, metadata: metadata ?? '' }))
-
 /** The requests of a member of a consumer group. */
 export class Group {
   private readonly coordinator: Coordinator
@@ -129,9 +126,8 @@ export class Group {
 
   /** False if the group does not know us as that member of that generation. */
   async commit(commit: GroupCommit, signal: AbortSignal): Promise<boolean> {
-    if (commit.offsets.length === 0) return true
     try {
-      await this.coordinator.ask(OffsetCommit, { ...commit, offsets: offsetsToCommit(commit) }, { signal })
+      await this.coordinator.commit(OffsetCommit, commit, commit, signal)
       return true
     } catch (error) {
       if (isRefusal(error, DISOWNED)) return false

@@ -59,6 +59,13 @@ export async function requireTopics(cluster: Cluster, wanted: readonly string[])
   throw new Fault(message, { hint: suggestName(missing, names, 'topics') })
 }
 
+/** Leaves out the partitions of topics that have been deleted. */
+export async function stillExisting<T extends TopicPartition>(cluster: Cluster, partitions: T[]): Promise<T[]> {
+  await pause(NEWS_DELAY, cluster.signal)
+  const found = await findTopics(cluster, [...new Set(partitions.map(({ topic }) => topic))])
+  return partitions.filter(({ topic }) => found.some(({ name }) => name === topic))
+}
+
 export async function createIfMissing(cluster: Cluster, name: string, shape: NewTopic): Promise<void> {
   if ((await firstMissing(cluster, [name])) === undefined) return
   const { partitions = NONE, replicas = NONE } = shape

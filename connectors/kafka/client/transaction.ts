@@ -1,7 +1,6 @@
 import type { Cluster } from './cluster.js'
 import { Coordinator } from './coordinator.js'
 import { check, codes, DISOWNED, isRefusal } from './errors.js'
-import { offsetsToCommit } from './group.js'
 import { keyOf } from './partitions.js'
 import { AddOffsetsToTxn, AddPartitionsToTxn, EndTxn, InitProducerId, TxnOffsetCommit } from './requests.js'
 import { type GroupCommit, type TopicPartition, TransactionLost } from './types.js'
@@ -81,8 +80,7 @@ export class Transactions {
       this.isOpen = true
       await this.coordinator.ask(AddOffsetsToTxn, { ...ours, group }, { signal })
       // The member and its generation let the group refuse a zombie.
-      const request = { ...ours, ...offsets, instance: null, offsets: offsetsToCommit(offsets) }
-      await coordinator.ask(TxnOffsetCommit, request, { signal })
+      await coordinator.commit(TxnOffsetCommit, { ...ours, ...offsets, instance: null }, offsets, signal)
     }
     if (this.isOpen) await this.coordinator.ask(EndTxn, { ...ours, commit: 1 }, { signal })
     this.forget()
