@@ -38,14 +38,20 @@ export class Bookmarks {
     for (const offset of offsets) this.starts.set(keyOf(offset), offset)
   }
 
+  /** Forgets deleted topics, so that one made anew under the same name is read from its beginning. */
+  keepOnly(partitions: readonly TopicPartition[]): void {
+    const kept = byPartition(partitions)
+    this.starts = new Map([...this.starts].filter(([key]) => kept.has(key)))
+  }
+
   /** Cursors at the committed offsets, which are committed first where there are none. Nothing if the seat is lost. */
   async open(seat: Seat, partitions: TopicPartition[], signal: AbortSignal): Promise<Cursor[] | undefined> {
-    const { cluster, group, starts, ends, metadata } = this
+    const { cluster, group, ends, metadata } = this
     const committed = (await group?.committed(partitions, { stable: true, signal })) ?? []
     const found = byPartition<Offset>([...committed, ...((await this.options.storedOffsets?.(partitions)) ?? [])])
     const missing = partitions.filter((partition) => !found.has(keyOf(partition)))
-    const added = missing.filter((partition) => !starts.has(keyOf(partition)))
-    this.remember([...(await offsetsAt(cluster, added, 'earliest')).values()])
+    const added = missing.filter((partition) => !this.starts.has(keyOf(partition)))
+    const starts = new Map([...this.starts, ...(await offsetsAt(cluster, added, 'earliest'))])
     const offsets = missing.flatMap((partition) => starts.get(keyOf(partition)) ?? [])
     if (group && !(await group.commit({ ...seat, group: group.name, offsets, metadata }, signal))) return undefined
     return [...partitions.flatMap((partition) => found.get(keyOf(partition)) ?? []), ...offsets].map((offset) =>

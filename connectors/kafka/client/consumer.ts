@@ -80,7 +80,7 @@ class GroupLoop implements Consumer {
   async start(metadata?: string): Promise<void> {
     if (!this.isStarted) this.cluster.scope.spawn(this.run(metadata), this.fail)
     this.isStarted = true
-    await this.until(() => this.isStopped || this.isJoined)
+    await this.until(() => this.isStopped || this.term?.isReady === true)
     if (this.failure) throw this.failure.error
   }
 
@@ -202,6 +202,7 @@ class GroupLoop implements Consumer {
     }
     const lookAtTopics = async () => {
       const partitions = await findPartitions(cluster, this.options.topics)
+      this.bookmarks.keepOnly(partitions)
       if (!group) await this.takeOn(seat, partitions)
       else if (signatureOf(partitions) !== signature) rejoin()
     }

@@ -7,6 +7,8 @@ import { Setback } from './setback.js'
 import { stillExisting } from './topics.js'
 import type { GroupCommit, TopicPartition } from './types.js'
 
+/** Well within a session, since heartbeats wait their turn behind a commit. */
+const ANSWER_TIMEOUT = 10_000
 const TYPES = { group: 0, 'transactional id': 1 }
 
 /** Setbacks that say nothing against the coordinator. */
@@ -62,7 +64,7 @@ export class Coordinator {
   ): Promise<Answer> {
     try {
       const link = this.link ?? (await this.find(question))
-      const answer = await link.send(api, request, question)
+      const answer = await link.send(api, request, { timeout: ANSWER_TIMEOUT, ...question })
       if (answer.error !== question.allowing) check(answer.error ?? 0, this.subject)
       checkEach(answer.partitions ?? [], this.subject)
       return answer

@@ -176,7 +176,10 @@ for (const group of [uniqueName('g'), undefined]) {
     await eventually(() => reader.records.length >= 3)
     await peer.deleteTopic(second)
     await eventually(() => reader.consumer.lag().length === 2)
-    t.same(valuesOf(reader.records).sort(), ['0', '1', '2'])
+    await peer.createTopic(second, { exact: true })
+    await peer.write(second, numbered(2, { from: 3 }))
+    await eventually(() => reader.records.length >= 5)
+    t.same(valuesOf(reader.records).sort(), ['0', '1', '2', '3', '4'])
   })
 }
 
