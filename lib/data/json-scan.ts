@@ -63,7 +63,14 @@ export const specialsIn = (word: number): number =>
   (((word ^ 0x02020202) - 0x21212121) | 0 | (((word ^ 0x5c5c5c5c) - 0x01010101) | 0)) & ~word & 0x80808080
 
 /** The place in its word of the lowest marked byte. */
-export const firstMarked = (marks: number): number => (31 - Math.clz32(marks & -marks)) >> 3
+export const firstMarked = (marks: number): number => (31 - Math.clz32(marks & (0 - marks))) >> 3
+
+/** `specialsIn(word)` and `firstMarked(marks)` for generated code, which is too long for V8 to inline calls into. */
+export const marksCode = {
+  specials:
+    '(((((word ^ 0x02020202) - 0x21212121) | 0) | (((word ^ 0x5c5c5c5c) - 0x01010101) | 0)) & ~word & 0x80808080)',
+  first: '((31 - Math.clz32(marks & (0 - marks))) >> 3)',
+}
 
 /** From just after the opening quote. */
 export function skipString(bytes: Uint8Array, view: DataView, at: number, end: number): number {

@@ -1,4 +1,4 @@
-import { allocate } from '../../../lib/data/scratch.js'
+import { allocate, borrow } from '../../../lib/data/scratch.js'
 import type { JsonShape, Spans } from '../../../lib/data/vector.js'
 import { MEMBER, type MemberIndex } from './member-index.js'
 
@@ -36,20 +36,21 @@ function fill({ bounds, offsets, rows, listed }: Table, members: Int32Array, row
         slot = listed[key]
       }
       const cell = (offsets[key] + (slot << 1)) | 0
-      bounds[cell] = members[(at + 1) | 0] - 1
+      bounds[cell] = members[(at + 1) | 0]
       bounds[(cell + 1) | 0] = members[(at + 2) | 0]
     }
   }
 }
 
-/** One vector for each key. `rowEnds` gives the index's length after each row. */
-export function columnsOf(index: MemberIndex, rowEnds: Int32Array, oneLine: boolean) {
-  const { bytes, names } = index
+type Placed = Pick<Spans, 'bounds' | 'stride' | 'offset' | 'sparse'> & { key: number }
+
+/** Copies each key's cells to a stretch of their own. */
+function scattered(index: MemberIndex, rowEnds: Int32Array): Placed[] {
   const size = rowEnds.length
   const { counts, order } = countKeys(index)
   const isWide = order.length * size > MOST_DENSE_CELLS
-  const offsets = new Int32Array(names.length)
-  const listed = new Int32Array(names.length).fill(-1)
+  const offsets = new Int32Array(counts.length)
+  const listed = new Int32Array(counts.length).fill(-1)
   let cells = 0
   for (const key of order) {
     if (isWide && counts[key] * RARE < size) listed[key] = 0
@@ -59,24 +60,49 @@ export function columnsOf(index: MemberIndex, rowEnds: Int32Array, oneLine: bool
   const bounds = allocate(Int32Array, 2 * cells).fill(0)
   const rows = allocate(Int32Array, isWide ? cells : 0)
   fill({ bounds, offsets, rows, listed }, index.members, rowEnds)
-
-  const json: JsonShape = { keys: order.length, oneLine }
-  const columns = new Map<string, Spans>()
-  for (const key of order) {
+  return order.map((key) => {
     const first = offsets[key] / 2 + 1
+    const sparse = listed[key] < 0 ? undefined : rows.subarray(first, first + listed[key])
+    return { key, bounds, stride: 2, offset: offsets[key], sparse }
+  })
+}
+
+function risesBy(rowEnds: Int32Array, stride: number): boolean {
+  for (let row = 0; row < rowEnds.length; row++) if (rowEnds[row] !== (row + 1) * stride) return false
+  return true
+}
+
+/** Where every record has the same keys in the same order, the members are a table already. */
+function inPlace({ members, length, names, guessedAll }: MemberIndex, rowEnds: Int32Array): Placed[] | undefined {
+  const stride = MEMBER * (names.length - 1)
+  const keys = Array.from({ length: names.length - 1 }, (_, column) => members[MEMBER * column])
+  const isTable =
+    guessedAll && length > 0 && keys.every((key, column) => key === column + 1) && risesBy(rowEnds, stride)
+  if (!isTable) return undefined
+  const bounds = borrow(members, length)
+  return keys.map((key, column) => ({ key, bounds, stride, offset: MEMBER * column + 1, sparse: undefined }))
+}
+
+/** One vector for each key. `rowEnds` gives the index's length after each row. */
+export function columnsOf(index: MemberIndex, rowEnds: Int32Array, oneLine: boolean) {
+  const { bytes, names } = index
+  const placed = inPlace(index, rowEnds) ?? scattered(index, rowEnds)
+  const json: JsonShape = { keys: placed.length, oneLine }
+  const columns = new Map<string, Spans>()
+  for (const { key, bounds, stride, offset, sparse } of placed) {
     columns.set(names[key], {
       kind: 'spans',
       type: 'json',
       syntax: 'json',
       bytes,
       bounds,
-      stride: 2,
-      offset: offsets[key],
+      stride,
+      offset,
       delimiter: 0,
       nulls: undefined,
       notation: undefined,
       field: { key: names[key], of: json },
-      sparse: listed[key] < 0 ? undefined : rows.subarray(first, first + listed[key]),
+      sparse,
     })
   }
   return { columns, json }

@@ -10,8 +10,9 @@ import { allocate } from '../../../lib/data/scratch.js'
 import type { Rows, Vector } from '../../../lib/data/vector.js'
 import { copyOnOneLine } from './copy.js'
 import { asStored, fieldFor } from './fields.js'
-import { closeObject, writeFields } from './objects.js'
+import { closeObject } from './objects.js'
 import { type JsonRecords, keyOf, Rewriter } from './rewrite.js'
+import { rowWriter } from './unrolled.js'
 
 const out = new ByteWriter()
 
@@ -98,10 +99,13 @@ class ObjectWriter {
 
   private writerOf(columns: Batch['columns'], records: JsonRecords | undefined, ending: Ending): WriteRecord {
     if (!records) {
-      const fields = Array.from(columns, ([name, vector]) => fieldFor(name, vector))
+      const writeRow = rowWriter(
+        out,
+        Array.from(columns, ([name, vector]) => fieldFor(name, vector)),
+      )
       return (row) => {
         const start = out.length
-        writeFields(out, fields, row)
+        writeRow(row)
         closeObject(out, start)
       }
     }

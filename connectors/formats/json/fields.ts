@@ -25,6 +25,7 @@ export interface Field {
   print: Print
   copy: number
   /** What is copied. */
+  spans: Spans | undefined
   cell: Cell
 }
 
@@ -104,5 +105,5 @@ export function fieldFor(name: string, vector: Vector): Field {
   const [copy, spans] = copyOf(vector)
   const isPresent = mayBeAbsent(vector) ? presenceIn(vector) : undefined
   const cell = spans ? new Cell(spans) : Cell.specimen
-  return { name, vector, key, keyLength, isPresent, print: jsonPrinter(vector), copy, cell }
+  return { name, vector, key, keyLength, isPresent, print: jsonPrinter(vector), copy, spans, cell }
 }

@@ -1,28 +1,40 @@
 import type { Chunk, DecodedChunk } from '../../../lib/component/format.js'
 import { bufferOf } from '../../../lib/data/convert.js'
 import { CR, LF, skipSpace } from '../../../lib/data/json-scan.js'
-import { MemberIndex } from './member-index.js'
-import { decodedOf, indexRecords } from './records.js'
+import { RecordList } from './records.js'
 
 /** No string holds a bare line feed, so every one ends a record, even a broken record. */
 export const cutLines = (bytes: Uint8Array): number => bufferOf(bytes).lastIndexOf(LF) + 1
 
-export function decodeLines({ bytes, last, source }: Chunk): DecodedChunk {
+/** Adds the lines up to `consumed`, and counts them. */
+function addLines(list: RecordList, bytes: Uint8Array, consumed: number): number {
   const buffer = bufferOf(bytes)
-  const consumed = last ? bytes.length : cutLines(bytes)
-  const bounds: number[] = []
-  const lines: number[] = []
+  const { index } = list
   let line = 0
+  let isFlat = true
   for (let start = 0; start < consumed; line++) {
+    // A flat record of the usual shape shows where it ends, which spares the search for its line feed.
+    const { length } = index
+    const after: number = isFlat ? index.addUsual(start, consumed, false) : -1
+    const lineFeed: number = after < 0 ? -1 : bytes[after] === CR ? after + 1 : after
+    if (lineFeed >= 0 && bytes[lineFeed] === LF) {
+      list.addIndexed(start, after, line)
+      start = lineFeed + 1
+      continue
+    }
+    index.length = length
     const found = buffer.indexOf(LF, start)
     const end = found < 0 ? consumed : found
-    if (skipSpace(bytes, start, end) < end) {
-      bounds.push(start, bytes[end - 1] === CR ? end - 1 : end)
-      lines.push(line)
-    }
+    if (skipSpace(bytes, start, end) < end) list.add(start, bytes[end - 1] === CR ? end - 1 : end, line)
+    isFlat = index.endsFlat()
     start = end + 1
   }
-  const index = new MemberIndex(bytes, consumed)
-  const framed = indexRecords(index, new Int32Array(bounds), new Int32Array(lines))
-  return { ...decodedOf(index, framed, source, true), blank: line - lines.length, consumed, lines: line }
+  return line
+}
+
+export function decodeLines({ bytes, last, source }: Chunk): DecodedChunk {
+  const consumed = last ? bytes.length : cutLines(bytes)
+  const list = new RecordList(bytes, consumed)
+  const lines = addLines(list, bytes, consumed)
+  return { ...list.decoded(source, true), blank: lines - list.size, consumed, lines }
 }

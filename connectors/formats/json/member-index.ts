@@ -3,6 +3,8 @@ import { bufferOf } from '../../../lib/data/convert.js'
 import {
   CLOSE_BRACE,
   COMMA,
+  OPEN_BRACE,
+  OPEN_BRACKET,
   QUOTE,
   skipColon,
   skipKey,
@@ -12,8 +14,9 @@ import {
   skipValue,
   stringAt,
 } from '../../../lib/data/json-scan.js'
+import { type Shape, shapeOf } from './shape.js'
 
-/** A member is its key's number, then the start and the end of its value. */
+/** A member is its key's number, the position before its value, and the position after it. */
 export const MEMBER = 3
 
 // What is kept for each key. Its lead is the bytes that last stood between a comma or brace and its value.
@@ -26,15 +29,21 @@ const NO_KEY = 0
 const NEVER_MATCHES = 2 ** 29
 
 const SHORTEST_MEMBER = 5
+/** A shape may list some members before it finds that they lie past the end. */
+const SPARE_MEMBERS = 128
 const LARGEST_KEPT = 2 << 20
 const RECENT_SLOTS = 256
-let kept: Int32Array | undefined
+/** Less input than this is done before code could be made for its shape. */
+const WORTH_A_SHAPE = 1 << 14
 
-/** Room for the worst case, of which only the pages that are written cost memory. */
-function membersFor(length: number): Int32Array {
-  const roomFor = (bytes: number) => new Int32Array(MEMBER * (Math.ceil(bytes / SHORTEST_MEMBER) + 1))
-  kept ??= roomFor(LARGEST_KEPT)
-  return length > LARGEST_KEPT ? roomFor(length) : kept
+/** Gives room for the members of so many bytes, and the same room again each time. Unwritten pages cost nothing. */
+export function memberStore(): (length: number) => Int32Array {
+  const roomFor = (bytes: number) => new Int32Array(MEMBER * (Math.ceil(bytes / SHORTEST_MEMBER) + SPARE_MEMBERS))
+  let kept: Int32Array | undefined
+  return (length) => {
+    kept ??= roomFor(LARGEST_KEPT)
+    return length > LARGEST_KEPT ? roomFor(length) : kept
+  }
 }
 
 /** Whether two stretches of four bytes or more are the same, where the one at `known` is valid JSON. */
@@ -57,29 +66,32 @@ function isSame(view: DataView, at: number, known: number, length: number): bool
 
 /**
  * Validates objects, and lists their top-level members. Records mostly repeat the keys of the one before, so each key
- * is guessed, and checked by comparing bytes. All indexes share `members`, so only the newest may be used.
+ * is guessed, and checked by comparing bytes.
  */
 export class MemberIndex {
-  /** While no index is alive, a full collection drops their shape, and with it the optimised loop. */
-  static readonly specimen = new MemberIndex(new Uint8Array(0), 0)
-
   readonly view: DataView
   readonly members: Int32Array
   /** How much of `members` is filled. */
   length = 0
   /** By a key's number. */
   readonly names = ['']
+  /** Every key after those of the first record was the one guessed. */
+  guessedAll = true
 
   private readonly numbers = new Map<string, number>()
   private keys = new Int32Array(KEY * 32)
   /** Keys by a hash of their lead, which spares decoding the name after a wrong guess. */
   private readonly recent = new Int32Array(RECENT_SLOTS)
   private readonly buffer: Buffer
+  /** That of the first record, and how much of `members` it fills. */
+  private shape: Shape | undefined = undefined
+  private shapeLength = 0
 
   /** `total` is at least the length of all the objects that will be added. */
   constructor(
     readonly bytes: Uint8Array,
-    total: number,
+    private readonly total: number,
+    membersFor: (length: number) => Int32Array,
   ) {
     this.view = viewOf(bytes)
     this.buffer = bufferOf(bytes)
@@ -87,8 +99,46 @@ export class MemberIndex {
     this.keys[NO_KEY + LEAD_LENGTH] = NEVER_MATCHES
   }
 
-  /** Adds the object whose brace is at `at`. Gives its end, or a fault as `skipValue` does, and then adds nothing. */
+  /** Passes over the value at `at` as `skipValue` does, and adds it if it is a valid object. */
   add(at: number, end: number): number {
+    const usual = this.addUsual(at, end, true)
+    if (usual >= 0) return usual
+    if (at >= end || this.bytes[at] !== OPEN_BRACE) return skipValue(this.bytes, this.view, at, end, 0)
+    const isFirst = this.names.length === 1
+    const after = this.addObject(at, end)
+    if (isFirst && this.length > 0 && this.total >= WORTH_A_SHAPE) this.learnShape(at, after)
+    return after
+  }
+
+  /** Adds an object only if it has the shape of the first. Gives its end, or -1. */
+  addUsual(at: number, end: number, nests: boolean): number {
+    if (this.shape === undefined) return -1
+    const after = this.shape(this.bytes, this.view, at, end, nests, this.members, this.length)
+    if (after >= 0) this.length += this.shapeLength
+    return after
+  }
+
+  /** Whether there is a shape, and the last members that would fill it have no nested values. */
+  endsFlat(): boolean {
+    for (let at = Math.max(0, this.length - this.shapeLength); at < this.length; at += MEMBER) {
+      const first = this.bytes[this.members[at + 1] + 1]
+      if (first === OPEN_BRACE || first === OPEN_BRACKET) return false
+    }
+    return this.shape !== undefined
+  }
+
+  private learnShape(start: number, end: number): void {
+    const { members, length, buffer } = this
+    if (length !== MEMBER * (this.names.length - 1)) return
+    const leads: Buffer[] = []
+    for (let at = 0; at <= length; at += MEMBER) {
+      leads.push(buffer.subarray(at === 0 ? start : members[at - 1], at === length ? end : members[at + 1] + 1))
+    }
+    this.shape = shapeOf(leads)
+    this.shapeLength = length
+  }
+
+  private addObject(at: number, end: number): number {
     const { bytes, view, members } = this
     let { length, keys } = this
     let key = NO_KEY
@@ -114,7 +164,7 @@ export class MemberIndex {
       else at = first <= 0x39 ? skipNumber(bytes, start, end) : skipValue(bytes, view, start, end, 1)
       if (at < 0) return at
       members[length] = key
-      members[(length + 1) | 0] = start
+      members[(length + 1) | 0] = (start - 1) | 0
       members[(length + 2) | 0] = at
       length = (length + MEMBER) | 0
 
@@ -130,6 +180,7 @@ export class MemberIndex {
   /** Reads the lead that starts at `at`, and has its key at `first`. Gives the key's number, or a fault. */
   private readKey(at: number, first: number, end: number): number {
     const { bytes, view, recent } = this
+    this.guessedAll &&= this.length === 0
     const keyEnd = skipKey(bytes, view, first, end)
     const start = keyEnd < 0 ? keyEnd : skipColon(bytes, keyEnd, end)
     if (start < 0 || start === end) return start < 0 ? start : ~end

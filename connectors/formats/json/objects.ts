@@ -6,10 +6,16 @@ import { Copy, type Field } from './fields.js'
 const SPARE = 24
 
 /** Appends a row's fields, each after a comma. Cells that need no escapes are copied a word at a time. */
-export function writeFields(out: ByteWriter, fields: readonly Field[], row: number): void {
+export function writeFields(
+  out: ByteWriter,
+  fields: readonly Field[],
+  row: number,
+  from = 0,
+  until = fields.length,
+): void {
   let { view: target, length: at } = out
   let room = out.bytes.length - SPARE
-  for (let column = 0; column < fields.length; column++) {
+  for (let column = from; column < until; column++) {
     const field = fields[column]
     if (field.isPresent !== undefined && !field.isPresent(row)) continue
     const { key, keyLength, copy, cell } = field

@@ -1,67 +1,98 @@
 import type { BadRecord, Decoded } from '../../../lib/component/format.js'
 import { noColumns } from '../../../lib/data/batch.js'
-import { OPEN_BRACE, skipSpace, skipValue } from '../../../lib/data/json-scan.js'
+import { OPEN_BRACE, skipSpace } from '../../../lib/data/json-scan.js'
+import type { Problem } from '../../../lib/data/problem.js'
 import { allRows } from '../../../lib/data/rows.js'
-import { allocate } from '../../../lib/data/scratch.js'
+import { borrow } from '../../../lib/data/scratch.js'
 import { columnsOf } from './columns.js'
-import { MemberIndex } from './member-index.js'
+import { MemberIndex, memberStore } from './member-index.js'
 import { badRecord, notARow, problemOf } from './problems.js'
 
-/** Records that have been found and indexed. Row numbers count the bad ones too. */
-export interface Framed {
-  bounds: Int32Array
-  lines: Int32Array
-  /** The index's length after each record. */
-  rowEnds: Int32Array
-  rows: Int32Array
-  bad: BadRecord[]
+function doubled(array: Int32Array): Int32Array {
+  const longer = new Int32Array(2 * array.length)
+  longer.set(array)
+  return longer
 }
 
-/** Passes over the value at `at` as `skipValue` does, and indexes it if it is an object. */
-export const addValue = (index: MemberIndex, at: number, end: number): number =>
-  at < end && index.bytes[at] === OPEN_BRACE ? index.add(at, end) : skipValue(index.bytes, index.view, at, end, 0)
-
-export function decodedOf(index: MemberIndex, framed: Framed, source: string, oneLine: boolean): Decoded {
-  const { bounds, lines, rowEnds, rows, bad } = framed
-  const { columns, json } = columnsOf(index, rowEnds, oneLine)
-  const records = { kind: 'bytes', bytes: index.bytes, bounds, json } as const
-  const origin = { source, firstLine: 0, lines, records }
-  return { batch: { size: rowEnds.length, rows, columns, hidden: noColumns, origin }, bad }
+/** These serve each list in turn. `rowEnds` holds the index's length after each record. */
+const kept: Record<'bounds' | 'lines' | 'rowEnds', Int32Array> = {
+  bounds: new Int32Array(2 << 10),
+  lines: new Int32Array(1 << 10),
+  rowEnds: new Int32Array(1 << 10),
 }
 
-export function totalLength(bounds: Int32Array): number {
+const membersFor = memberStore()
+
+/** Gathers records into a batch, however they are framed. Bad ones keep their row numbers. */
+export class RecordList {
+  /** While no list is alive, a full collection drops the shapes of its classes, and the loops optimised for them. */
+  static readonly specimen = new RecordList(new Uint8Array(0), 0)
+
+  readonly index: MemberIndex
+  size = 0
+  private readonly bad: BadRecord[] = []
+  private readonly badRows = new Set<number>()
+
+  /** `total` is at least the length of all the records that will be added. */
+  constructor(bytes: Uint8Array, total: number) {
+    this.index = new MemberIndex(bytes, total, membersFor)
+  }
+
+  /** Validates and indexes the record between two bounds. */
+  add(start: number, end: number, line: number): void {
+    const { index } = this
+    const { bytes, length } = index
+    const first = skipSpace(bytes, start, end)
+    let after = index.add(first, end)
+    if (after >= 0 && skipSpace(bytes, after, end) < end) after = ~skipSpace(bytes, after, end)
+    if (after >= 0 && bytes[first] === OPEN_BRACE) this.addIndexed(start, end, line)
+    else {
+      index.length = length
+      this.addBad(start, end, line, after < 0 ? problemOf(after, bytes, start, end) : notARow)
+    }
+  }
+
+  /** Adds the record that the index has just taken. */
+  addIndexed(start: number, end: number, line: number): void {
+    const row = this.size++
+    if (row === kept.lines.length) {
+      for (const name of ['bounds', 'lines', 'rowEnds'] as const) kept[name] = doubled(kept[name])
+    }
+    kept.bounds[2 * row] = start
+    kept.bounds[2 * row + 1] = end
+    kept.lines[row] = line
+    kept.rowEnds[row] = this.index.length
+  }
+
+  addBad(start: number, end: number, line: number, problem: Problem): void {
+    this.badRows.add(this.size)
+    this.bad.push(badRecord(this.index.bytes.subarray(start, end), line, problem))
+    this.addIndexed(start, end, line)
+  }
+
+  decoded(source: string, oneLine: boolean): Decoded {
+    const { index, size, bad, badRows } = this
+    const { columns, json } = columnsOf(index, kept.rowEnds.subarray(0, size), oneLine)
+    const records = { kind: 'bytes', bytes: index.bytes, bounds: borrow(kept.bounds, 2 * size), json } as const
+    const origin = { source, firstLine: 0, lines: borrow(kept.lines, size), records }
+    const rows = bad.length === 0 ? allRows(size) : allRows(size).filter((row) => !badRows.has(row))
+    return { batch: { size, rows, columns, hidden: noColumns, origin }, bad }
+  }
+}
+
+function totalLength(bounds: Int32Array): number {
   let total = 0
   for (let at = 0; at < bounds.length; at += 2) total += Math.max(0, bounds[at + 1] - bounds[at])
   return total
 }
 
-/** Validates and indexes the records between pairs of `bounds`. */
-export function indexRecords(index: MemberIndex, bounds: Int32Array, lines: Int32Array): Framed {
-  const { bytes } = index
-  const rowEnds = allocate(Int32Array, lines.length)
-  const rows = allocate(Int32Array, lines.length)
-  const bad: BadRecord[] = []
-  let count = 0
-  for (let row = 0; row < lines.length; row++) {
-    const start = bounds[2 * row]
-    const end = bounds[2 * row + 1]
-    const first = skipSpace(bytes, start, end)
-    const { length } = index
-    let after = addValue(index, first, end)
-    if (after >= 0 && skipSpace(bytes, after, end) < end) after = ~skipSpace(bytes, after, end)
-    if (after >= 0 && bytes[first] === OPEN_BRACE) rows[count++] = row
-    else {
-      index.length = length
-      const problem = after < 0 ? problemOf(after, bytes, start, end) : notARow
-      bad.push(badRecord(bytes.subarray(start, end), lines[row], problem))
-    }
-    rowEnds[row] = index.length
-  }
-  return { bounds, lines, rowEnds, rows: rows.subarray(0, count), bad }
+function addAll(list: RecordList, bounds: Int32Array): void {
+  for (let row = 0; 2 * row < bounds.length; row++) list.add(bounds[2 * row], bounds[2 * row + 1], row)
 }
 
 export function decodeRecords(given: Uint8Array, bounds: Int32Array): Decoded {
   // A second class of bytes, such as `Buffer`, would slow every loop that sees both.
-  const index = new MemberIndex(new Uint8Array(given.buffer, given.byteOffset, given.length), totalLength(bounds))
-  return decodedOf(index, indexRecords(index, bounds, allRows(bounds.length / 2)), '', false)
+  const list = new RecordList(new Uint8Array(given.buffer, given.byteOffset, given.length), totalLength(bounds))
+  addAll(list, bounds)
+  return list.decoded('', false)
 }

@@ -3,8 +3,11 @@ import type { ByteWriter } from '../../../lib/data/byte-writer.js'
 import { skipSpace } from '../../../lib/data/json-scan.js'
 import type { Vector } from '../../../lib/data/vector.js'
 import { type Field, fieldFor } from './fields.js'
-import { MEMBER, MemberIndex } from './member-index.js'
+import { MEMBER, MemberIndex, memberStore } from './member-index.js'
 import { writeFields } from './objects.js'
+
+/** Apart from the decoder's, in which the batch's vectors may lie. */
+const membersFor = memberStore()
 
 export type JsonRecords = Required<Extract<Records, { kind: 'bytes' }>>
 
@@ -36,7 +39,7 @@ export class Rewriter {
     private readonly columns: ReadonlyMap<string, Vector>,
     rank: (name: string) => number,
   ) {
-    this.index = new MemberIndex(records.bytes, records.bytes.length)
+    this.index = new MemberIndex(records.bytes, records.bytes.length, membersFor)
     const changed = [...columns].filter(([name, vector]) => keyOf(vector, records) !== name)
     for (const [name, vector] of changed.sort(([a], [b]) => rank(a) - rank(b))) {
       const key = keyOf(vector, records)

@@ -1,14 +1,12 @@
 // Records that may span lines. Nothing shows where the next one starts after a damaged one, so damage fails the run.
 
 import { Fault } from '../../../lib/component/errors.js'
-import type { BadRecord, Chunk, DecodedChunk } from '../../../lib/component/format.js'
+import type { Chunk, DecodedChunk } from '../../../lib/component/format.js'
 import { bufferOf } from '../../../lib/data/convert.js'
 import { CLOSE_BRACKET, COMMA, LF, OPEN_BRACE, skipSpace, TOO_DEEP } from '../../../lib/data/json-scan.js'
-import { allRows } from '../../../lib/data/rows.js'
 import type { JsonLayout } from './layout.js'
-import { MemberIndex } from './member-index.js'
-import { badRecord, notARow, problemOf } from './problems.js'
-import { addValue, decodedOf } from './records.js'
+import { notARow, problemOf } from './problems.js'
+import { RecordList } from './records.js'
 
 /** Gives the line of each position, from 0. The positions must not go back. */
 export function lineCounter(bytes: Uint8Array): (at: number) => number {
@@ -30,10 +28,9 @@ const afterArray = (line: number) =>
 /** A chunk starts where a record may. An array's last record waits for the last chunk, so a missing one is seen. */
 export function decodeValues({ bytes, layout: { framing }, last, source }: Chunk<JsonLayout>): DecodedChunk {
   const end = bytes.length
-  const index = new MemberIndex(bytes, end)
+  const list = new RecordList(bytes, end)
+  const { index } = list
   const lineAt = lineCounter(bytes)
-  const [bounds, lines, rowEnds]: number[][] = [[], [], []]
-  const bad: BadRecord[] = []
 
   /** From the end of an item to where the next may start, or a fault. */
   function skipSeparator(after: number): number {
@@ -61,7 +58,7 @@ export function decodeValues({ bytes, layout: { framing }, last, source }: Chunk
     }
     const line = lineAt(start)
     const { length } = index
-    const after = addValue(index, start, end)
+    const after = index.add(start, end)
     const isObject = bytes[start] === OPEN_BRACE
     const mayGoOn = after === end && !isObject && !last
     const next = after < 0 ? after : framing === 'array' ? skipSeparator(after) : mayGoOn ? ~end : after
@@ -71,21 +68,11 @@ export function decodeValues({ bytes, layout: { framing }, last, source }: Chunk
       consumed = start
       break
     }
-    if (isObject) {
-      bounds.push(start, after)
-      lines.push(line)
-      rowEnds.push(index.length)
-    } else bad.push(badRecord(bytes.subarray(start, after), line, notARow))
+    if (isObject) list.addIndexed(start, after, line)
+    else list.addBad(start, after, line, notARow)
     consumed = next
   }
 
   consumed = Math.min(consumed, end)
-  const framed = {
-    bounds: new Int32Array(bounds),
-    lines: new Int32Array(lines),
-    rowEnds: new Int32Array(rowEnds),
-    rows: allRows(lines.length),
-    bad,
-  }
-  return { ...decodedOf(index, framed, source, false), consumed, lines: lineAt(consumed) }
+  return { ...list.decoded(source, false), consumed, lines: lineAt(consumed) }
 }

@@ -104,11 +104,20 @@ export function orderValues(
   }
 }
 
-function compareBytes(a: Cell, b: Cell): number {
-  const length = Math.min(a.end - a.start, b.end - b.start)
-  let at = 0
-  while (at < length && a.bytes[a.start + at] === b.bytes[b.start + at]) at++
-  return at === length ? a.end - a.start - (b.end - b.start) : a.bytes[a.start + at] - b.bytes[b.start + at]
+const startsEscape = (byte: number) => byte === 0x22 || byte === 0x5c
+
+/** Bytes order as their texts do, unless an escape comes before the first difference or at it. */
+function compareCells(a: Cell, b: Cell): number {
+  const { bytes: left, start: leftStart } = a
+  const { bytes: right, start: rightStart } = b
+  const length = Math.min(a.end - leftStart, b.end - rightStart)
+  for (let at = 0; at < length; at++) {
+    const byte = left[(leftStart + at) | 0]
+    const other = right[(rightStart + at) | 0]
+    if (startsEscape(byte) || (byte !== other && startsEscape(other))) return compareTexts(a.text(), b.text())
+    if (byte !== other) return byte - other
+  }
+  return a.end - leftStart - (b.end - rightStart)
 }
 
 /** `orderValues` by `compareTexts`, without decoding. */
@@ -120,8 +129,7 @@ export function orderSpans(left: Spans, right: Spans, rows: Rows, outcomes: Outc
     const leftNull = +!a.seek(row)
     const rightNull = +!b.seek(row)
     if (leftNull | rightNull) truths[row] = outcomes[nullStanding(leftNull, rightNull)]
-    else if (a.isEscaped() || b.isEscaped()) truths[row] = outcomes[standingOf(compareTexts(a.text(), b.text()))]
-    else truths[row] = outcomes[standingOf(compareBytes(a, b))]
+    else truths[row] = outcomes[standingOf(compareCells(a, b))]
   }
 }
 

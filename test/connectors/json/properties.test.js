@@ -9,7 +9,7 @@ import { jsReader } from '../../../dist/lib/data/read.js'
 import { valuesOf } from '../../../dist/lib/data/vector.js'
 import { property, textOf } from '../../data/property.js'
 import { workspace } from '../../support/workspace.js'
-import { convert, damaged, isObject, objectTexts, parsed, settings } from './support.js'
+import { convert, damaged, isObject, objectTexts, parsed, scalar, settings } from './support.js'
 
 const space = workspace(t)
 const anyObject = objectTexts([' ', '\n', '\r'])
@@ -32,16 +32,38 @@ const gap = fc
   .oneof(fc.uint8Array({ maxLength: 9 }), textOf(['"', '}', '1', 'e', ':']))
   .map((each) => Buffer.from(each))
 
-property(t, 'the indexer accepts what JSON.parse does, with the same values', [records, gap], (records, gap) => {
+function agreesWithJsonParse(records, gap) {
   const { batch, bad } = decode(records, gap)
   const expected = records.map(parsed)
-  const lines = expected.flatMap((value, line) => (isObject(value) ? [] : [[line, value !== undefined]]))
   assert.deepEqual(
     bad.map(({ line, problem }) => [line, problem.code === 'not_a_row']),
-    lines,
+    expected.flatMap((value, line) => (isObject(value) ? [] : [[line, value !== undefined]])),
   )
   // Damage can make an integer long, and those are exact here.
   if (!records.some((record) => /\d{16}/.test(record))) assert.deepEqual(objectsOf(batch), expected.filter(isObject))
+}
+
+property(t, 'the indexer accepts what JSON.parse does, with the same values', [records, gap], agreesWithJsonParse)
+
+/** A record that is long enough to have code made for its shape, and damaged records of that shape. */
+const shaped = (a, b, c) => `{"a":${a}, "a longer key" :${b},"é":${c}}`
+const longRecord = Buffer.from(shaped(1, 2, `"${'x'.repeat(20_000)}"`))
+const oneLineValue = fc.oneof(scalar, scalar, objectTexts())
+const sameShape = damaged(fc.tuple(oneLineValue, oneLineValue, oneLineValue).map((values) => shaped(...values)))
+
+property(t, 'so does the code for one shape', [fc.array(sameShape), gap], (records, gap) =>
+  agreesWithJsonParse([longRecord, ...records], gap),
+)
+
+property(t, 'and it never takes two lines for one record', [fc.array(sameShape), fc.nat()], (records, place) => {
+  const bytes = Buffer.concat([longRecord, ...records].flatMap((record) => [record, Buffer.from('\n')]))
+  bytes[longRecord.length + (place % (bytes.length - longRecord.length))] = 0x0a
+  const { batch } = jsonl.reading.decode({ bytes, layout: { framing: 'lines' }, last: true })
+  const lines = linesOf(bytes.toString('latin1')).map((line) => parsed(Buffer.from(line, 'latin1')))
+  assert.deepEqual(
+    Array.from(batch.rows, (row) => batch.origin.lines[row]),
+    lines.flatMap((value, line) => (isObject(value) ? line : [])),
+  )
 })
 
 const nested = fc.oneof(

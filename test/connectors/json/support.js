@@ -35,7 +35,7 @@ const stringPieces = [
 ]
 const string = textOf(stringPieces, 12).map((content) => `"${content}"`)
 const key = fc.oneof(fc.constantFrom('"a"', '"b"', '"A"', '"\\u0061"', '""', '"__proto__"', '"a longer key"'), string)
-const scalar = fc.oneof(
+export const scalar = fc.oneof(
   string,
   fc.constantFrom('true', 'false', 'null', '0', '-0', '12', '1.50', '-0.5e-3', '1E+2', '1e400'),
 )
