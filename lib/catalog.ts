@@ -24,12 +24,14 @@ const parts = {
     stream: async () => (await import('../connectors/stream/byte-source.js')).byteSource,
     objects: async () => (await import('../connectors/stream/object-source.js')).objectSource,
     generate: async () => (await import('../connectors/generate.js')).generate,
+    kafka: async () => (await import('../connectors/kafka/source.js')).kafkaSource,
   },
   sink: {
     file: async () => (await import('../connectors/file/sink.js')).fileSink,
     stream: async () => (await import('../connectors/stream/byte-sink.js')).byteSink,
     objects: async () => (await import('../connectors/stream/object-sink.js')).objectSink,
     discard: async () => (await import('../connectors/discard.js')).discard,
+    kafka: async () => (await import('../connectors/kafka/sink.js')).kafkaSink,
   },
   format: {
     csv: async () => (await import('../connectors/formats/csv/format.js')).csv,
@@ -37,6 +39,13 @@ const parts = {
     jsonl: async () => (await import('../connectors/formats/json/format.js')).jsonl,
     json: async () => (await import('../connectors/formats/json/format.js')).json,
     avro: async () => (await import('../connectors/formats/avro/format.js')).avro,
+  },
+  recordFormat: {
+    json: async () => (await import('../connectors/kafka/values/json.js')).json,
+    avro: async () => (await import('../connectors/kafka/values/avro.js')).avro,
+    csv: async () => (await import('../connectors/kafka/values/csv.js')).csv,
+    text: async () => (await import('../connectors/kafka/values/plain.js')).text,
+    bytes: async () => (await import('../connectors/kafka/values/plain.js')).bytes,
   },
 }
 

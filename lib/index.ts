@@ -21,3 +21,4 @@ export { defineFunction, ExpressionError, evaluate, matches } from './expression
 export { type Job, load } from './load.js'
 export type { Progress, Report, StageReport } from './metrics/report.js'
 export { FlowError } from './plan/flow-error.js'
+export type { LogEntry } from './runtime/run.js'

@@ -1,5 +1,6 @@
 import { checkFlow, type RunOptions, runFlow } from './api/run-flow.js'
 import type { Report } from './metrics/report.js'
+import { withoutSecrets } from './plan/secrets.js'
 import type { Described, FlowSpec } from './plan/spec.js'
 
 export interface Job {
@@ -17,6 +18,6 @@ export async function load(path: string, { use }: Pick<Described, 'use'> = {}): 
   return {
     run: (options) => runFlow(described, options),
     check: async (options) => void (await checkFlow(described, options)),
-    toJSON: () => structuredClone(described.spec),
+    toJSON: () => withoutSecrets(structuredClone(described.spec)) as FlowSpec,
   }
 }

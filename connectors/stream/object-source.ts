@@ -3,6 +3,7 @@ import { defineSource, type Feed } from '../../lib/component/source.js'
 import { isRow } from '../../lib/data/objects.js'
 import { weighValue } from '../../lib/data/weigh.js'
 import { type AnyIterable, claim, isIterable } from './iterable.js'
+import { feedOfRecords, TestRecord } from './test-records.js'
 
 const BATCH_BYTES = 1 << 18
 
@@ -58,5 +59,8 @@ export const objectSource = defineSource({
   carries: 'rows',
   options: (z) =>
     z.strictObject({ from: z.custom<AnyIterable>(isIterable, 'expected a location, a stream or an iterable') }),
-  open: ({ from }) => (Symbol.asyncIterator in from ? feedOfAsyncIterable(claim(from)) : feedOfIterable(claim(from))),
+  open({ from }) {
+    if (Array.isArray(from) && from.some((item) => item instanceof TestRecord)) return feedOfRecords(from)
+    return Symbol.asyncIterator in from ? feedOfAsyncIterable(claim(from)) : feedOfIterable(claim(from))
+  },
 })

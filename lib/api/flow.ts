@@ -1,6 +1,7 @@
 import type { Readable } from 'node:stream'
 import { type Row as AnyRow, isRow } from '../data/objects.js'
 import type { Report } from '../metrics/report.js'
+import { withoutSecrets } from '../plan/secrets.js'
 import { type FlowSpec, JOB_FILE_VERSION } from '../plan/spec.js'
 import { Draft } from './draft.js'
 import type { Declaration, DeclaredRow, FlowOptions, SourceOptions } from './options.js'
@@ -52,7 +53,7 @@ export class Flow {
     const flow = spec.flow.map((stage) =>
       'from' in stage && typeof stage.from !== 'string' ? { ...stage, from: null } : stage,
     )
-    return { version: JOB_FILE_VERSION, ...(plainData({ ...spec, flow }) as FlowSpec) }
+    return { version: JOB_FILE_VERSION, ...(withoutSecrets(plainData({ ...spec, flow })) as FlowSpec) }
   }
 }
 

@@ -1,4 +1,5 @@
 import type { Writable } from 'node:stream'
+import type { Delivery } from '../component/host.js'
 import type { Duration } from '../component/options.js'
 import type { DateOrder, DeclarableType } from '../data/types.js'
 import type { Seen } from '../expression/index.js'
@@ -15,6 +16,8 @@ export type DeclaredRow<Columns extends Record<string, Declaration>> = {
 export interface FlowOptions {
   /** Where rows go that cannot be processed. Without it, one such row fails the run. */
   errors?: Target | ({ to: Target; max?: number } & SinkOptions)
+  /** `exactly-once` needs a Kafka source with a group, and every sink on the same cluster. */
+  delivery?: Delivery
   /** Defaults, or `{ type, default }`. */
   params?: Record<string, ParameterSpec>
   /** Your own operators, sources, sinks, formats and functions. */
@@ -81,8 +84,8 @@ export interface ErrorRow {
   code: string
   message: string
   source: string
-  /** The line in a file, or the place among objects, from 1. */
-  position: number
+  /** The line in a file, or the place among objects, from 1. On a topic, `partition:offset`. */
+  position: number | string
   /** As it came; base64 if it is binary. */
   record: string
 }

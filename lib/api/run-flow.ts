@@ -7,7 +7,7 @@ import { makePlan, type Plan } from '../plan/plan.js'
 import type { Described } from '../plan/spec.js'
 import { validate } from '../plan/validate.js'
 import { anticipate, MOST_THREADS, makeExecutor } from '../runtime/executor.js'
-import { Run, type RunSettings } from '../runtime/run.js'
+import { type LogEntry, Run, type RunSettings } from '../runtime/run.js'
 import { deferErrorsOf } from './early-errors.js'
 
 const PROGRESS_MILLISECONDS = 200
@@ -27,6 +27,8 @@ export interface RunOptions {
   metrics?: number | string | Registry
   /** Called at the start, five times a second, and at the end. */
   onProgress?(progress: Progress): void
+  /** Told of joins, outages, gaps and the like. The library prints nothing itself. */
+  onLog?(entry: LogEntry): void
   /** Other rows for a source, or another sink, by stage id. */
   replace?: Record<string, unknown>
 }
@@ -62,6 +64,7 @@ export const runOptionsSchema = (z: Zod) =>
     metrics: z
       .union([z.number(), z.string(), z.custom<Registry>((value) => 'registerMetric' in Object(value))])
       .optional(),
+    onLog: userFunction<RunOptions['onLog']>(z).optional(),
     onProgress: userFunction<RunOptions['onProgress']>(z).optional(),
   })
 

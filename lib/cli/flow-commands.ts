@@ -11,6 +11,10 @@ import { runAndShow } from './run-and-show.js'
 const connectorOf = (kind: 'source' | 'sink', location: unknown) =>
   connectorFor(kind, location, false, new Parts().names(kind))
 
+/** The format that standard output takes after an input. A topic's rows are shown as JSON Lines. */
+const formatOf = (input: string, told: string | undefined) =>
+  connectorOf('source', input) === 'kafka' ? 'jsonl' : (told ?? formatFor(input))
+
 /** A sink whose location has no extension of its own follows the input's format. */
 function sinkFor(to: string, told: string | undefined, inputFormat: string): StageSpec {
   const format = told ?? (to === '-' || to.startsWith('/dev/') ? inputFormat : undefined)
@@ -23,7 +27,8 @@ export function filterCommand(
   flags: Flags & { output: string; reject?: string },
   command: Command,
 ) {
-  const { output, reject, errors, outputFormat, inputFormat = formatFor(input) } = flags
+  const { output, reject, errors, outputFormat } = flags
+  const inputFormat = formatOf(input, flags.inputFormat)
   const stages: StageSpec[] = [
     { id: 'input', from: input, ...sourceOptionsOf(command) },
     { id: 'filter', filter: condition },
@@ -35,7 +40,8 @@ export function filterCommand(
 }
 
 export function convertCommand(input: string, output: string, flags: Flags, command: Command) {
-  const { errors, outputFormat, inputFormat = formatFor(input) } = flags
+  const { errors, outputFormat } = flags
+  const inputFormat = formatOf(input, flags.inputFormat)
   const stages = [
     { id: 'input', from: input, ...sourceOptionsOf(command) },
     { id: 'output', ...sinkFor(output, outputFormat, inputFormat) },

@@ -18,10 +18,17 @@ interface Entry {
   options: Record<string, ZodObject[]>
 }
 
-const groups: Record<PartKind, string> = { source: 'Sources', sink: 'Sinks', format: 'Formats', operator: 'Verbs' }
+const groups: Record<PartKind, string> = {
+  source: 'Sources',
+  sink: 'Sinks',
+  format: 'Formats',
+  recordFormat: 'Topic formats',
+  operator: 'Verbs',
+}
 
 function optionsOf(part: Component): Entry['options'] {
   if (part.kind === 'source') return { Options: [part.options(z), sourceOptions(z)] }
+  if (part.kind === 'recordFormat') return { Reading: [part.reading.options(z)], Writing: [part.writing.options(z)] }
   if (part.kind !== 'format') return { Options: [part.options(z)] }
   return { Reading: [part.reading.options(z), byteSourceOptions(z, part)], Writing: [part.writing.options(z)] }
 }

@@ -3,6 +3,7 @@ import { shutdownSignal } from '../api/shutdown-signal.js'
 import type { Progress, Report } from '../metrics/report.js'
 import type { Described } from '../plan/spec.js'
 import type { Flags } from './flags.js'
+import { logger } from './logger.js'
 
 /** Runs a flow for the command line, where everything but data goes to standard error. */
 export async function runAndShow(described: Described, flags: Flags): Promise<void> {
@@ -29,7 +30,8 @@ export async function runAndShow(described: Described, flags: Flags): Promise<vo
     await writeReport?.(report)
   }
 
-  const running = runFlow(described, { params, threads, metrics, onProgress, signal: shutdownSignal() })
+  const onLog = quiet ? undefined : logger(described.spec.name)
+  const running = runFlow(described, { params, threads, metrics, onProgress, onLog, signal: shutdownSignal() })
   await running.finally(bar?.clear).then(close, async (error) => {
     if (error instanceof RunError) await close(error.report)
     throw error

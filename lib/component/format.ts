@@ -24,6 +24,15 @@ export const defineFormat = <Read extends ZodObject, Write extends ZodObject, La
   format: Omit<Format<Read, Write, Layout>, 'kind'>,
 ): Format<Read, Write, Layout> => ({ kind: 'format', ...format })
 
+/** How the values of a topic are read and written. The transport frames the records, so no chunk cuts one. */
+export interface RecordFormat<Read extends ZodObject = ZodObject, Write extends ZodObject = ZodObject> {
+  kind: 'recordFormat'
+  name: string
+  summary: string
+  reading: Pick<Reading<Read>, 'options' | 'decode'>
+  writing: Writing<Write>
+}
+
 export interface Reading<Shape extends ZodObject = ZodObject, Layout = unknown> {
   options: OptionsOf<Shape>
   /** Reads as far as the first record, and skips that much of `input`. */
@@ -79,6 +88,8 @@ export interface DecodedChunk extends Decoded {
   consumed: number
   /** The lines in those bytes. The batch and the bad records number them from 0. */
   lines: number
+  /** The rest of the chunk, where it does not fit one batch. Each is decoded once the one before has gone through. */
+  following?: Iterable<Decoded>
 }
 
 export const recordTooLong = (maxRecordBytes: number, line: number): Fault =>
@@ -97,13 +108,15 @@ export interface BadRecord {
 export interface Writing<Shape extends ZodObject = ZodObject> {
   options: OptionsOf<Shape>
   /** The format needs every column before its first row. The engine sees to it that `bind` gets them all. */
-  fixedColumns: boolean
+  fixedColumns: boolean | ((options: Parsed<Shape>, prepared: unknown) => boolean)
   /**
    * The columns whose `stored` type `bind` needs: those that untyped text can reach, or for a format with a schema, all.
    * A file is judged on all its rows, and anything else on its sample.
    */
-  storedTypes?(options: Parsed<Shape>): 'untyped' | 'all' | undefined
-  bind(options: Parsed<Shape>, input: Input): Encoder
+  storedTypes?(options: Parsed<Shape>, prepared: unknown): 'untyped' | 'all' | undefined
+  /** It writes deletions. Any other sink counts them as dropped. */
+  tombstones?: boolean
+  bind(options: Parsed<Shape>, input: Input, prepared?: unknown): Encoder
 }
 
 export interface Encoder {

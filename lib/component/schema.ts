@@ -70,3 +70,13 @@ export function schemaAfterUserCode(schema: Schema, stage: string): Schema {
 export function isNamedBy(key: string, bound: string, { columns }: Schema): boolean {
   return key === bound || (foldName(key) === foldName(bound) && !columns.some(({ name }) => name === key))
 }
+
+/** The hidden columns of rows that have `origin.messages`. */
+export const messageColumns = (keyType: 'text' | 'json' | 'bytes'): Column[] => [
+  { name: '_topic', type: 'text' },
+  { name: '_partition', type: 'int' },
+  { name: '_offset', type: 'int' },
+  { name: '_key', type: keyType },
+  { name: '_timestamp', type: 'timestamp' },
+  { name: '_headers', type: 'json' },
+]

@@ -13,6 +13,14 @@ interface SinkOf<Carries, Shape extends ZodObject, Data> {
   carries: Carries
   /** The location is the option `to`. */
   options: OptionsOf<Shape>
+  /** The options that a location spells out in itself, the location without them included. */
+  optionsIn?(location: string): Record<string, unknown>
+  /** The options that hold expressions, where a job file's `${…}` is refused. */
+  expressions?: readonly string[]
+  /** It can commit its rows together with the source's position. */
+  exactlyOnce?: boolean
+  /** Runs once before binding, and changes nothing at the location. Its result goes to the format and to `open`. */
+  prepare?(options: Parsed<Shape>, host: Host): Promise<unknown>
   /** Checks the location without touching it. Gives the same text for two names of one thing. */
   identify?(options: Parsed<Shape>, host: Host): Promise<string | undefined>
   open(options: Parsed<Shape>, host: SinkHost): Writer<Data> | Promise<Writer<Data>>
@@ -20,12 +28,15 @@ interface SinkOf<Carries, Shape extends ZodObject, Data> {
 
 export interface SinkHost extends Host {
   schema: Schema
+  /** What `prepare` gave. */
+  prepared: unknown
   /** An endless flow commits many times, so its sinks add to what is there. */
   endless: boolean
 }
 
 export type RowSink<Shape extends ZodObject = ZodObject> = SinkOf<'rows', Shape, Batch>
-export type ByteSink<Shape extends ZodObject = ZodObject> = SinkOf<'bytes', Shape, Uint8Array[]>
+/** With `records`, the bytes are those of a `RecordFormat`. */
+export type ByteSink<Shape extends ZodObject = ZodObject> = SinkOf<'bytes' | 'records', Shape, Uint8Array[]>
 /** Its rows are only counted, so they never leave the thread that made them. */
 export type CountingSink<Shape extends ZodObject = ZodObject> = SinkOf<'nothing', Shape, never>
 export type Sink<Shape extends ZodObject = ZodObject> = RowSink<Shape> | ByteSink<Shape> | CountingSink<Shape>

@@ -14,15 +14,21 @@ interface SourceOf<Carries, Shape extends ZodObject, Opened> {
   carries: Carries
   /** The location is the option `from`. */
   options: OptionsOf<Shape>
+  /** The options that a location spells out in itself, the location without them included. */
+  optionsIn?(location: string): Record<string, unknown>
+  /** It can commit its position together with the sinks' rows. */
+  exactlyOnce?: boolean
   open(options: Parsed<Shape>, host: Host): Opened | Promise<Opened>
 }
 
 export type RowSource<Shape extends ZodObject = ZodObject> = SourceOf<'rows', Shape, Feed>
 export type ByteSource<Shape extends ZodObject = ZodObject> = SourceOf<'bytes', Shape, ByteInput[]>
-export type Source<Shape extends ZodObject = ZodObject> = RowSource<Shape> | ByteSource<Shape>
+/** Its chunks are framed records, for a `RecordFormat` to decode. */
+export type RecordSource<Shape extends ZodObject = ZodObject> = SourceOf<'records', Shape, Feed>
+export type Source<Shape extends ZodObject = ZodObject> = RowSource<Shape> | ByteSource<Shape> | RecordSource<Shape>
 
 export const defineSource = <Shape extends ZodObject>(
-  source: Omit<RowSource<Shape>, 'kind'> | Omit<ByteSource<Shape>, 'kind'>,
+  source: Omit<RowSource<Shape>, 'kind'> | Omit<ByteSource<Shape>, 'kind'> | Omit<RecordSource<Shape>, 'kind'>,
 ): Source<Shape> => ({ kind: 'source', ...source })
 
 /** An open source. */
@@ -31,21 +37,50 @@ export interface Feed {
   schema?: Schema
   /** An endless feed is checkpointed every second, and a stop signal drains it instead of failing the run. */
   endless?: boolean
+  /** Readable by name, but not part of the row. */
+  hidden?: Schema['hidden']
+  /** Rows may have more columns than the schema. */
+  open?: boolean
+  /** The next run goes on from the last commit, so even a finite one is checkpointed, and adds to its files. */
+  resumes?: boolean
   /** `read` may be called again, and starts over. */
   rereadable?: boolean
   /** The bytes that a whole read takes, if that is known. */
   size?: number
   /** The signal ends a wait for more. */
   read(signal: AbortSignal): AsyncIterable<Piece> | Iterable<Piece>
+  /** Rows for binding to look at in place of the first ones. A field that none has is refused, unless it is `proven`. */
+  sample?(): Promise<Piece[]>
+  /** Fields that earlier runs have named. */
+  proven?(): Promise<string[]>
+  /** Called before `read`, once the flow is bound and its sinks are open, with the fields that it names. */
+  start?(fields: string[], signal: AbortSignal): Promise<void>
+  /** False if a piece can no longer be committed and will be read again, so that it need not go through. */
+  holds?(position: unknown): boolean
   /** Gets the last piece's `position` once every sink has committed its rows. */
   commit?(position: unknown): Promise<void>
+  /** For an endless reference: resolves once the pieces given so far reach the end that it had at its opening. */
+  caughtUp?: Promise<void>
+  /** False while it cannot get rows, as between two memberships of a group. */
+  readonly isReady?: boolean
+  /** How far each partition's committed position is behind its end. */
+  lag?(): { topic: string; partition: number; lag: number }[]
   close?(): void | Promise<void>
 }
 
-export type Piece = ({ objects: readonly unknown[] } | Decoded | { chunk: Chunk }) & {
+export type Piece = ({ objects: readonly unknown[] } | Decoded | { chunk: Chunk }) & Marks
+
+/** What a piece says besides its rows. */
+export interface Marks {
   position?: unknown
+  /** The position just after one of its records, counted from 0, for a flow that needs none beyond it. */
+  positionAfter?(record: number): unknown
   /** The bytes that were read for it, for progress and metrics. */
   bytesRead?: number
+  /** Asks for a checkpoint straight after it. `urgent` says that what is not committed then never can be. */
+  checkpoint?: 'urgent' | 'last'
+  /** Called once it has gone through, and through that checkpoint, with how long its rows took. */
+  onDone?(milliseconds: number): void
 }
 
 /** A file, a pipe or the like. */

@@ -1,3 +1,4 @@
+import type { Messages } from './messages.js'
 import { withName } from './names.js'
 import { type JsonShape, type Rows, type Vector, valuesOf } from './vector.js'
 
@@ -12,6 +13,8 @@ export interface Batch {
   /** Such as `_link`: readable by name, but not part of the row. */
   hidden: ReadonlyMap<string, Vector>
   origin: Origin
+  /** Its rows are deletions from a topic. They have no columns, and pass by every step. */
+  tombstones?: true
 }
 
 /** Where a batch's rows came from, for error rows, `_file` and `_line`. */
@@ -22,6 +25,8 @@ export interface Origin {
   lines: Int32Array
   /** Each row's record as it came. */
   records: Records
+  /** For rows from a topic. The values are `records`. */
+  messages?: Messages
 }
 
 export type Records =

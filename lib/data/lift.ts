@@ -1,12 +1,16 @@
+import { Cell } from './cell.js'
+import { bufferOf } from './convert.js'
+import { OPEN_BRACE, skipColon, skipSpace, skipString, skipValue, stringAt } from './json-scan.js'
 import { cellsOfObjects, isRow } from './objects.js'
 import { type Fail, Problem } from './problem.js'
 import { jsReader } from './read.js'
-import { type Rows, type Vector, valuesOf } from './vector.js'
+import { type Rows, type Spans, type Vector, valuesOf } from './vector.js'
 
 const notAnObject = new Problem('wrong_type', 'only the fields of an object can be lifted with .*')
 
 /** A vector for each field of a json vector's objects. A null has no fields, and any other value fails its row. */
 export function fieldsOf(vector: Vector, rows: Rows, size: number, fail: Fail): Map<string, Vector> {
+  if (vector.kind === 'spans' && vector.syntax === 'json') return fieldsOfSpans(vector, rows, size, fail)
   const readCell = jsReader(vector)
   const objects = new Array<object>(size).fill({})
   for (const row of rows) {
@@ -15,4 +19,30 @@ export function fieldsOf(vector: Vector, rows: Rows, size: number, fail: Fail): 
     else fail(row, notAnObject)
   }
   return new Map(Array.from(cellsOfObjects(objects), ([name, cells]) => [name, valuesOf('json', cells)]))
+}
+
+/** Finds where the fields lie in JSON that is known to be valid, so that they keep their spelling. */
+function fieldsOfSpans(spans: Spans, rows: Rows, size: number, fail: Fail): Map<string, Vector> {
+  const cell = new Cell(spans)
+  const { bytes, view } = cell
+  const buffer = bufferOf(bytes)
+  const found = new Map<string, Int32Array>()
+  for (const row of rows) {
+    if (!cell.seek(row)) continue
+    const { start, end } = cell
+    const isObject = !cell.quoted && bytes[start] === OPEN_BRACE
+    if (!isObject) fail(row, notAnObject)
+    for (let at = skipSpace(bytes, start + 1, end); isObject && at < end - 1; ) {
+      const keyEnd = skipString(bytes, view, at + 1, end)
+      const key = stringAt(buffer, at, keyEnd)
+      const bounds = found.get(key) ?? new Int32Array(2 * size)
+      const valueStart = skipColon(bytes, keyEnd, end)
+      bounds[2 * row] = valueStart - 1
+      bounds[2 * row + 1] = skipValue(bytes, view, valueStart, end, 0)
+      found.set(key, bounds)
+      at = skipSpace(bytes, skipSpace(bytes, bounds[2 * row + 1], end) + 1, end)
+    }
+  }
+  const layout = { stride: 2, offset: 0, field: undefined, sparse: undefined }
+  return new Map(Array.from(found, ([key, bounds]) => [key, { ...spans, ...layout, bounds }]))
 }

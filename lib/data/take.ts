@@ -1,5 +1,6 @@
 import type { Batch, Records } from './batch.js'
 import { ByteWriter, joinBytes, viewOf } from './byte-writer.js'
+import { type Messages, NULL_BOUND, type Ranges } from './messages.js'
 import { allRows } from './rows.js'
 import { slotOf } from './sparse.js'
 import type { Vector } from './vector.js'
@@ -19,8 +20,26 @@ export function take(batch: Batch, rows: Int32Array): Batch {
     rows: allRows(rows.length),
     columns: takeColumns(batch.columns, rows),
     hidden: takeColumns(batch.hidden, rows),
-    origin: { ...origin, lines: pick(origin.lines, rows), records },
+    origin: {
+      ...origin,
+      lines: pick(origin.lines, rows),
+      records,
+      messages: origin.messages && takeMessages(origin.messages, rows),
+    },
+    ...(batch.tombstones && { tombstones: true }),
   }
+}
+
+function takeMessages({ places, parts, offsets, timestamps, keys, headers }: Messages, rows: Int32Array): Messages {
+  const taken = (ranges: Ranges) => {
+    const { bytes, bounds } = takeRanges(ranges, rows, { stride: 2, offset: 0, lead: 0 })
+    for (let i = 0; i < rows.length; i++) {
+      if (ranges.bounds[2 * rows[i]] === NULL_BOUND) bounds.fill(NULL_BOUND, 2 * i, 2 * i + 2)
+    }
+    return { bytes, bounds }
+  }
+  const numbers = { parts: pick(parts, rows), offsets: pick(offsets, rows), timestamps: pick(timestamps, rows) }
+  return { places, ...numbers, keys: taken(keys), headers: taken(headers) }
 }
 
 const takeColumns = (columns: Batch['columns'], rows: Int32Array) =>

@@ -1,6 +1,7 @@
 import { type Document, isCollection, isMap, isNode, isScalar, type LineCounter, type Node, type Scalar } from 'yaml'
 import type { FaultDetails } from '../component/errors.js'
 import type { Place } from '../expression/scope.js'
+import { lineWithoutSecrets } from '../plan/secrets.js'
 import type { Excerpt } from '../plan/spec.js'
 import { valueTrap } from './yaml-traps.js'
 
@@ -16,7 +17,12 @@ export class Locator {
   at({ start, end }: Place): Excerpt {
     const { line, col } = this.lines.linePos(start)
     const [text] = this.text.slice(start - col + 1).split(/\r?\n/, 1)
-    return { where: `${this.name}:${line}:${col}`, line: text, start: col - 1, end: col - 1 + end - start }
+    return {
+      where: `${this.name}:${line}:${col}`,
+      line: lineWithoutSecrets(text),
+      start: col - 1,
+      end: col - 1 + end - start,
+    }
   }
 
   /** Marks the place in the expression, or else the option, or else the nearest thing above it that the file has. */

@@ -32,6 +32,13 @@ const series: Record<string, Series> = {
   },
 }
 
+/** The series of something that a stage counts itself. */
+const ownSeries = (name: string): Series => ({
+  help: `Counted by a stage: ${name.replaceAll('_', ' ')}.`,
+  label: 'result',
+  totals: ({ own }) => own.get(name) ?? [],
+})
+
 const CHECKPOINTS = 'millrace_checkpoint_duration_seconds'
 
 const flowOf = (run: Run) => run.plan.name ?? 'unnamed'
@@ -41,27 +48,50 @@ class Publisher {
   readonly checkpoints: Histogram
   /** For each live run, the totals that the counters already hold. */
   readonly published = new Map<Run, Map<string, number>>()
-  private readonly counters = new Map<string, Counter>()
+  private readonly counters = new Map<string, Series & { counter: Counter }>()
 
-  constructor(registry: Registry) {
+  constructor(private readonly registry: Registry) {
     const registers = [registry]
-    for (const [name, { help, label }] of Object.entries(series)) {
-      const labelNames = ['flow', 'stage', ...(label ? [label] : [])]
-      // prom-client reads every metric of a scrape in one turn of the event loop, so they agree with each other.
-      this.counters.set(name, new Counter({ name, help, labelNames, registers, collect: () => this.publish(name) }))
-    }
+    for (const [name, each] of Object.entries(series)) this.register(name, each)
+    const lag: Gauge = new Gauge({
+      name: 'millrace_kafka_lag',
+      help: 'The last stable offset of a partition, less the committed one.',
+      labelNames: ['flow', 'stage', 'topic', 'partition'],
+      registers,
+      // Partitions that have gone to another member must go from here too.
+      collect: () => {
+        lag.reset()
+        for (const run of this.published.keys()) {
+          for (const { lag: value, ...labels } of run.lag) lag.set({ flow: flowOf(run), ...labels }, value)
+        }
+      },
+    })
     const help = 'Time from the start of a checkpoint until every sink and source has committed.'
     this.checkpoints = new Histogram({ name: CHECKPOINTS, help, labelNames: ['flow'], registers })
   }
 
-  publish(name: string): void {
-    const { label, totals } = series[name]
+  /** Makes a counter, unless there is one of that name. */
+  register(name: string, each: Series): void {
+    if (this.counters.has(name)) return
+    const labelNames = ['flow', 'stage', ...(each.label ? [each.label] : [])]
+    // prom-client reads every metric of a scrape in one turn of the event loop, so they agree with each other.
+    const collect = () => this.publish(name)
+    const counter = new Counter({ name, help: each.help, labelNames, registers: [this.registry], collect })
+    this.counters.set(name, { ...each, counter })
+  }
+
+  publishAll(): void {
+    for (const name of this.counters.keys()) this.publish(name)
+  }
+
+  private publish(name: string): void {
+    const { label, totals, counter } = this.counters.get(name) as Series & { counter: Counter }
     for (const [run, published] of this.published) {
       for (const [stage, counters] of run.counters.stages) {
         for (const [value, total] of totals(counters)) {
           const key = `${name} ${stage} ${value}`
           const labels = { flow: flowOf(run), stage, ...(label && { [label]: value }) }
-          this.counters.get(name)?.inc(labels, total - (published.get(key) ?? 0))
+          counter.inc(labels, total - (published.get(key) ?? 0))
           published.set(key, total)
         }
       }
@@ -77,9 +107,10 @@ export function publishTo(registry: Registry, run: Run): () => void {
   const publisher = known ?? new Publisher(registry)
   publishers.set(registry, publisher)
   publisher.published.set(run, new Map())
+  run.counters.onOwnCount = (name) => publisher.register(`millrace_${name.replace(/\W/g, '_')}_total`, ownSeries(name))
   run.counters.onCheckpoint = (seconds) => publisher.checkpoints.observe({ flow: flowOf(run) }, seconds)
   return () => {
-    for (const name of Object.keys(series)) publisher.publish(name)
+    publisher.publishAll()
     publisher.published.delete(run)
   }
 }

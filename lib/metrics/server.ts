@@ -23,7 +23,7 @@ export async function serveMetrics(address: number | string, registry: Registry,
   async function answer(path: string): Promise<[status: number, body: string]> {
     if (path === '/metrics') return [200, await registry.metrics()]
     if (path === '/healthz') return run.isStuck ? [503, 'stuck\n'] : [200, 'ok\n']
-    if (path === '/readyz') return [run.phase === 'running' ? 200 : 503, `${run.phase}\n`]
+    if (path === '/readyz') return run.isReady ? [200, 'ready\n'] : [503, `not ready: ${run.phase}\n`]
     return [404, 'Try /metrics, /healthz or /readyz.\n']
   }
 

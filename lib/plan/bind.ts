@@ -1,5 +1,6 @@
 import { Fault } from '../component/errors.js'
 import type { Schema } from '../component/schema.js'
+import { ORIGINAL_MESSAGE } from '../data/messages.js'
 import { consumersOf } from './graph.js'
 import { bindNode, type Node, type Wiring } from './node.js'
 import type { Link } from './outline.js'
@@ -12,8 +13,10 @@ import { unionOf } from './union.js'
 export const errorSchema: Schema = {
   columns: (['stage', 'code', 'message', 'source', 'position', 'record'] as const).map((name) => ({
     name,
-    type: name === 'position' ? 'int' : 'text',
+    // A line number, or `partition:offset`.
+    type: name === 'position' ? 'json' : 'text',
   })),
+  hidden: [{ name: ORIGINAL_MESSAGE, type: 'json' }],
 }
 
 /** Stands in below a stage that could not be bound. It accepts any name, so that later faults are still found. */
@@ -75,7 +78,8 @@ type Common = Omit<Wiring, 'kind' | 'options'>
 
 function bindStage(stage: Stage, common: Common, setting: Setting): Node {
   const { options, module } = stage
-  if (stage.kind === 'sink') return bindSink(stage, common, setting)
+  if (stage.kind === 'sink')
+    return bindSink(stage, { ...common, dropsTombstones: !stage.format?.definition.writing.tombstones }, setting)
   if (stage.kind === 'operator')
     return bindNode({ ...common, kind: 'operator', options, module }, stage.definition, setting)
   return bindNode({ ...common, kind: 'source', options: { columns: options.columns } }, undefined, setting)
@@ -86,9 +90,11 @@ function bindSink({ definition, format }: SinkStage, common: Common, setting: Se
   if (!format) return bindNode(unencoded, undefined, setting)
 
   const { writing } = format.definition
-  const which = writing.storedTypes?.(format.options)
+  const which = writing.storedTypes?.(format.options, common.shared)
   const input = withStoredTypes(common.input, which, setting)
-  const isOpen = input.openAt && writing.fixedColumns
+  const { fixedColumns } = writing
+  const isOpen =
+    input.openAt && (typeof fixedColumns === 'function' ? fixedColumns(format.options, common.shared) : fixedColumns)
   if (isOpen) {
     const unseen = (input.openAt ?? []).filter((id) => !setting.knowledge.get(id)?.complete)
     const canBeSeen = unseen.every((id) => setting.knowledge.get(id)?.rereadable)

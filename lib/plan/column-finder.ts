@@ -1,28 +1,13 @@
 import { Fault, type FaultDetails } from '../component/errors.js'
 import { type Column, namesOf, type Schema } from '../component/schema.js'
-import { type Batch, columnOf, lineOf } from '../data/batch.js'
+import { type Batch, columnOf } from '../data/batch.js'
 import { foldName, namesMatching, suggestName } from '../data/names.js'
 import { firstPresent } from '../data/presence.js'
 import { type NaturalType, type Notation, plainNotation } from '../data/types.js'
-import { newNumbers, repeated, type Vector } from '../data/vector.js'
+import { repeated, type Vector } from '../data/vector.js'
 import type { BoundColumn } from '../expression/scope.js'
+import { messageColumn, originColumn } from './origin-columns.js'
 import type { Setting } from './setting.js'
-
-function lines(batch: Batch): Vector {
-  const vector = newNumbers('int', batch.size)
-  for (const row of batch.rows) vector.values[row] = lineOf(batch, row)
-  return vector
-}
-
-const builtIn: BoundColumn[] = [
-  { name: '_line', type: 'int', notation: () => undefined, vector: lines },
-  {
-    name: '_file',
-    type: 'text',
-    notation: () => undefined,
-    vector: (batch) => repeated('text', batch.origin.source, batch.size),
-  },
-]
 
 /** Records spell their own keys, so the letter case is matched row by row. */
 function fieldIn(batch: Batch, name: string): Vector {
@@ -59,6 +44,7 @@ export class ColumnFinder {
       throw new Fault(`${name} could be ${matches.join(' or ')}`, { ...details, hint: 'Spell it exactly.' })
     }
     const column = this.describe(matches[0])
+    if (this.schema.openAt) this.setting.inquiry.fieldsNamed.add(column?.name ?? name)
     if (column?.presumed) this.presume(column.name, details)
     if (column) return this.bound(column)
 
@@ -84,8 +70,9 @@ export class ColumnFinder {
     // A chunk's first line is known only once the chunks before it are done.
     if (name === '_line') this.setting.inquiry.mainThreadOnly.add(this.stage)
     const column = this.schema.hidden?.find((each) => each.name === name)
-    if (!column) return builtIn.find((each) => each.name === name)
-    const vector = (batch: Batch) => batch.hidden.get(name) ?? repeated(column.type, null, batch.size)
+    if (!column) return originColumn(name)
+    const vector = (batch: Batch) =>
+      batch.hidden.get(name) ?? messageColumn(batch, column) ?? repeated(column.type, null, batch.size)
     return { name, type: column.type, notation: () => undefined, vector }
   }
 

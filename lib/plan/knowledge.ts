@@ -7,6 +7,9 @@ import type { Verdict } from './verdict.js'
 export interface Knowledge {
   /** Left out where the rows themselves bring the columns. */
   schema: Schema | undefined
+  hidden?: Schema['hidden']
+  /** Rows may have more columns than the schema. */
+  open?: boolean
   endless: boolean
   rereadable: boolean
   notations: Map<string, Notation>
@@ -41,6 +44,8 @@ export interface Presumption {
 export class Inquiry {
   readonly questions = new Map<string, Questions>()
   readonly presumptions: Presumption[] = []
+  /** The names that were looked up in rows which bring their own fields. */
+  readonly fieldsNamed = new Set<string>()
   /** Stages that use something which only the main thread has. */
   readonly mainThreadOnly = new Set<string>()
 

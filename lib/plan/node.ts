@@ -1,5 +1,5 @@
 import type { ModuleExport } from '../catalog.js'
-import type { Encoder, Format } from '../component/format.js'
+import type { Encoder, Format, RecordFormat } from '../component/format.js'
 import type { Operator, Step } from '../component/operator.js'
 import type { Schema } from '../component/schema.js'
 import type { Consumers } from './graph.js'
@@ -20,6 +20,8 @@ export interface Wiring {
   /** Its batches come from several places, and must be lined up with `input`. */
   aligns: boolean
   endless: boolean
+  /** A sink that has no way to write a deletion. */
+  dropsTombstones?: boolean
   consumers: Consumers
   links: readonly string[]
 }
@@ -32,7 +34,11 @@ export interface Node extends Wiring {
   inSegment: boolean
 }
 
-export function bindNode(wiring: Wiring, definition: Operator | Format | undefined, setting: Setting): Node {
+export function bindNode(
+  wiring: Wiring,
+  definition: Operator | Format | RecordFormat | undefined,
+  setting: Setting,
+): Node {
   const { id, kind, options } = wiring
   if (kind === 'source') {
     const step = bindSource(id, options.columns as Declarations, wiring.aligns, setting)
@@ -44,7 +50,7 @@ export function bindNode(wiring: Wiring, definition: Operator | Format | undefin
   const bound =
     definition.kind === 'operator'
       ? { step: definition.bind(options, input, wiring.shared) }
-      : { encoder: definition.writing.bind(options, input) }
+      : { encoder: definition.writing.bind(options, input, wiring.shared) }
   const portable = wiring.module !== undefined && !setting.inquiry.mainThreadOnly.has(id)
   return { ...wiring, ...bound, inSegment: portable && (bound.step ?? bound.encoder).parallel === true }
 }

@@ -1,4 +1,5 @@
 import { Fault } from '../component/errors.js'
+import type { Delivery } from '../component/host.js'
 import { suggestName } from '../data/names.js'
 import type { UserFunction } from '../expression/scope.js'
 import { Faults, FlowError } from './flow-error.js'
@@ -16,6 +17,7 @@ export interface Plan {
   name: string | undefined
   /** Each after those that it reads. */
   stages: readonly Stage[]
+  delivery: Delivery
   params: Params
   functions: readonly UserFunction[]
   directory: string
@@ -61,6 +63,8 @@ export async function makePlan({ spec, use, prune, file }: Described, options: P
     Faults.throwAny(faults)
     return {
       name: spec.name,
+      // A test that swaps the ends of a flow has no transaction to share.
+      delivery: (!options.replace && spec.delivery) || 'at-least-once',
       stages: connect(stages, prune ?? false),
       params,
       functions: parts.functions,

@@ -41,8 +41,9 @@ function notationsOf({ notations, verdicts }: Knowledge): Map<string, Notation> 
   return all
 }
 
-function schemaAsRead(id: string, { schema, fields, complete }: Knowledge): Schema {
-  if (schema) return { ...schema, columns: schema.columns.map((column) => traced(id, column)) }
+function schemaAsRead(id: string, { schema, open, fields, complete }: Knowledge): Schema {
+  if (schema)
+    return { ...schema, openAt: open ? [id] : undefined, columns: schema.columns.map((column) => traced(id, column)) }
   // A source with no rows rules out no name.
   const openAt = complete && fields.length > 0 ? undefined : [id]
   return { columns: fields.map((name) => traced(id, { name, type: 'json' })), openAt, recordOrder: true }
@@ -69,7 +70,7 @@ export function bindSource(id: string, declarations: Declarations, aligns: boole
 
   return {
     parallel: true,
-    schemas: { out: { ...asRead, columns: [...columns.values()] } },
+    schemas: { out: { ...asRead, hidden: known.hidden, columns: [...columns.values()] } },
     push(read, out) {
       const batch = aligns && known.schema ? align(read, asRead) : read
       const vectors = new Map(batch.columns)

@@ -1,5 +1,6 @@
 import type { FaultDetails } from '../component/errors.js'
-import type { Format } from '../component/format.js'
+import type { Format, RecordFormat } from '../component/format.js'
+import type { Delivery } from '../component/host.js'
 import type { Operator } from '../component/operator.js'
 import type { Sink } from '../component/sink.js'
 import type { Source } from '../component/source.js'
@@ -16,6 +17,7 @@ export interface FlowSpec {
   params?: Record<string, ParameterSpec>
   /** Where rows go that cannot be processed: a location, or `{ to, max }` with a sink's options. */
   errors?: unknown
+  delivery?: Delivery
   flow: StageSpec[]
 }
 
@@ -26,7 +28,7 @@ export type ParameterSpec = ParameterValue | { type: DeclarableType; default?: P
 /** A verb with its main argument, the verb's options, and any of `id`, `label`, `position` and `input`. */
 export type StageSpec = Record<string, unknown>
 
-export type Component = Operator | Source | Sink | Format
+export type Component = Operator | Source | Sink | Format | RecordFormat
 
 /** A flow, with what it needs that is not plain data. */
 export interface Described {

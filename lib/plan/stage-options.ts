@@ -18,6 +18,7 @@ export function flowOptions(z: Zod) {
     name: z.string().min(1).optional(),
     params: z.record(z.string(), parameter).optional(),
     errors: z.unknown().optional(),
+    delivery: z.enum(['at-least-once', 'exactly-once']).optional(),
     flow: z.array(z.record(z.string(), z.unknown(), 'expected a stage, such as "from: orders.csv"')),
   })
 }

@@ -1,7 +1,7 @@
 import type { ZodObject } from 'zod'
 import { connectorFor, formatFor } from '../catalog.js'
 import { Fault } from '../component/errors.js'
-import type { Format } from '../component/format.js'
+import type { Format, RecordFormat } from '../component/format.js'
 import type { Operator } from '../component/operator.js'
 import type { Zod } from '../component/options.js'
 import type { Sink } from '../component/sink.js'
@@ -21,8 +21,8 @@ interface StageOf<Kind, Definition> extends Outlined, Part<Definition> {
 }
 
 interface Formatted {
-  /** For a connector that carries bytes. Its options are a part of the stage's. */
-  format?: Part<Format> & { options: Record<string, unknown> }
+  /** For a connector that carries bytes or records. Its options are a part of the stage's. */
+  format?: Part<Format | RecordFormat> & { options: Record<string, unknown> }
 }
 
 export type OperatorStage = StageOf<'operator', Operator>
@@ -56,19 +56,27 @@ async function loadOperator(outlined: Outlined, { z, parts, templateParams }: Lo
 
 async function loadEnd(kind: 'source' | 'sink', outlined: Outlined, loading: Loading): Promise<Stage> {
   const { z, parts, templateParams } = loading
-  const given = templateParams ? fill(outlined.options, templateParams) : outlined.options
-  const location = given[outlined.verb]
-  const name = connectorFor(kind, location, given.format !== undefined, parts.names(kind))
+  const { verb } = outlined
+  const filled = (options: Record<string, unknown>, expressions?: readonly string[]) =>
+    templateParams ? fill(options, templateParams, expressions) : options
+  const { [verb]: location } = filled({ [verb]: outlined.options[verb] })
+  const name = connectorFor(kind, location, outlined.options.format !== undefined, parts.names(kind))
   const part = await parts.load(kind, name)
   if (!part)
     throw new Fault(`no ${kind} takes ${name}: locations`, { hint: 'See "millrace list" for those there are.' })
 
-  const format = part.definition.carries === 'bytes' ? await loadFormat(given.format, location, parts) : undefined
+  const { definition } = part
+  const given = {
+    ...filled(outlined.options, definition.kind === 'sink' ? definition.expressions : []),
+    ...definition.optionsIn?.(location as string),
+  }
+  const format = await loadFormat(definition.carries, given.format, location, parts)
   const formatSchema = format?.definition[kind === 'source' ? 'reading' : 'writing'].options(z)
   const schemas: (ZodObject | undefined | false)[] = [
-    part.definition.options(z),
+    definition.options(z),
     kind === 'source' && sourceOptions(z),
-    format && (kind === 'source' ? byteSourceOptions(z, format.definition) : byteSinkOptions(z)),
+    format?.definition.kind === 'format' &&
+      (kind === 'source' ? byteSourceOptions(z, format.definition) : byteSinkOptions(z)),
     formatSchema,
     isErrorsSink(outlined) && errorsOptions(z),
   ]
@@ -80,11 +88,13 @@ async function loadEnd(kind: 'source' | 'sink', outlined: Outlined, loading: Loa
   return { ...outlined, ...part, kind, options, ports, links: [], format: formatted } as Stage
 }
 
-async function loadFormat(told: unknown, location: unknown, parts: Parts): Promise<Part<Format>> {
-  const name = told === undefined ? formatFor(location) : String(told).toLowerCase()
-  const format = await parts.load('format', name)
+async function loadFormat(carries: (Source | Sink)['carries'], told: unknown, location: unknown, parts: Parts) {
+  if (carries !== 'bytes' && carries !== 'records') return undefined
+  const kind = carries === 'bytes' ? 'format' : 'recordFormat'
+  const name = String(told ?? (carries === 'bytes' ? formatFor(location) : 'json')).toLowerCase()
+  const format = await parts.load(kind, name)
   if (format) return format
-  const advice = suggestName(name, parts.names('format'), 'formats')
+  const advice = suggestName(name, parts.names(kind), 'formats')
   if (told !== undefined) throw new Fault(`unknown format ${name}`, { hint: advice, path: ['format'] })
   throw new Fault(`no format has the extension .${name}`, { hint: `${advice} Name one with format.` })
 }

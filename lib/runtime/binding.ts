@@ -4,11 +4,12 @@ import { MOST_THROWS_IN_A_ROW, tooManyThrows } from '../component/row-calls.js'
 import type { UserFunction } from '../expression/scope.js'
 import { bind } from '../plan/bind.js'
 import { Faults } from '../plan/flow-error.js'
-import { Inquiry, type Knowledge } from '../plan/knowledge.js'
+import { Inquiry, type Knowledge, type Presumption } from '../plan/knowledge.js'
 import type { Plan } from '../plan/plan.js'
 import type { Setting } from '../plan/setting.js'
 import type { Executor } from './executor.js'
 import { OpenSource } from './open-source.js'
+import { settlePresumptions } from './presumptions.js'
 import type { Nodes } from './segment.js'
 import { Survey } from './survey.js'
 
@@ -16,10 +17,12 @@ import { Survey } from './survey.js'
 export interface Bound {
   nodes: Nodes
   setting: Setting
+  /** Those that only the run can settle. */
+  presumptions: readonly Presumption[]
 }
 
 export interface BindingContext {
-  host: Host
+  hostFor(stage: string): Host
   executor: Executor
   /** Ends the reading of sources. */
   stopReading: AbortSignal
@@ -43,7 +46,11 @@ function guarded(userFunction: UserFunction): UserFunction {
 }
 
 /** Opens the sources, learns what binding asks about them, and throws every fault that needs no rows. */
-export async function bindFlow(plan: Plan, { host, executor, stopReading, sources }: BindingContext): Promise<Bound> {
+export async function bindFlow(
+  plan: Plan,
+  { hostFor, executor, stopReading, sources }: BindingContext,
+): Promise<Bound> {
+  Faults.throwAny(plan.delivery === 'exactly-once' ? unfitForExactlyOnce(plan) : [])
   const faults: Fault[] = []
   const attempt = (stage: string, work: () => Promise<unknown>) =>
     work().catch((thrown) => void faults.push(Fault.of(thrown, stage)))
@@ -52,17 +59,18 @@ export async function bindFlow(plan: Plan, { host, executor, stopReading, source
   const shared = new Map<string, unknown>()
   for (const stage of plan.stages) {
     await attempt(stage.id, async () => {
-      if (stage.kind === 'operator') shared.set(stage.id, await stage.definition.prepare?.(stage.options, host))
-      if (stage.kind !== 'source') return
+      const host = hostFor(stage.id)
+      if (stage.kind === 'sink' && faults.length > 0) return
+      if (stage.kind !== 'source') return shared.set(stage.id, await stage.definition.prepare?.(stage.options, host))
       const source = await OpenSource.open(stage, host, executor.buffers, stopReading)
       sources.push(source)
-      const { schema, endless = false, rereadable = false } = source.feed
+      const { schema, hidden, open, endless = false, rereadable = false } = source.feed
       const unlearnt = { notations: new Map(), verdicts: new Map(), fields: [], searched: [], complete: false }
-      knowledge.set(stage.id, { schema, endless, rereadable, ...unlearnt })
+      knowledge.set(stage.id, { schema, hidden, open, endless, rereadable, ...unlearnt })
       if (stage.format?.module) executor.pool.expect(source.feed.size ?? 0)
     })
   }
-  faults.push(...(await clashingTargets(plan, sources, host)))
+  faults.push(...(await clashingTargets(plan, sources, hostFor)))
 
   const globs = new Set(sources.filter(({ identities }) => identities.length > 1).map(({ stage }) => stage.id))
   const facts = { params: plan.params, knowledge, startedAt: Date.now(), functions: plan.functions.map(guarded) }
@@ -71,11 +79,11 @@ export async function bindFlow(plan: Plan, { host, executor, stopReading, source
     const { nodes, faults: found } = bind(plan, { shared, globs }, setting)
     if (setting.inquiry.questions.size === 0) {
       Faults.throwAny([...faults, ...found])
-      return { nodes, setting }
+      return { nodes, setting, presumptions: await settlePresumptions(setting, sources) }
     }
     for (const [id, questions] of setting.inquiry.questions) {
       const source = sources.find(({ stage }) => stage.id === id) as OpenSource
-      const survey = new Survey(source, knowledge.get(id) as Knowledge, executor, host.signal)
+      const survey = new Survey(source, knowledge.get(id) as Knowledge, executor, hostFor(id).signal)
       await survey.answer(questions).catch((thrown) => {
         throw new Faults([...faults, Fault.of(thrown, id)])
       })
@@ -83,14 +91,27 @@ export async function bindFlow(plan: Plan, { host, executor, stopReading, source
   }
 }
 
-async function clashingTargets(plan: Plan, sources: OpenSource[], host: Host): Promise<Fault[]> {
+function unfitForExactlyOnce({ stages }: Plan): Fault[] {
+  const hint = 'It needs one Kafka source with a group, and every sink, rejects and errors too, on the same cluster.'
+  const second = stages.filter(({ kind }) => kind === 'source')[1]
+  return stages
+    .filter((stage) => stage.kind !== 'operator' && (!stage.definition.exactlyOnce || stage === second))
+    .map(({ id }) => new Fault('it cannot take part in exactly-once delivery', { stage: id, hint }))
+}
+
+async function clashingTargets(
+  plan: Plan,
+  sources: OpenSource[],
+  hostFor: BindingContext['hostFor'],
+): Promise<Fault[]> {
   const faults: Fault[] = []
   const users = new Map(
     sources.flatMap(({ identities, stage }) => identities.map((each) => [each, `read by "${stage.id}"`])),
   )
   for (const stage of plan.stages) {
     try {
-      const identity = stage.kind === 'sink' ? await stage.definition.identify?.(stage.options, host) : undefined
+      const identity =
+        stage.kind === 'sink' ? await stage.definition.identify?.(stage.options, hostFor(stage.id)) : undefined
       if (identity === undefined) continue
       const hint = 'Give each output a place of its own, apart from the inputs.'
       if (users.has(identity)) throw new Fault(`${stage.options.to} is also ${users.get(identity)}`, { hint })

@@ -41,6 +41,10 @@ export class ByteSinkReceiver extends SinkReceiver<Uint8Array[], Uint8Array> {
     if (!('batch' in delivery)) return
     this.running.counters.of(this.node.id).rowsIn += delivery.batch.rows.length
     if (this.encoder) return this.encode(delivery.batch)
+    // Deletions have no columns, and so nothing to say about those of the rows to come.
+    if (delivery.batch.tombstones && this.held.batches.length === 0) {
+      return this.encode(delivery.batch, this.bind(this.node.input))
+    }
     const rest = this.held.hold(delivery.batch)
     await (this.held.isFull ? this.settle() : this.tick())
     if (rest.rows.length > 0) await this.encode(rest)
@@ -66,23 +70,28 @@ export class ByteSinkReceiver extends SinkReceiver<Uint8Array[], Uint8Array> {
   /** `complete` says that no rows follow the held ones. */
   private async settle(complete = false): Promise<void> {
     const { definition, options } = this.format
-    const which = definition.writing.storedTypes?.(options)
+    const which = definition.writing.storedTypes?.(options, this.node.shared)
     const sample = (name: string) => ({ judgement: this.held.judge(name), complete })
     this.settled = withStoredTypes(this.held.schema(this.node.input), which, this.running.setting, sample)
-    try {
-      this.encoder = definition.writing.bind(options, makeInput(this.node, this.settled, this.running.setting))
-    } catch (thrown) {
-      throw Fault.of(thrown, this.node.id)
-    }
+    this.encoder = this.bind(this.settled)
     for (const batch of this.held.batches.splice(0)) await this.encode(batch)
   }
 
-  private async encode(batch: Batch): Promise<void> {
+  private bind(schema: Schema): Encoder {
+    const { node, format, running } = this
+    try {
+      return format.definition.writing.bind(format.options, makeInput(node, schema, running.setting), node.shared)
+    } catch (thrown) {
+      throw Fault.of(thrown, node.id)
+    }
+  }
+
+  private async encode(batch: Batch, encoder = this.encoder as Encoder): Promise<void> {
     const { nodes, counters, collector } = this.running
     const emissions = new Emissions(this.node.id, batch)
     const started = performance.now()
     const fitting = this.settled ? withoutStrayFields(batch, this.settled, emissions.fail) : batch
-    const bytes = await (this.encoder as Encoder).encode(fitting, emissions.fail)
+    const bytes = await encoder.encode(fitting, emissions.fail)
     counters.of(this.node.id).busyMilliseconds += performance.now() - started
     await collector.collect(new Segment(nodes).forward(this.node, emissions))
     await this.append(bytes, batch.rows.length - emissions.failedCount)

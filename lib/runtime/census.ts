@@ -1,11 +1,10 @@
-import type { Format } from '../component/format.js'
 import type { Output } from '../component/operator.js'
 import type { Batch } from '../data/batch.js'
 import { type Judgement, judge, mergeJudgements, noJudgement } from '../data/judge.js'
 import { Inquiry, type Knowledge } from '../plan/knowledge.js'
 import { bindSource } from '../plan/source-step.js'
 import type { Declarations } from '../plan/stage-options.js'
-import type { Job } from './job.js'
+import type { Decoder, Job } from './job.js'
 
 /** What to find out about every row of a source, as plain data. */
 export interface CensusForm {
@@ -41,7 +40,7 @@ export function censusTaker({ source, known, declarations, judged }: CensusForm)
   }
 }
 
-export function censusJob(format: Format | undefined, form: CensusForm): Job<CensusReturn> {
+export function censusJob(format: Decoder | undefined, form: CensusForm): Job<CensusReturn> {
   const take = censusTaker(form)
   return { format, keepsBatch: false, process: ({ batch }) => take(batch) }
 }

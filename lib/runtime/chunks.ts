@@ -18,6 +18,14 @@ export class ChunkBuffers {
     return new Uint8Array(buffer, 0, this.chunkBytes)
   }
 
+  /** The bytes in one of these buffers, if they fit, so that no thread needs a copy of its own. */
+  hold(bytes: Uint8Array): Uint8Array {
+    if (bytes.length > 2 * this.chunkBytes) return bytes
+    const held = new Uint8Array(this.take().buffer, 0, bytes.length)
+    copyBytes(bytes, held)
+    return held
+  }
+
   /** Takes back only its own. */
   recycle({ buffer }: Uint8Array): void {
     if (buffer instanceof SharedArrayBuffer) this.free.push(buffer)

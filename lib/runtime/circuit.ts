@@ -4,9 +4,10 @@ import type { Node } from '../plan/node.js'
 import { isErrorsSink } from '../plan/outline.js'
 import type { Plan } from '../plan/plan.js'
 import type { Bound } from './binding.js'
+import { Checkpoints } from './checkpoints.js'
 import { Collector } from './collector.js'
 import type { Counters } from './counters.js'
-import { execute } from './execute.js'
+import { type Done, execute } from './execute.js'
 import type { Executor } from './executor.js'
 import type { Job } from './job.js'
 import { segmentJob } from './jobs.js'
@@ -38,24 +39,28 @@ export class Circuit {
   readonly operators: OperatorReceiver[] = []
   private readonly sinks: OpenSink[] = []
   private readonly running: Running
-  private readonly endless: boolean
-  /** How far each source has come since the last checkpoint. */
-  private readonly positions = new Map<OpenSource, unknown>()
+  private readonly checkpoints: Checkpoints
+  /** The run commits many times, so its sinks add to what is there. */
+  private readonly appends: boolean
+  /** A stage that emits nothing until the end, and so rules out any checkpoint before it. */
+  private readonly holder: string | undefined
   private lastTurn: Promise<unknown> = Promise.resolve()
   private ticker?: NodeJS.Timeout
-  private checkpointStarted = 0
   private committed = false
 
   constructor(private readonly parts: CircuitParts) {
-    const { plan, bound, counters, host, fail } = parts
+    const { plan, bound, counters, host, fail, sources } = parts
     const errors = plan.stages.find(isErrorsSink)
     const limit = errors && { stage: errors.id, max: (errors.options.max as number) ?? Number.POSITIVE_INFINITY }
     const collector = new Collector(bound.nodes, counters, limit, host.signal)
     this.running = { ...bound, counters, collector, host, fail }
-    this.endless = plan.stages.some(({ kind, id }) => kind === 'sink' && bound.nodes.get(id)?.endless)
+    this.checkpoints = new Checkpoints(this.sinks, this.running)
+    const isEndless = plan.stages.some(({ kind, id }) => kind === 'sink' && bound.nodes.get(id)?.endless)
+    this.appends = isEndless || sources.some(({ feed }) => feed.resumes)
+    this.holder = [...bound.nodes.values()].find(({ step }) => step?.holdsRows)?.id
   }
 
-  /** Opens the sinks. */
+  /** Opens the sinks, and then starts the sources. */
   async open(): Promise<void> {
     const { running } = this
     for (const stage of this.parts.plan.stages) {
@@ -66,7 +71,7 @@ export class Circuit {
         running.collector.receivers.set(stage.id, operator)
       }
       if (stage.kind !== 'sink') continue
-      const sink = await openSink(stage, this.endless, running).catch((thrown) => {
+      const sink = await openSink(stage, this.appends, running).catch((thrown) => {
         throw Fault.of(thrown, stage.id)
       })
       if (!sink) continue
@@ -75,6 +80,11 @@ export class Circuit {
       // The run may have been torn down while this one was opening.
       if (running.host.signal.aborted) await sink.abort(running.host.signal.reason)
       running.host.signal.throwIfAborted()
+    }
+    for (const { feed, stage, stopped } of this.parts.sources) {
+      await feed.start?.([...running.setting.inquiry.fieldsNamed], stopped).catch((thrown) => {
+        throw Fault.of(thrown, stage.id)
+      })
     }
   }
 
@@ -88,15 +98,15 @@ export class Circuit {
     await this.inTurn(async () => {
       clearTimeout(this.ticker)
       this.ticker = undefined
-      await this.flush('end')
-      if (!this.endless) checkPresumptions(bound.setting.inquiry.presumptions, counters)
-      await this.prepare(true)
+      await this.checkpoints.flush('end')
+      if (!this.appends) checkPresumptions(bound.presumptions, counters)
+      await this.checkpoints.prepare(true)
     })
   }
 
   /** Publishes what `flow` has prepared. */
   async finish(): Promise<void> {
-    await this.commit(true)
+    await this.checkpoints.commit(true)
     this.committed = true
   }
 
@@ -116,23 +126,16 @@ export class Circuit {
   }
 
   private async read(source: OpenSource): Promise<void> {
-    const { executor, counters, sources } = this.parts
-    const { collector } = this.running
+    const { executor, counters } = this.parts
     const { id } = source.stage
     const totals = counters.of(id)
-    const isNeeded = ({ stage }: OpenSource) => collector.demand.lastNeededLine(stage.id) === undefined
     try {
       for await (const done of execute(source.read(), this.jobOf(source), executor, source.stopped)) {
         placeAt(done.value, done.firstLine)
         totals.busyMilliseconds += done.decodingMilliseconds
         counters.addBytes(id, 'in', done.bytesRead)
         const started = performance.now()
-        await this.inTurn(async () => {
-          if (!isNeeded(source)) return
-          await collector.collect(done.value)
-          for (const each of sources) if (!isNeeded(each)) each.stop()
-          if (done.position !== undefined) this.positions.set(source, done.position)
-        })
+        await this.inTurn(() => this.collect(source, done))
         done.inUse = Promise.all(this.sinks.map((sink) => sink.written))
         totals.backpressureMilliseconds += performance.now() - started
       }
@@ -141,6 +144,29 @@ export class Circuit {
       await Promise.allSettled(this.sinks.map((sink) => sink.drained()))
       throw thrown instanceof ReaderGone ? thrown : Fault.of(thrown, id)
     }
+  }
+
+  private async collect(source: OpenSource, { value, marks, firstLine }: Done<Outcome>): Promise<void> {
+    const { collector } = this.running
+    const lastNeededLine = ({ stage }: OpenSource) => collector.demand.lastNeededLine(stage.id)
+    const { feed } = source
+    const started = performance.now()
+    const isStale = marks.position !== undefined && feed.holds?.(marks.position) === false
+    if (lastNeededLine(source) === undefined && !isStale) {
+      await collector.collect(value)
+      // A commit covers only the rows that went all the way.
+      const line = lastNeededLine(source)
+      const position = line === undefined ? marks.position : marks.positionAfter?.(line - firstLine)
+      if (position !== undefined) this.checkpoints.positions.set(feed, position)
+      for (const each of this.parts.sources) if (lastNeededLine(each) !== undefined) each.stop()
+    }
+    const milliseconds = performance.now() - started
+    if (marks.checkpoint === 'urgent' && this.holder) {
+      const hint = `Stage "${this.holder}" holds rows until the end, so run one copy of this flow, and run it again.`
+      throw new Fault('the partitions were taken away before their rows could be committed', { hint })
+    }
+    if (marks.checkpoint && this.appends && !this.holder) await this.checkpoints.take()
+    marks.onDone?.(milliseconds)
   }
 
   private jobOf({ stage }: OpenSource): Job<Outcome> {
@@ -158,31 +184,10 @@ export class Circuit {
     const tick = async () => {
       // The last checkpoint has had its turn.
       if (!this.ticker) return
-      if (this.endless) {
-        await this.flush('checkpoint')
-        await this.prepare(false)
-        await this.commit(false)
-      } else for (const sink of this.sinks) await sink.tick()
+      if (this.appends && !this.holder) await this.checkpoints.take()
+      else for (const sink of this.sinks) await sink.tick()
       if (!this.running.host.signal.aborted) this.tickLater()
     }
     this.ticker = setTimeout(() => this.inTurn(tick).catch(this.parts.fail), TICK_MILLISECONDS)
-  }
-
-  /** Receivers are in the plan's order, so each is flushed after all that can send it rows. */
-  private async flush(why: 'checkpoint' | 'end'): Promise<void> {
-    this.checkpointStarted = performance.now()
-    for (const receiver of this.running.collector.receivers.values()) await receiver.flush(why)
-  }
-
-  private async prepare(last: boolean): Promise<void> {
-    await Promise.all(this.sinks.map((sink) => sink.prepare({ last })))
-    this.running.host.signal.throwIfAborted()
-  }
-
-  private async commit(last: boolean): Promise<void> {
-    for (const sink of this.sinks) await sink.commit({ last })
-    for (const [{ feed }, position] of this.positions) await feed.commit?.(position)
-    this.positions.clear()
-    this.parts.counters.onCheckpoint?.((performance.now() - this.checkpointStarted) / 1000)
   }
 }

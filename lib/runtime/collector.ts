@@ -4,7 +4,7 @@ import { quoted } from '../data/problem.js'
 import type { Counters } from './counters.js'
 import { Demand } from './demand.js'
 import { batchOfFailures } from './error-rows.js'
-import { addTo, type Delivery, type Failure, type Outcome } from './outcome.js'
+import { addTo, type Delivery, type Failure, type Outcome, placeOf } from './outcome.js'
 import { type Nodes, Segment } from './segment.js'
 
 /** A stage on the main thread. It gets one delivery at a time, and makes its sender wait while it has no room. */
@@ -18,8 +18,9 @@ export interface ErrorLimit {
   max: number
 }
 
-function faultOf({ stage, source, position, message, record }: Failure, hint: string): Fault {
-  return new Fault(`${source}:${position}: ${message}\n    in the record ${quoted(record)}`, { stage, hint })
+function faultOf(failure: Failure, hint: string): Fault {
+  const { stage, source, message, record } = failure
+  return new Fault(`${source}:${placeOf(failure)}: ${message}\n    in the record ${quoted(record)}`, { stage, hint })
 }
 
 /** Gives outcomes their effects, in order: it counts, hands rows to the main thread's stages, and makes error rows. */
@@ -68,7 +69,11 @@ export class Collector {
     for (const delivery of deliveries) {
       this.signal.throwIfAborted()
       if ('batch' in delivery && delivery.batch.rows.length === 0) continue
-      await this.receivers.get(delivery.stage)?.receive(delivery)
+      const node = this.nodes.get(delivery.stage)
+      if ('batch' in delivery && delivery.batch.tombstones && node && node.dropsTombstones !== false) {
+        if (node.step && !node.step.holdsRows) await this.receivers.get(node.id)?.flush('checkpoint')
+        await this.collect(new Segment(this.nodes).passBy(node, delivery.batch))
+      } else await this.receivers.get(delivery.stage)?.receive(delivery)
     }
   }
 

@@ -13,6 +13,8 @@ export interface StageCounters extends Counts {
 
 export class Counters {
   readonly stages = new Map<string, StageCounters>()
+  /** Gets the name of what a stage counts itself, each time that it does. */
+  onOwnCount?: (name: string) => void
   /** Gets each checkpoint's duration. */
   onCheckpoint?: (seconds: number) => void
 
@@ -39,6 +41,11 @@ export class Counters {
     if (count > 0) bytes[direction] = (bytes[direction] ?? 0) + count
   }
 
+  count(stage: string, name: string, result: string, amount: number): void {
+    countOwn(this.of(stage), name, result, amount)
+    this.onOwnCount?.(name)
+  }
+
   add(counts: ReadonlyMap<string, Counts>): void {
     for (const [stage, { rowsIn, rowsOut, dropped, own, busyMilliseconds, names }] of counts) {
       const totals = this.of(stage)
@@ -46,7 +53,7 @@ export class Counters {
       totals.busyMilliseconds += busyMilliseconds
       for (const [port, rows] of rowsOut) addTo(totals.rowsOut, port, rows)
       for (const [port, rows] of dropped) addTo(totals.dropped, port, rows)
-      for (const [name, results] of own) for (const [result, amount] of results) countOwn(totals, name, result, amount)
+      for (const [name, results] of own) for (const [result, amount] of results) this.count(stage, name, result, amount)
       for (const name of names) if (totals.names.size < MOST_NAMES) totals.names.add(name)
     }
   }

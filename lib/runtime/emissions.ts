@@ -4,7 +4,7 @@ import { isOutage } from '../component/outage.js'
 import { type Batch, lineOf, withRows } from '../data/batch.js'
 import type { Fail, Problem } from '../data/problem.js'
 import { rowsMarked } from '../data/rows.js'
-import { recordOf } from './error-rows.js'
+import { failureOf } from './error-rows.js'
 import type { Failure } from './outcome.js'
 
 export interface Emitted {
@@ -69,11 +69,7 @@ export class Emissions implements Output {
     const sound = (batch: Batch) =>
       failed && batch.origin === input?.origin ? withRows(batch, rowsMarked(batch.rows, failed, 0)) : batch
     const emitted = this.emitted.map(({ port, batch }) => ({ port, batch: sound(batch) }))
-    const failures = problems.map(({ row, problem: { code, message } }) => {
-      const batch = input as Batch
-      const { source } = batch.origin
-      return { stage, code, message, source, position: lineOf(batch, row), record: recordOf(batch, row) }
-    })
+    const failures = problems.map(({ row, problem }) => failureOf(stage, input as Batch, row, problem))
     this.emitted = []
     this.problems = []
     this.digests = []

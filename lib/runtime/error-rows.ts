@@ -1,19 +1,21 @@
 import { isUtf8 } from 'node:buffer'
-import { type Batch, noColumns } from '../data/batch.js'
+import { type Batch, lineOf } from '../data/batch.js'
 import { bufferOf } from '../data/convert.js'
 import { formatJson } from '../data/json.js'
+import { messageAt, ORIGINAL_MESSAGE } from '../data/messages.js'
 import { objectsOf } from '../data/objects.js'
+import type { Problem } from '../data/problem.js'
 import { allRows } from '../data/rows.js'
-import { newVector, setValue } from '../data/vector.js'
+import { valuesOf } from '../data/vector.js'
 import { errorSchema } from '../plan/bind.js'
-import type { Failure } from './outcome.js'
+import { type Failure, placeOf } from './outcome.js'
 
 /** A row's record as it came: its text, base64 if it is binary, or the JSON of an object. */
-export function recordOf(batch: Batch, row: number): string {
+function recordOf(batch: Batch, row: number): string {
   const { records } = batch.origin
   if (records.kind === 'bytes') {
     const bytes = bufferOf(records.bytes).subarray(records.bounds[2 * row], records.bounds[2 * row + 1])
-    return bytes.toString(isUtf8(bytes) ? 'utf8' : 'base64')
+    return bytes.toString(isUtf8(bytes) && !bytes.includes(0) ? 'utf8' : 'base64')
   }
   const [object] = objectsOf({ ...batch, columns: records.columns }, Int32Array.of(row))
   try {
@@ -23,18 +25,39 @@ export function recordOf(batch: Batch, row: number): string {
   }
 }
 
+/** `record` is given for one that never became a row, and `row` is then its line within the batch. */
+export function failureOf(
+  stage: string,
+  batch: Batch,
+  row: number,
+  { code, message }: Problem,
+  record?: string,
+): Failure {
+  const { source, firstLine, messages, records } = batch.origin
+  const position = record === undefined ? lineOf(batch, row) : firstLine + row
+  if (!messages || records.kind !== 'bytes') {
+    return { stage, code, message, source, position, record: record ?? recordOf(batch, row) }
+  }
+  const original = messageAt(messages, records, row)
+  if (batch.tombstones) original.value = null
+  return { stage, code, message, source: original.topic, position, record: recordOf(batch, row), original }
+}
+
 /** Error rows for failures of one source. They keep the places of the rows that they stand for. */
 export function batchOfFailures(failures: readonly Failure[]): Batch {
   const size = failures.length
   const columns = new Map(
     errorSchema.columns.map(({ name, type }) => {
-      const vector = newVector(type, size)
-      for (const [row, failure] of failures.entries()) setValue(vector, row, failure[name as keyof Failure])
-      return [name, vector]
+      const cellOf = (failure: Failure) => (name === 'position' ? placeOf(failure) : failure[name as keyof Failure])
+      return [name, valuesOf(type as 'text' | 'json', failures.map(cellOf))]
     }),
   )
   const [{ source, position: firstLine }] = failures
   const lines = Int32Array.from(failures, ({ position }) => position - firstLine)
   const origin = { source, firstLine, lines, records: { kind: 'columns', columns } } as const
-  return { size, rows: allRows(size), columns, hidden: noColumns, origin }
+  const originals = valuesOf(
+    'json',
+    failures.map(({ original }) => original ?? null),
+  )
+  return { size, rows: allRows(size), columns, hidden: new Map([[ORIGINAL_MESSAGE, originals]]), origin }
 }

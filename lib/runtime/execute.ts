@@ -1,5 +1,6 @@
 import { Fault } from '../component/errors.js'
 import { type Chunk, recordTooLong } from '../component/format.js'
+import type { Marks } from '../component/source.js'
 import { joinBytes } from '../data/byte-writer.js'
 import type { Executor } from './executor.js'
 import { type Job, type Processed, processChunk, type Thrown } from './job.js'
@@ -15,7 +16,7 @@ export interface Done<Value> {
   firstLine: number
   decodingMilliseconds: number
   bytesRead: number
-  position: unknown
+  marks: Marks
   /** Settles once the value's bytes have been written. Until it does, their buffer is not used again. */
   inUse?: Promise<unknown>
 }
@@ -36,7 +37,7 @@ export async function* execute<Value>(
     bytesRead += piece.bytesRead ?? 0
     const done =
       'chunk' in piece ? joiner.accept(piece.chunk, result) : { ...(result as Processed<Value>), firstLine: 0 }
-    const given: Done<Value> | undefined = done && { ...done, bytesRead, position: piece.position }
+    const given: Done<Value> | undefined = done && { ...done, bytesRead, marks: piece }
     try {
       if (given) yield given
     } finally {

@@ -1,6 +1,13 @@
 import type { ModuleExport } from '../catalog.js'
 import { Fault, type FaultDetails } from '../component/errors.js'
-import { type Chunk, type Decoded, type DecodedChunk, type Format, recordTooLong } from '../component/format.js'
+import {
+  type Chunk,
+  type Decoded,
+  type DecodedChunk,
+  type Format,
+  type RecordFormat,
+  recordTooLong,
+} from '../component/format.js'
 import { joinBytes } from '../data/byte-writer.js'
 import { withScratch } from '../data/scratch.js'
 import type { Wiring } from '../plan/node.js'
@@ -8,10 +15,12 @@ import type { Facts } from '../plan/setting.js'
 import type { CensusForm } from './census.js'
 import { roomAfter } from './chunks.js'
 
+export type Decoder = Format | RecordFormat
+
 /** Something to do to each piece of a source. It has no side effects. */
 export interface Job<Value> {
-  format: Format | undefined
-  process(decoded: Decoded): Value
+  format: Decoder | undefined
+  process(decoded: Decoded & Pick<DecodedChunk, 'following'>): Value
   /** Its value refers to the batch, so it gets a copy of the chunk and fresh arrays. */
   keepsBatch: boolean
   /** How a worker makes the same job. Without it, the job stays on the main thread. */
@@ -47,7 +56,7 @@ function refuseLongRecords({ batch, bad = [], consumed }: DecodedChunk, { maxRec
 export function processChunk<Value>(job: Job<Value>, chunk: Chunk): Processed<Value> | Thrown {
   function work(bytes: Uint8Array): Processed<Value> {
     const started = performance.now()
-    const decoded = (job.format as Format).reading.decode({ ...chunk, bytes })
+    const decoded = (job.format as Decoder).reading.decode({ ...chunk, bytes })
     const decodingMilliseconds = performance.now() - started
     refuseLongRecords(decoded, chunk)
     return { value: job.process(decoded), consumed: decoded.consumed, lines: decoded.lines, decodingMilliseconds }

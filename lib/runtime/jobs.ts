@@ -4,15 +4,20 @@ import { Inquiry } from '../plan/knowledge.js'
 import { bindNode, type Node } from '../plan/node.js'
 import { loadExport } from '../plan/parts.js'
 import { censusJob } from './census.js'
-import type { Job, Order } from './job.js'
+import type { Decoder, Job, Order } from './job.js'
 import type { Outcome } from './outcome.js'
 import { type Nodes, Segment, segmentFrom } from './segment.js'
 
-export function segmentJob(source: Node, nodes: Nodes, format: Format | undefined): Job<Outcome> {
+export function segmentJob(source: Node, nodes: Nodes, format: Decoder | undefined): Job<Outcome> {
   return {
     format,
     keepsBatch: segmentFrom(source, nodes).deliversBatches,
-    process: (decoded) => new Segment(nodes).enter(source, decoded),
+    process(decoded) {
+      const segment = new Segment(nodes)
+      segment.enter(source, decoded)
+      for (const next of decoded.following ?? []) segment.enter(source, next)
+      return segment.outcome
+    },
   }
 }
 

@@ -12,11 +12,12 @@ export type OpenSink = RowSinkReceiver | ByteSinkReceiver
 export async function openSink(stage: SinkStage, endless: boolean, running: Running): Promise<OpenSink | undefined> {
   const { definition, options, format } = stage
   const node = running.nodes.get(stage.id) as Node
-  const host = { ...running.host, schema: node.input, endless }
+  const host = { ...running.host, schema: node.input, prepared: node.shared, endless }
   if (definition.carries === 'rows') return new RowSinkReceiver(node, await definition.open(options, host), running)
   if (definition.carries === 'nothing' || !format) return undefined
 
-  const compress = isGzipName(options.to) && (await import('./gzip-writer.js')).gzipWriter
+  const compress =
+    definition.carries === 'bytes' && isGzipName(options.to) && (await import('./gzip-writer.js')).gzipWriter
   if (compress && endless) {
     throw new Fault('an endless flow adds to its files, which gzip does not allow', { hint: 'Leave out the .gz.' })
   }

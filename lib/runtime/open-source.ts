@@ -1,7 +1,7 @@
 import { inspect } from 'node:util'
-import type { BadRecord, Chunk, Decoded } from '../component/format.js'
+import type { BadRecord, Chunk, Decoded, Format } from '../component/format.js'
 import type { Host } from '../component/host.js'
-import type { Feed, Piece } from '../component/source.js'
+import type { Feed, Marks, Piece } from '../component/source.js'
 import { QUIET_MILLISECONDS, settlesWithin, whenAborted } from '../component/waiting.js'
 import { joinBytes } from '../data/byte-writer.js'
 import { batchOfObjects, isRow } from '../data/objects.js'
@@ -13,7 +13,7 @@ import type { ChunkBuffers } from './chunks.js'
 /** A pipe that trickles is never quiet, so the wait for its sample has a limit too. */
 const LONGEST_SAMPLING_MILLISECONDS = 3 * QUIET_MILLISECONDS
 
-export type SourcePiece = (Decoded | { chunk: Chunk }) & Pick<Piece, 'position' | 'bytesRead'>
+export type SourcePiece = (Decoded | { chunk: Chunk }) & Marks
 
 function decodeObjects(objects: readonly unknown[], source: string, firstLine: number): Decoded {
   const bad: BadRecord[] = []
@@ -42,6 +42,7 @@ export class OpenSource {
     readonly feed: Feed,
     /** What it reads, in terms that a sink's target can be compared with. */
     readonly identities: readonly (string | undefined)[],
+    private readonly buffers: ChunkBuffers,
     stopReading: AbortSignal,
   ) {
     whenAborted(stopReading, () => this.stop())
@@ -59,11 +60,12 @@ export class OpenSource {
   /** `signal` ends the reading, which for an endless flow comes before the teardown. */
   static async open(stage: SourceStage, host: Host, buffers: ChunkBuffers, signal: AbortSignal): Promise<OpenSource> {
     const { definition, options, format } = stage
-    if (definition.carries === 'rows') return new OpenSource(stage, await definition.open(options, host), [], signal)
+    if (definition.carries !== 'bytes')
+      return new OpenSource(stage, await definition.open(options, host), [], buffers, signal)
     const inputs = await definition.open(options, host)
     const { definition: codec, options: formatOptions } = format as NonNullable<typeof format>
     const feed = await openByteFeed(inputs, {
-      format: codec,
+      format: codec as Format,
       formatOptions,
       encoding: options.encoding as string | undefined,
       maxRecordBytes: options.maxRecordBytes as number,
@@ -72,7 +74,7 @@ export class OpenSource {
       host,
     })
     const identities = inputs.map(({ identity }) => identity)
-    return new OpenSource(stage, feed, identities, signal)
+    return new OpenSource(stage, feed, identities, buffers, signal)
   }
 
   /**
@@ -81,6 +83,10 @@ export class OpenSource {
    */
   async *look(state: { hasRows: boolean; cutShort: boolean }): AsyncGenerator<SourcePiece> {
     if (this.feed.rereadable) return yield* this.pieces()
+    if (this.feed.sample) {
+      state.cutShort = true
+      return yield* this.pieces(await this.feed.sample())
+    }
     this.once ??= { iterator: this.pieces(), kept: [] }
     const { iterator, kept } = this.once
     let patience = LONGEST_SAMPLING_MILLISECONDS
@@ -120,10 +126,12 @@ export class OpenSource {
     this.once?.iterator.return?.().catch(() => {})
   }
 
-  private async *pieces(): AsyncGenerator<SourcePiece> {
+  private async *pieces(from: ReturnType<Feed['read']> = this.feed.read(this.stopped)): AsyncGenerator<SourcePiece> {
     let line = 1
-    for await (const piece of this.feed.read(this.stopped)) {
-      if (!('objects' in piece)) yield piece
+    for await (const piece of from) {
+      if ('chunk' in piece && this.stage.definition.carries === 'records') {
+        yield { ...piece, chunk: { ...piece.chunk, bytes: this.buffers.hold(piece.chunk.bytes) } }
+      } else if (!('objects' in piece)) yield piece
       else {
         const { objects, ...marks } = piece
         yield { ...decodeObjects(objects, this.stage.id, line), ...marks }

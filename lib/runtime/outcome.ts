@@ -1,4 +1,5 @@
 import type { Batch } from '../data/batch.js'
+import type { Message } from '../data/messages.js'
 
 /** What a segment made of some rows. It is plain data: nothing has been written or counted yet. */
 export interface Outcome {
@@ -15,7 +16,7 @@ export type Delivery = { stage: string } & (
   | { digest: unknown; firstLine: number }
 )
 
-/** A row that could not be processed. Its fields are the columns of an error row. */
+/** A row that could not be processed. Its fields are the columns of an error row, but for `original`. */
 export interface Failure {
   stage: string
   code: string
@@ -23,7 +24,13 @@ export interface Failure {
   source: string
   position: number
   record: string
+  /** For a row from a topic, whose `position` only puts it in order. */
+  original?: Message
 }
+
+/** The line, or on a topic `partition:offset`. */
+export const placeOf = ({ position, original }: Failure): number | string =>
+  original ? `${original.partition}:${original.offset}` : position
 
 export interface Counts {
   rowsIn: number

@@ -1,7 +1,29 @@
 import { Fault } from '../component/errors.js'
 import { namesMatching, suggestName } from '../data/names.js'
+import { Faults } from '../plan/flow-error.js'
 import type { Presumption } from '../plan/knowledge.js'
+import type { Setting } from '../plan/setting.js'
 import { type Counters, MOST_NAMES } from './counters.js'
+import type { OpenSource } from './open-source.js'
+
+/**
+ * Checks names against the sources that offer a sample for it, so that a slip cannot drop every row of a run that never
+ * ends. Gives the presumptions about other stages.
+ */
+export async function settlePresumptions({ inquiry, knowledge }: Setting, sources: readonly OpenSource[]) {
+  const feedOf = (id: string) => sources.find(({ stage }) => stage.id === id)?.feed
+  const isSampled = ({ openAt }: Presumption) => openAt.length > 0 && openAt.every((id) => feedOf(id)?.sample)
+  const faults: Fault[] = []
+  for (const { name, openAt, details } of inquiry.presumptions.filter(isSampled)) {
+    const seen = openAt.flatMap((id) => knowledge.get(id)?.fields ?? [])
+    const proven = (await Promise.all(openAt.map((id) => feedOf(id)?.proven?.() ?? []))).flat()
+    if (seen.length === 0 || namesMatching(name, [...seen, ...proven]).length > 0) continue
+    const hint = `${suggestName(name, seen, 'fields')} If it is just rare, declare it in columns.`
+    faults.push(new Fault(`none of the newest records has a field ${name}`, { ...details, hint }))
+  }
+  Faults.throwAny(faults)
+  return inquiry.presumptions.filter((presumption) => !isSampled(presumption))
+}
 
 /** Fails a run in which rows came and none had a column that the flow names, since the name is then a slip. */
 export function checkPresumptions(presumptions: readonly Presumption[], counters: Counters): void {

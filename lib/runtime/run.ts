@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events'
 import { Fault, ReaderGone } from '../component/errors.js'
-import type { Host } from '../component/host.js'
+import type { Host, LogLevel } from '../component/host.js'
 import { unlessAborted, whenAborted } from '../component/waiting.js'
 import type { Plan } from '../plan/plan.js'
 import { type Bound, bindFlow } from './binding.js'
@@ -18,6 +18,14 @@ export interface RunSettings {
   drainTimeout?: number
   /** Says that whoever was reading the rows has left. */
   readerGone?: AbortSignal
+  onLog?(entry: LogEntry): void
+}
+
+export interface LogEntry {
+  level: LogLevel
+  message: string
+  stage?: string
+  [field: string]: unknown
 }
 
 export type Phase = 'binding' | 'running' | 'draining' | 'ended'
@@ -33,6 +41,7 @@ export class Run {
   private readonly reading = new AbortController()
   private readonly sources: OpenSource[] = []
   private readonly host: Host
+  private readonly shared = new Map<string, { close(): unknown }>()
   private circuit?: Circuit
   private drainTimer?: NodeJS.Timeout
 
@@ -46,13 +55,21 @@ export class Run {
     whenAborted(settings.readerGone, () => this.fail(new ReaderGone()))
     whenAborted(executor.pool.failed, () => this.fail(executor.pool.failed.reason))
     this.counters = new Counters(plan.stages)
-    this.host = { directory: plan.directory, signal, note: (message) => void this.notes.add(message) }
+    this.host = this.hostFor(undefined)
   }
 
   /** The bytes that the sources hold, if they all know. */
   get totalBytes(): number | undefined {
     const total = this.sources.reduce((sum, { feed }) => sum + (feed.size ?? Number.NaN), 0)
     return total > 0 ? total : undefined
+  }
+
+  get isReady(): boolean {
+    return this.phase === 'running' && this.sources.every(({ feed }) => feed.isReady ?? true)
+  }
+
+  get lag(): { stage: string; topic: string; partition: number; lag: number }[] {
+    return this.sources.flatMap(({ stage, feed }) => feed.lag?.().map((each) => ({ stage: stage.id, ...each })) ?? [])
   }
 
   /** A sink that is down makes a run wait, but not stuck. */
@@ -94,22 +111,40 @@ export class Run {
   }
 
   private readonly stop = (): void => {
-    const { signal, drainTimeout = 25_000 } = this.settings
+    const { signal } = this.settings
+    const { drainTimeout } = this.host.flow
     if (!this.sources.some(({ feed }) => feed.endless)) {
       const aborted = new Error('the run was aborted, and published nothing', { cause: signal?.reason })
       this.fail(Object.assign(aborted, { name: 'AbortError', code: 'ABORT_ERR' }))
       return
     }
     this.phase = 'draining'
+    this.host.log('info', 'draining')
     this.reading.abort()
     const hint = 'Rows since the last checkpoint are not committed. Raise drainTimeout if the flow is just slow.'
     const late = () => this.fail(new Fault(`the flow did not drain within ${drainTimeout / 1000} s`, { hint }))
     this.drainTimer = setTimeout(late, drainTimeout)
   }
 
+  private readonly hostFor = (stage: string | undefined): Host => {
+    const { plan, settings, shared } = this
+    return {
+      directory: plan.directory,
+      signal: this.teardown.signal,
+      flow: { name: plan.name, delivery: plan.delivery, drainTimeout: settings.drainTimeout ?? 25_000 },
+      note: (message) => void this.notes.add(message),
+      log: (level, message, fields) => settings.onLog?.({ level, message, ...(stage && { stage }), ...fields }),
+      count: (...counted) => stage && this.counters.count(stage, ...counted),
+      share<T extends { close(): unknown }>(key: string, make: () => T) {
+        if (!shared.has(key)) shared.set(key, make())
+        return shared.get(key) as T
+      },
+    }
+  }
+
   private bind(): Promise<Bound> {
-    const { plan, host, executor, sources } = this
-    return this.refusing(bindFlow(plan, { host, executor, sources, stopReading: this.reading.signal }))
+    const { plan, hostFor, executor, sources } = this
+    return this.refusing(bindFlow(plan, { hostFor, executor, sources, stopReading: this.reading.signal }))
   }
 
   /** What goes wrong before any row has moved is a refusal of the flow. */
@@ -133,6 +168,8 @@ export class Run {
       this.fail(new Error('the run has ended'))
       const closing = this.sources.map((source) => source.close())
       await Promise.allSettled([...closing, this.circuit?.close(this.host.signal.reason)])
+      // Last opened, first closed.
+      for (const each of [...this.shared.values()].reverse()) await Promise.allSettled([each.close()])
       this.phase = 'ended'
     }
   }

@@ -4,6 +4,7 @@ import type { Batch } from '../data/batch.js'
 import type { Node } from '../plan/node.js'
 import { align } from '../plan/union.js'
 import { Emissions, type Emitted } from './emissions.js'
+import { failureOf } from './error-rows.js'
 import { allLinks, onLink } from './links.js'
 import { addTo, type Counts, countOwn, newCounts, newOutcome, type Outcome } from './outcome.js'
 
@@ -23,12 +24,10 @@ export class Segment {
     const counts = this.countsOf(source.id)
     counts.rowsIn += bad.length + blank
     if (blank > 0) addTo(counts.dropped, 'blank', blank)
-    for (const { line, record, problem } of bad) {
-      const { source: name, firstLine } = batch.origin
-      const { code, message } = problem
-      this.outcome.failures.push({ stage: source.id, code, message, source: name, position: firstLine + line, record })
-    }
-    if (batch.rows.length > 0) this.run(source, batch)
+    for (const { line, record, problem } of bad)
+      this.outcome.failures.push(failureOf(source.id, batch, line, problem, record))
+    if (batch.tombstones) this.passBy(source, batch)
+    else if (batch.rows.length > 0) this.run(source, batch)
     return this.outcome
   }
 
@@ -36,9 +35,24 @@ export class Segment {
   send(stages: readonly string[], batch: Batch): Outcome {
     for (const stage of stages) {
       const node = this.nodes.get(stage)
-      const aligned = node?.aligns ? align(batch, node.input) : batch
-      if (node?.inSegment) this.run(node, aligned)
+      const aligned = node?.aligns && !batch.tombstones ? align(batch, node.input) : batch
+      // A step with a half on the main thread may still be holding the rows that came before a deletion.
+      const runsHere = node?.inSegment && !(batch.tombstones && node.step?.absorb)
+      if (runsHere && batch.tombstones && (node.step || node.dropsTombstones)) this.passBy(node, batch)
+      else if (runsHere) this.run(node, aligned)
       else this.outcome.deliveries.push({ stage, batch: aligned })
+    }
+    return this.outcome
+  }
+
+  /** Takes deletions past a stage: down `out` and every link, or at a sink that cannot write them, nowhere. */
+  passBy(node: Node, batch: Batch): Outcome {
+    const counts = this.countsOf(node.id)
+    counts.rowsIn += batch.rows.length
+    if (node.dropsTombstones || node.step?.holdsRows) addTo(counts.dropped, 'tombstone', batch.rows.length)
+    else {
+      const hasOut = node.links.length === 0 || node.consumers.has('out')
+      for (const port of [...node.links, ...(hasOut ? ['out'] : [])]) this.leave(node, { port, batch })
     }
     return this.outcome
   }

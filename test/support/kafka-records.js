@@ -1,10 +1,10 @@
 // Records as the Java peer gives and takes them, to and from the codec's byte ranges.
 
 import { buildBatches } from '../../dist/connectors/kafka/codec/build-batches.js'
-import { readHeaders, writeHeaders } from '../../dist/connectors/kafka/codec/headers.js'
 import { indexRecords } from '../../dist/connectors/kafka/codec/index-records.js'
 import { recordCountOf, stamp } from '../../dist/connectors/kafka/codec/layout.js'
 import { ByteWriter, joinBytes, viewOf } from '../../dist/lib/data/byte-writer.js'
+import { readHeaders, writeHeaders } from '../../dist/lib/data/headers.js'
 
 function rangesOf(items, write) {
   const out = new ByteWriter()

@@ -1,5 +1,6 @@
 import { viewOf } from '../../../lib/data/byte-writer.js'
 import { allocate } from '../../../lib/data/scratch.js'
+import { putVarint, varintSize } from '../../../lib/data/varint.js'
 import { codecs } from './compressions.js'
 import { AT, MAGIC, setLong } from './layout.js'
 import {
@@ -10,7 +11,6 @@ import {
   type OutgoingRecords,
   type Ranges,
 } from './types.js'
-import { putVarint, varintSize } from './varint.js'
 
 /** From this many bytes on, a call to `set` is faster than a loop over words, in spite of the view that it needs. */
 const LONG_COPY = 256

@@ -1,12 +1,12 @@
 import { Fault, messageOf } from '../../../lib/component/errors.js'
 import { joinBytes, viewOf } from '../../../lib/data/byte-writer.js'
+import { checkHeaders } from '../../../lib/data/headers.js'
 import { allocate } from '../../../lib/data/scratch.js'
+import { VarintReader } from '../../../lib/data/varint.js'
 import { TooLarge } from '../../compression.js'
 import { codecs } from './compressions.js'
-import { checkHeaders } from './headers.js'
 import { AT, ATTRIBUTE, checksumOf, endOfBatch, getLong, MAGIC } from './layout.js'
 import { COMPRESSIONS, NULL_BOUND, type RecordIndex, type RecordSet } from './types.js'
-import { VarintReader } from './varint.js'
 
 const MOST_EXPANDED = 128 << 20
 const SMALLEST_RECORD = 7

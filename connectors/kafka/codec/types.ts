@@ -1,15 +1,10 @@
+import { NULL_BOUND, type Ranges } from '../../../lib/data/messages.js'
+
 /** In the order of the numbers that a batch's attributes give them. */
 export const COMPRESSIONS = ['none', 'gzip', 'snappy', 'lz4', 'zstd'] as const
 export type Compression = (typeof COMPRESSIONS)[number]
 
-/** Both bounds of a null key or value. */
-export const NULL_BOUND = -1
-
-/** One stretch of `bytes` per record: record `i` runs from `bounds[2 * i]` up to `bounds[2 * i + 1]`. */
-export interface Ranges {
-  bytes: Uint8Array
-  bounds: Int32Array
-}
+export { NULL_BOUND, type Ranges }
 
 /** Whole record batches of one partition, as they were fetched. */
 export interface RecordSet {
@@ -39,8 +34,6 @@ export interface RecordIndex {
   /** Raw headers sections, count included, for `readHeaders` or to pass on as they are. */
   headers: Ranges
 }
-
-export type Header = [name: string, value: Uint8Array | null]
 
 /** What `buildBatches` takes. Without `keys` every key is null; no `headers`, or an empty range, means none. */
 export interface OutgoingRecords {

@@ -1,6 +1,7 @@
-import type { ByteWriter } from '../../../lib/data/byte-writer.js'
-import type { Header } from './types.js'
+import type { ByteWriter } from './byte-writer.js'
 import { putVarint, VarintReader } from './varint.js'
+
+export type Header = [name: string, value: Uint8Array | null]
 
 const LONGEST_VARINT = 5
 
