@@ -1,7 +1,7 @@
 import { inspect } from 'node:util'
 import type { BadRecord, Chunk, Decoded, Format } from '../component/format.js'
 import type { Host } from '../component/host.js'
-import type { Feed, Marks, Piece } from '../component/source.js'
+import type { Feed, Marks } from '../component/source.js'
 import { QUIET_MILLISECONDS, settlesWithin, whenAborted } from '../component/waiting.js'
 import { joinBytes } from '../data/byte-writer.js'
 import { batchOfObjects, isRow } from '../data/objects.js'
