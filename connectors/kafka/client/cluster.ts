@@ -1,6 +1,6 @@
 import { Fault } from '../../../lib/component/errors.js'
 import { placeOf } from './errors.js'
-import type { Address } from './kafkajs-adapter.js'
+import type { Address } from './framed-socket.js'
 import { Link } from './link.js'
 import { type Api, Metadata } from './requests.js'
 import { Scope } from './scope.js'

@@ -1,9 +1,10 @@
-// Every use of kafkajs is here. It gives us connections, with TLS, SASL, versions and framing. Its cluster, consumer
-// and producer are left out: they retry behind the caller's back, and can lose records.
+// Every use of kafkajs is here. It gives us connections, with SASL, versions and the matching of answers. Its cluster,
+// consumer and producer are left out: they retry behind the caller's back, and can lose records.
 
 import type { Socket } from 'node:net'
 import { codeOf, Fault, messageOf } from '../../../lib/component/errors.js'
 import { onDemand } from '../../../lib/data/on-demand.js'
+import { type Address, framedSocket, showAddress } from './framed-socket.js'
 import { Setback } from './setback.js'
 import type { ClusterOptions, Sasl } from './types.js'
 
@@ -26,7 +27,6 @@ type Maker<T> = new (options: object) => T
 const inner = <Module>(path: string) => onDemand<Module>(`kafkajs/src/${path}`)
 const poolClass = inner<Maker<{ pool: InnerConnection[] }>>('network/connectionPool')
 const brokerClass = inner<Maker<InnerBroker>>('broker')
-const socketFactories = inner<() => (options: object) => Socket>('network/socketFactory')
 const errorTable = inner<{ errorCodes: { code: number; type: string; message: string }[] }>('protocol/error')
 
 export function describeCode(code: number, detail?: string): string {
@@ -38,13 +38,6 @@ const ignore = () => {}
 const silent = { namespace: () => silent, debug: ignore, info: ignore, warn: ignore, error: ignore }
 const NEVER = 2 ** 31 - 1
 const TLS_REFUSAL = /^ERR_(TLS|SSL|OSSL)_|CERT|^UNABLE_TO_|^INVALID_(CA|PURPOSE)$/
-
-export interface Address {
-  host: string
-  port: number
-}
-
-export const showAddress = ({ host, port }: Address): string => `${host.includes(':') ? `[${host}]` : host}:${port}`
 
 /** One socket to one broker, for one request at a time. Once broken it stays so. */
 export class Connection {
@@ -59,15 +52,14 @@ export class Connection {
     address: Address,
     private readonly options: ClusterOptions,
   ) {
-    const { ssl, sasl } = options
+    const { sasl } = options
     this.name = showAddress(address)
     const connectionPool = new (poolClass())({
       ...address,
-      ssl: ssl === true ? {} : ssl,
       sasl: sasl && innerSasl(sasl, (reason) => this.break(reason)),
       logger: silent,
       clientId: this.clientId,
-      socketFactory: (settings: object) => this.openSocket(settings),
+      socketFactory: ({ onConnect }: { onConnect(): void }) => this.openSocket(address, onConnect),
       // Its own time-outs poll, and leave the socket open.
       connectionTimeout: NEVER,
       enforceRequestTimeout: false,
@@ -76,14 +68,6 @@ export class Connection {
     this.inner = connectionPool.pool[0]
     // It would run a 1 ms timer for ever, over a queue that we never use.
     this.inner.requestQueue.scheduleCheckPendingRequests = ignore
-    const processData = this.inner.processData.bind(this.inner)
-    this.inner.processData = (data) => {
-      try {
-        processData(data)
-      } catch {
-        this.break(new Setback(`${this.name} does not answer as a Kafka broker does`))
-      }
-    }
   }
 
   private get clientId(): string {
@@ -96,16 +80,16 @@ export class Connection {
   }
 
   /** Our listeners come first, so a dropped socket is never taken for a wrong password. */
-  private openSocket(settings: object): Socket {
+  private openSocket(address: Address, onConnect: () => void): Socket {
+    const onFrame = (frame: Buffer) => this.inner.processData(frame)
+    const onNonsense = () => this.break(new Setback(`${this.name} does not answer as a Kafka broker does`))
     try {
-      const connect = socketFactories()()
-      this.socket = connect(settings)
+      this.socket = framedSocket(address, this.options.ssl, { onConnect, onFrame, onNonsense })
     } catch (error) {
       this.break(this.socketError(error))
       throw error
     }
     return this.socket
-      .setNoDelay(true)
       .on('error', (error) => this.break(this.socketError(error)))
       .on('end', () => this.break(new Setback(`${this.name} closed the connection`)))
   }

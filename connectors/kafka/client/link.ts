@@ -1,5 +1,6 @@
 import { Fault } from '../../../lib/component/errors.js'
-import { type Address, Connection, showAddress } from './kafkajs-adapter.js'
+import { type Address, showAddress } from './framed-socket.js'
+import { Connection } from './kafkajs-adapter.js'
 import type { Api } from './requests.js'
 import { Setback } from './setback.js'
 import type { ClusterOptions } from './types.js'
@@ -44,7 +45,12 @@ export class Link {
     }
     const body = encode(api.request, request, api.isFlexible)
     const answer = await this.watch(connection, timeout, signal, () => connection.exchange(api.key, api.version, body))
-    return decode(api.answer, answer, api.isFlexible)
+    try {
+      return decode(api.answer, answer, api.isFlexible)
+    } catch {
+      this.close()
+      throw new Setback(`${showAddress(this.address)} sent a damaged answer to a ${api.name} request`)
+    }
   }
 
   private async connect(signal: AbortSignal): Promise<Connection> {

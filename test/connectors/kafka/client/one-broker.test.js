@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import t from 'tap'
+import { Link } from '../../../../dist/connectors/kafka/client/link.js'
+import { Setback } from '../../../../dist/connectors/kafka/client/setback.js'
 import { COMPRESSIONS } from '../../../../dist/connectors/kafka/codec/types.js'
 import { partitionOfKey } from '../../../../dist/lib/data/murmur2.js'
 import { eventually, startKafka, uniqueName } from '../../../support/kafka.js'
@@ -423,4 +425,39 @@ test('a producer creates a topic, follows its settings, and fails for good on a 
   const refusal = { name: 'Fault', message: /^topic made-\w+, partition 0: .*MESSAGE_TOO_LARGE/ }
   await t.rejects(producer.write(topic, [{ value: 'x'.repeat(2000) }]), refusal)
   for (const call of ['flush', 'commit', 'abort']) await t.rejects(producer[call](), refusal)
+})
+
+test('a request whose answer is lost is repeated, and doubles nothing', async (t) => {
+  const { send } = Link.prototype
+  const counts = new Map()
+  t.capture(Link.prototype, 'send', async function (api, ...rest) {
+    const answer = await send.call(this, api, ...rest)
+    counts.set(api.name, (counts.get(api.name) ?? 0) + 1)
+    if (counts.get(api.name) % 3 === 1) throw new Setback('the answer was lost')
+    return answer
+  })
+  const records = numbered(60, { partitions: 2 })
+  for (const transactionalId of [undefined, uniqueName('tx')]) {
+    const topic = await peer.createTopic('out', { partitions: 2 })
+    const producer = await producerFor(t, kafka, [topic], { transactionalId })
+    for (const record of records) {
+      await producer.write(topic, [record])
+      if (record.value.endsWith('9')) await producer.commit()
+    }
+    await eventually(async () => (await peer.read(topic)).length >= records.length)
+    t.same(valuesOf(await readAll(t, kafka, { topics: [topic], group: uniqueName('g') })), valuesOf(records))
+  }
+  t.ok(counts.get('Produce') < records.length, 'what queued up meanwhile was merged')
+})
+
+test('a producer goes on writing to a topic that was made anew', async (t) => {
+  const topic = await peer.createTopic('again')
+  const producer = await producerFor(t, kafka, [topic])
+  await producer.write(topic, numbered(3))
+  await producer.flush()
+  await peer.deleteTopic(topic)
+  await peer.createTopic(topic, { exact: true })
+  await producer.write(topic, numbered(2, { from: 3 }))
+  await producer.flush()
+  t.same(valuesOf(await peer.read(topic)), ['3', '4'])
 })

@@ -16,9 +16,11 @@ for (const mechanism of ['plain', 'scram-sha-256', 'scram-sha-512', 'oauthbearer
     const topic = await peer.createTopic('safe')
     const sasl = { mechanism, ...secure.user, token: async () => secure.token() }
     const producer = await producerFor(t, secure, [topic], { ssl, sasl })
-    await producer.write(topic, numbered(3))
+    const records = [...numbered(3), { partition: 0, value: 'spans many TLS records'.repeat(20_000) }]
+    await producer.write(topic, records)
     await producer.flush()
-    t.same(valuesOf(await readAll(t, secure, { topics: [topic], group: uniqueName('g'), ssl, sasl })), ['0', '1', '2'])
+    const read = await readAll(t, secure, { topics: [topic], group: uniqueName('g'), ssl, sasl })
+    t.ok(valuesOf(read).join() === valuesOf(records).join())
 
     const wrong = { ...sasl, password: 'not-the-password', token: secure.token(-3600) }
     const error = await consumerFor(t, secure, { topics: [topic], ssl, sasl: wrong }).catch((thrown) => thrown)
