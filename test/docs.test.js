@@ -3,6 +3,7 @@
 //   ```js, ```yaml, ```sh    a module, a job file and a script, each of which is run
 //   ```text                  straight after one of those: all that it prints, on both streams
 //   ```js title=name.mjs     in any language: only saved, under that name
+//   ```js broker             gets the address of a real Kafka broker in $BROKER
 //   ```js norun              left out
 //
 // An example may fail only if its output is shown. To run some pages: node test/docs.test.js docs/flows.md
@@ -12,6 +13,7 @@ import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, symlinkSync }
 import { delimiter, join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import t from 'tap'
+import { startKafka } from './support/kafka.js'
 import { cli, root, workspace } from './support/workspace.js'
 
 const TIMEOUT_MILLISECONDS = 60_000
@@ -41,6 +43,7 @@ function blocksOf(page) {
       line: page.slice(0, index).split('\n').length,
       title: /title=(\S+)/.exec(words)?.[1],
       runs: language in runners && !/\bnorun\b/.test(words),
+      needsBroker: /\bbroker\b/.test(words),
       output: showsOutput ? next[3] : undefined,
     }
   })
@@ -58,13 +61,13 @@ function copyOfExamples(t) {
   return space
 }
 
-async function run({ language, code }, space) {
+async function run({ language, code }, space, BROKER) {
   const [file, command] = runners[language]
   space.write(file, code)
   const PATH = [space.path('node_modules/.bin'), process.env.PATH].join(delimiter)
   const child = spawn('sh', ['-c', `exec ${command} ${file} 2>&1`], {
     cwd: space.folder,
-    env: { ...process.env, NODE_OPTIONS: '', PATH },
+    env: { ...process.env, NODE_OPTIONS: '', PATH, BROKER },
     stdio: ['ignore', 'pipe', 'ignore'],
     timeout: TIMEOUT_MILLISECONDS,
   })
@@ -91,10 +94,12 @@ t.test('the example job routes every order to one file', async (t) => {
 for (const page of process.argv.length > 2 ? process.argv.slice(2) : allPages()) {
   t.test(page, async (t) => {
     const space = copyOfExamples(t)
-    for (const block of blocksOf(readFileSync(join(root, page), 'utf8'))) {
+    const blocks = blocksOf(readFileSync(join(root, page), 'utf8'))
+    const kafka = blocks.some(({ needsBroker }) => needsBroker) ? await startKafka(t, { own: true }) : undefined
+    for (const block of blocks) {
       if (block.title) space.write(block.title, block.code)
-      if (block.title || !block.runs) continue
-      const { printed, status } = await run(block, space)
+      if (block.title || !block.runs || (block.needsBroker && !kafka)) continue
+      const { printed, status } = await run(block, space, kafka?.address)
       if (block.output === undefined) t.equal(status, 0, `${page}:${block.line} runs`, { printed })
       else t.equal(printed.trimEnd(), block.output.trimEnd(), `${page}:${block.line} prints what it shows`)
     }

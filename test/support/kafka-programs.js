@@ -19,11 +19,14 @@ export const kafkaJars = () =>
 /** Flags for a JVM that starts quickly and is never asked for its top speed. */
 export const QUICK_JVM = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-XX:-UsePerfData']
 
-/** Starts a JVM that will not outlive this process. `end(signal)` resolves once it has gone. */
+/** Starts a JVM that Ctrl-C does not reach, and that will not outlive this process. `end(signal)` resolves once it has gone. */
 export function startJava(args, options) {
-  const child = spawn('java', args, options)
+  const child = spawn('java', args, { ...options, detached: true })
   // Its input closes however this process ends, even by a signal that runs no handler.
-  const watchdog = spawn('sh', ['-c', `read _; kill -9 ${child.pid}`], { stdio: ['pipe', 'ignore', 'ignore'] })
+  const watchdog = spawn('sh', ['-c', `read _; kill -9 ${child.pid}`], {
+    stdio: ['pipe', 'ignore', 'ignore'],
+    detached: true,
+  })
   const gone = once(child, 'exit').finally(() => watchdog.kill('SIGKILL'))
   const end = async (signal = 'SIGKILL') => {
     child.kill(signal)

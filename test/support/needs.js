@@ -15,18 +15,24 @@ function install(packages) {
   apt('install', '--yes', '--no-install-recommends', ...packages)
 }
 
-/**
- * Tells whether a suite can run, given each `{ program, debianPackage }` that it needs: `if (!needs(t, …)) return`.
- * As root on Debian it installs what is missing. Otherwise it records a skip, or under `CI=true` a failure.
- */
-export function needs(t, ...programs) {
+/** As root on Debian, installs each `{ program, debianPackage }` that is missing. Gives the packages that still are. */
+export function installMissing(...programs) {
   const missing = () => programs.filter(({ program }) => !isInstalled(program)).map((each) => each.debianPackage)
   if (missing().length > 0 && process.getuid?.() === 0 && isInstalled('apt-get')) {
-    console.error(`Installing ${missing().join(' ')} with apt-get, for these tests.`)
+    console.error(`Installing ${missing().join(' ')} with apt-get.`)
     install(missing())
   }
-  if (missing().length === 0) return true
-  const advice = `needs: apt-get install ${missing().join(' ')}`
+  return missing()
+}
+
+/**
+ * Tells whether a suite can run, given the programs that it needs: `if (!needs(t, …)) return`. If one cannot be
+ * installed it records a skip, or under `CI=true` a failure.
+ */
+export function needs(t, ...programs) {
+  const missing = installMissing(...programs)
+  if (missing.length === 0) return true
+  const advice = `needs: apt-get install ${missing.join(' ')}`
   if (process.env.CI === 'true') t.fail(advice)
   else t.pass('the suite', { skip: advice })
   return false
