@@ -4,32 +4,40 @@ import { dirname, resolve } from 'node:path'
 import { Fault } from '../../lib/component/errors.js'
 import { defineSink, type SinkHost, type Writer } from '../../lib/component/sink.js'
 import { onFile } from './file-fault.js'
+import { firstFreeInstance, pathOfInstance } from './instances.js'
 import { finalPath, identityOf, identityOfDescriptor, statIfThere } from './paths.js'
 import { replacingWriter } from './replacing-writer.js'
+import { checkMode, type FileOptions, sinkOptions } from './sink-options.js'
 
 /** Devices and FIFOs cannot be replaced, and neither can the file behind a name such as /dev/stdout. */
 const isSpecial = (path: string, stats: Stats) => !stats.isFile() || /^\/(dev\/(std|fd\/)|proc\/)/.test(path)
 
-async function openWriter(path: string, { endless, signal }: SinkHost): Promise<Writer<Uint8Array[]>> {
+/** Gives nothing for a file that another run is adding to. */
+async function openWriter(
+  path: string,
+  { roll = {} }: FileOptions,
+  host: SinkHost,
+): Promise<Writer<Uint8Array[]> | undefined> {
   const old = await statIfThere(path)
   if (old && isSpecial(path, old)) {
     const { writeSpecial } = await import('./special-files.js')
     const { streamWriter } = await import('../stream/stream-writer.js')
-    return streamWriter(await writeSpecial(path, old, signal))
+    return streamWriter(await writeSpecial(path, old, host.signal))
   }
   const target = await finalPath(path)
   await mkdir(dirname(target), { recursive: true })
-  return endless ? (await import('./appending-writer.js')).appendingWriter(target) : replacingWriter(target, old)
+  if (!host.endless) return replacingWriter(target, old)
+  return (await import('./appending-writer.js')).appendingWriter(target, roll, host)
 }
 
 export const fileSink = defineSink({
   name: 'file',
   summary: 'Writes a file, which appears only once the run has succeeded. A name that ends in .gz is compressed.',
   carries: 'bytes',
-  options: (z) =>
-    z.strictObject({ to: z.string().regex(/^[^{}*]+$/, 'expected the path of one file, with no * or { }') }),
-  identify: ({ to }, { directory }) =>
-    onFile(to, async () => {
+  options: sinkOptions,
+  identify: (options, { directory }) =>
+    onFile(options.to, async () => {
+      const to = pathOfInstance(options)
       const path = resolve(directory, to)
       const old = await statIfThere(path)
       if (old?.isDirectory() || to.endsWith('/')) throw new Fault(`${to} is a folder`, { hint: 'Name a file in it.' })
@@ -38,8 +46,11 @@ export const fileSink = defineSink({
       await access(path, constants.W_OK)
       return path === '/dev/stdout' ? identityOfDescriptor(1) : old.isCharacterDevice() ? undefined : identityOf(old)
     }),
-  async open({ to }, host) {
-    const writer = await onFile(to, () => openWriter(resolve(host.directory, to), host))
+  async open(options, host) {
+    const { to } = options
+    checkMode(options, host)
+    const open = (path: string) => onFile(path, () => openWriter(resolve(host.directory, path), options, host))
+    const writer = await firstFreeInstance(options, open)
     return {
       ...writer,
       write: (pieces) => onFile(to, async () => writer.write(pieces)),

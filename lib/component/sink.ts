@@ -54,8 +54,10 @@ export interface Checkpoint {
 export interface Writer<Data> {
   /** Someone sees each write at once, as with a pipe, so rows are not held back for long. */
   live?: boolean
-  /** The target has content already, which this writer adds to. */
-  existing?: { startsWith(bytes: Uint8Array): Promise<boolean> }
+  /** It sees to a name that ends in .gz itself. */
+  compresses?: boolean
+  /** For a writer that adds to what is there, or starts anew: it puts the format's head where one is needed. */
+  takeHead?(head: Uint8Array): void
   /** Called once at a time. The flow waits for it, which is its backpressure. Bytes are reused afterwards. */
   write(data: Data): void | Promise<void>
   /** Does all that can fail, short of publishing. */

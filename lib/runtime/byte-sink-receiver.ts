@@ -110,11 +110,7 @@ export class ByteSinkReceiver extends SinkReceiver<Uint8Array[], Uint8Array> {
     if (this.started) return
     this.started = true
     const head = await this.encoder?.head?.()
-    const { existing } = this.writer
-    if (head && !existing) await this.enqueue(head, 0, head.length)
-    if (head && existing && !(await existing.startsWith(head))) {
-      const hint = 'An endless flow adds to its files. Move this one away, or write to another.'
-      throw new Fault('the file is there already, with other columns', { stage: this.node.id, hint })
-    }
+    if (this.writer.takeHead) this.writer.takeHead(head ?? new Uint8Array(0))
+    else if (head) await this.enqueue(head, 0, head.length)
   }
 }

@@ -16,11 +16,13 @@ export async function openSink(stage: SinkStage, endless: boolean, running: Runn
   if (definition.carries === 'rows') return new RowSinkReceiver(node, await definition.open(options, host), running)
   if (definition.carries === 'nothing' || !format) return undefined
 
-  const compress =
-    definition.carries === 'bytes' && isGzipName(options.to) && (await import('./gzip-writer.js')).gzipWriter
-  if (compress && endless) {
-    throw new Fault('an endless flow adds to its files, which gzip does not allow', { hint: 'Leave out the .gz.' })
-  }
   const writer = await definition.open(options, host)
+  const isGzip = definition.carries === 'bytes' && isGzipName(options.to)
+  const compress = isGzip && !writer.compresses && (await import('./gzip-writer.js')).gzipWriter
+  if (compress && endless) {
+    const fault = new Fault('an endless flow cannot write gzip to this sink', { hint: 'Leave out the .gz.' })
+    await writer.abort?.(fault)
+    throw fault
+  }
   return new ByteSinkReceiver(node, format, compress ? compress(writer) : writer, running)
 }
