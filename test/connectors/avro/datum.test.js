@@ -13,13 +13,15 @@ import { long, record, sized, typeOf } from './support.js'
 const parse = (schema) => parseSchema(JSON.stringify(schema))
 
 /** Decodes datums that have other bytes between them, as the values of a topic do. */
-function decode(datums, writer, reader) {
+function decode(datums, writer, reader, padding = 100) {
   let end = 0
   const bounds = datums.flatMap(({ length }) => {
     end += 2 + length
     return [end - length, end]
   })
-  const bytes = Uint8Array.from(Buffer.concat(datums.flatMap((datum) => [Buffer.from('""'), datum])))
+  const bytes = Uint8Array.from(
+    Buffer.concat([...datums.flatMap((datum) => [Buffer.from('""'), datum]), Buffer.alloc(padding)]),
+  )
   return decodeDatums(bytes, Int32Array.from(bounds), { writer, reader, source: 'test' })
 }
 
@@ -42,6 +44,7 @@ property(
     const { batch, bad } = decode(datums, schema)
     assert.deepEqual(bad, [])
     assert.deepEqual(objectsOf(batch), table.seen)
+    assert.deepEqual(objectsOf(decode(datums, schema, undefined, 0).batch), table.seen, 'with no room to look ahead')
     assert.deepEqual(encode(batch, schema, columnsOf(schema)), datums)
     assert.deepEqual(encode(touched(batch), schema, columnsOf(schema)), datums)
     assert.deepEqual(encode(batchOfObjects(table.seen, 'test'), schema), datums)

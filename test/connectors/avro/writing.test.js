@@ -155,6 +155,7 @@ t.test('an endless flow is refused', async (t) => {
 const holds = {
   avro: () => true,
   csv: (value) => value !== '' && !Object.is(value, -0) && value?.length !== 0,
+  jsonl: (value) => typeof value !== 'number' || (Number.isFinite(value) && !Object.is(value, -0)),
 }
 
 const isFlat = (type) =>

@@ -4,12 +4,12 @@ import { bufferOf } from '../../../../lib/data/convert.js'
 import { Problem } from '../../../../lib/data/problem.js'
 import { allRows } from '../../../../lib/data/rows.js'
 import { allocate } from '../../../../lib/data/scratch.js'
-import { type AvroSchema, type Field, memoized } from '../schema/schema.js'
+import type { AvroSchema } from '../schema/schema.js'
 import { asRead } from './as-read.js'
 import { Cursor } from './binary.js'
-import type { Filling } from './cell-reader.js'
 import { cellReaderOf } from './read-cells.js'
 import { filling } from './read-spans.js'
+import { recordReaderOf } from './record-reader.js'
 import { resolve } from './resolve.js'
 import { countRecords, type Guard, type Runs, readRuns } from './runs.js'
 
@@ -19,32 +19,6 @@ export interface Reading {
   /** The name of the input, for the batch's origin. */
   source: string
 }
-
-type ReadRecords = (cursor: Cursor, vectors: Filling[], edges: Int32Array, end: number) => void
-
-/**
- * For each row and each field, notes where the field starts and calls its reader. The loop over fields is unrolled, so
- * that each call sees one function and can be inlined. Nothing of the schema but numbers reaches the code.
- */
-const recordReaderOf = memoized(({ fields }: AvroSchema): ReadRecords => {
-  const each = (line: (field: Field, i: number) => string) => fields.map(line).join('\n')
-  const call = (reader: string, i: number) => `${reader}${i}(cursor, vectors[${i}], row, field${i})`
-  const readField = ({ nullBranch }: Field, i: number) =>
-    nullBranch < 0
-      ? call('read', i)
-      : `if (cursor.choice(2) === ${nullBranch}) ${call('readNull', i)}; else ${call('read', i)}`
-  const source = `
-    ${each((_, i) => `const field${i} = fields[${i}], { read: read${i}, readNull: readNull${i} } = readers[${i}]`)}
-    return (cursor, vectors, edges, end) => {
-      for (let row = cursor.row; row < end; row++) {
-        const first = row * ${fields.length + 1}
-        cursor.row = row
-        ${each((field, i) => `edges[first + ${i}] = cursor.at; ${readField(field, i)}`)}
-        edges[first + ${fields.length}] = cursor.at
-      }
-    }`
-  return new Function('fields', 'readers', source)(fields, fields.map(cellReaderOf))
-})
 
 /** Records that were written here a moment ago, unless they had a problem and were left empty. */
 const trusting: Guard = {

@@ -24,7 +24,8 @@ export function fit(shape: Shape, value: unknown, from: Type, depth = 0): unknow
   if (value === null || value === undefined) return orMisfit(allowsNull(shape) ? null : missing)
   if (kind === 'union') return fitUnion(shape, value, from, depth)
   if (leaf) {
-    const scalar = orMisfit(convert(value, from, leaf.type))
+    // An empty string is the base64 of no bytes, and not a blank.
+    const scalar = orMisfit(convert(value, value === '' && leaf.type === 'bytes' ? 'text' : from, leaf.type))
     if (scalar === null) throw misfit(value, from, [shape])
     return orMisfit(leaf.toStored(scalar))
   }

@@ -2,7 +2,6 @@ import { ByteWriter } from '../../../../lib/data/byte-writer.js'
 import { Problem } from '../../../../lib/data/problem.js'
 import { allocate } from '../../../../lib/data/scratch.js'
 import type { Spans } from '../../../../lib/data/vector.js'
-import type { Field } from '../schema/schema.js'
 import { type Cursor, joinInScratch } from './binary.js'
 import type { CellReader, Filling, ReadCell } from './cell-reader.js'
 
@@ -16,9 +15,8 @@ function setBounds({ bounds }: Spans, row: number, start: number, end: number): 
   bounds[2 * row + 1] = end
 }
 
-/** Whether some bytes are ASCII with no quote, four at a time. It may also say no for those at the very end. */
-function isPlain({ view, bytes }: Cursor, start: number, end: number): boolean {
-  if (end + 4 > bytes.length) return false
+/** Whether some bytes are ASCII with no quote, four at a time. It looks at up to three bytes past their end. */
+export function isPlain(view: DataView, start: number, end: number): boolean {
   let marks = 0
   for (let at = start; at < end; at += 4) {
     const word = view.getInt32(at, true)
@@ -28,16 +26,12 @@ function isPlain({ view, bytes }: Cursor, start: number, end: number): boolean {
   return (marks & 0x80808080) === 0
 }
 
-/** Strings stay where they are, as cells of CSV. */
-const readText: ReadCell<Spans> = (cursor, spans, row, field) => {
+/** Strings stay where they are, as cells of CSV. There, one with a quote in it must be quoted itself. */
+const readText: ReadCell<Spans> = (cursor, spans, row, { column }) => {
   const start = cursor.sized()
-  setBounds(spans, row, start, cursor.at)
-  if (!isPlain(cursor, start, cursor.at)) checkCell(cursor, spans, row, start, field)
-}
-
-/** A cell of CSV with a quote in it must be quoted itself. */
-function checkCell(cursor: Cursor, spans: Spans, row: number, start: number, { column }: Field): void {
   const { bytes, at: end } = cursor
+  setBounds(spans, row, start, end)
+  if (end + 4 <= bytes.length && isPlain(cursor.view, start, end)) return
   cursor.checkText(start, column)
   let at = start
   while (at < end && bytes[at] !== QUOTE) at++

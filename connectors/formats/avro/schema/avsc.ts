@@ -17,12 +17,17 @@ type Update = (resolver: { _read: Read | null }, writer: Inner, options: unknown
 type Inner = Type & { _read: Read; _update: Update }
 
 const digits = new ByteWriter(32)
+const digitsCursor = new Cursor(new Uint8Array(digits.bytes.buffer))
 
 /** avsc's own long throws past 2^53, and changes the sign of numbers below -2^52. */
 function exactLong(): Type {
   const isValid = (value: unknown) => Number.isSafeInteger(value) || (typeof value === 'bigint' && fitsInt64(value))
   const methods = {
-    fromBuffer: (bytes: Buffer) => new Cursor(bytes).long(),
+    fromBuffer(bytes: Buffer) {
+      for (let i = 0; i < bytes.length; i++) digits.bytes[i] = bytes[i]
+      digitsCursor.at = 0
+      return digitsCursor.long()
+    },
     toBuffer(value: Whole) {
       digits.length = 0
       writeLong(digits, value)
