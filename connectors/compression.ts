@@ -31,7 +31,7 @@ function zlibCompression(
     compress: (bytes) => zlib()[compress](bytes),
     expand(bytes, limit) {
       // A piece that holds the whole result spares joining many small ones.
-      const chunkSize = Math.min(Math.max(6 * bytes.length, 1024), 1 << 20)
+      const chunkSize = Math.min(Math.max(4 * bytes.length, 1024), 1 << 20)
       try {
         return zlib()[expand](bytes, { maxOutputLength: Math.max(limit, 1), chunkSize })
       } catch (error) {

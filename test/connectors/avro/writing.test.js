@@ -46,6 +46,17 @@ t.test('nested data with no schema is kept as JSON text', async (t) => {
   t.strictSame(await fromAvro(bytes).toArray(), rows)
 })
 
+t.test('long decimals in nested JSON keep every digit', async (t) => {
+  const line = '{"a":[12345678901234567.89,0.10],"b":[1.10000000000000009]}\n'
+  const fromJson = () => flow().from(bytesIn(Buffer.from(line)), { format: 'jsonl' })
+  t.equal(String(await toBytes(fromAvro(await toBytes(fromJson())), { format: 'jsonl' })), line)
+
+  const items = logical('bytes', 'decimal', { precision: 20, scale: 2 })
+  const schema = record({ a: { type: 'array', items }, b: { type: 'array', items: 'double' } })
+  const rows = await fromAvro(await toBytes(fromJson(), { schema })).toArray()
+  t.strictSame(rows, [{ a: ['12345678901234567.89', '0.10'], b: [1.1] }])
+})
+
 t.test('no rows make a valid file', async (t) => {
   t.match(await readWithAvsc(await toBytes(fromCsv('a,b\n'))), {
     values: [],

@@ -14,6 +14,7 @@ import type { Field } from '../schema/schema.js'
 import { allowsNull, orMisfit } from '../schema/shape.js'
 import type { AsRead } from './as-read.js'
 import { writeLong, writeSized } from './binary.js'
+import { exactJson } from './exact-json.js'
 import { fit, missing } from './fit.js'
 
 /** Appends a row's cell, or throws a `Misfit`. */
@@ -52,7 +53,8 @@ function begin(out: ByteWriter, { nullBranch }: Field, hasValue: boolean): boole
 
 /** Any value, through avsc. The writers below are short cuts to the same bytes. */
 function anyWriter(vector: Vector, { field: { shape }, rows, size, fail, loose }: Target): WriteCell {
-  const cells = read(vector, vector.type, rows, size, fail)
+  const isSource = vector.kind === 'spans' && vector.type === 'json'
+  const cells = isSource ? exactJson(vector, rows) : read(vector, vector.type, rows, size, fail)
   const isText = vector.type === 'text' || vector.type === 'untyped'
   const blankIsNull = vector.type === 'untyped' && allowsNull(shape)
   const from = loose && isText ? 'json' : vector.type
