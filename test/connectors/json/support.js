@@ -73,3 +73,5 @@ export function parsed(bytes) {
 }
 
 export const isObject = (value) => typeof value === 'object' && value !== null && !Array.isArray(value)
+
+export const linesOf = (text) => text.split('\n').slice(0, -1)
