@@ -85,9 +85,9 @@ export class Cell {
     if (start >= end) return ''
     let bits = 0
     for (let at = start; at < end; at++) bits |= bytes[at]
-    const text = bits < 0x80 ? this.ascii() : this.buffer.toString('utf8', start, end)
-    if (!this.isEscaped()) return text
-    return this.escape === BACKSLASH ? JSON.parse(`"${text}"`) : text.replaceAll('""', '"')
+    if (!this.isEscaped()) return bits < 0x80 ? this.ascii() : this.buffer.toString('utf8', start, end)
+    if (this.escape === BACKSLASH) return JSON.parse(this.buffer.toString('utf8', start - 1, end + 1))
+    return this.buffer.toString('utf8', start, end).replaceAll('""', '"')
   }
 
   private ascii(): string {

@@ -1,5 +1,5 @@
 import type { Stored } from '../../../lib/component/schema.js'
-import { keepsText, readStored } from '../../../lib/component/stored.js'
+import { keepsText, readStored, rowsThatFit } from '../../../lib/component/stored.js'
 import { Cell } from '../../../lib/data/cell.js'
 import { formatJson } from '../../../lib/data/json.js'
 import { presenceOf } from '../../../lib/data/presence.js'
@@ -29,10 +29,25 @@ export interface Field {
   cell: Cell
 }
 
+/** Untyped cells that are spelled as JSON numbers, and so need no decoding. */
+type Numerals = Spans & { areNumerals: true }
+
+const areNumerals = (spans: Spans) => 'areNumerals' in spans
+
 /** The untyped cells of a vector, read as their stored type. Any other cells stay as they are. */
 export function asStored(vector: Vector, stored: Stored | undefined, rows: Rows, size: number, fail: Fail): Vector {
   if (!stored || keepsText(stored)) return vector
-  if (vector.kind !== 'choice') return vector.type === 'untyped' ? readStored(vector, stored, rows, size, fail) : vector
+  if (vector.kind !== 'choice' && vector.type !== 'untyped') return vector
+  if (
+    vector.kind === 'spans' &&
+    (stored.type === 'int' || stored.type === 'decimal') &&
+    vector.notation?.decimal !== ','
+  ) {
+    rowsThatFit(vector, stored, rows, fail)
+    const numerals: Numerals = { ...vector, areNumerals: true }
+    return numerals
+  }
+  if (vector.kind !== 'choice') return readStored(vector, stored, rows, size, fail)
   const options = vector.options.map((option, pick) =>
     asStored(option, stored, rowsMarked(rows, vector.picks, pick), size, fail),
   )
@@ -41,11 +56,12 @@ export function asStored(vector: Vector, stored: Stored | undefined, rows: Rows,
 
 function spanPrinter(spans: Spans): Print {
   const cell = new Cell(spans)
+  const isText = spans.syntax === 'csv' && !areNumerals(spans)
   const blankIsNull = spans.type === 'untyped'
   return (out, row) => {
     if (!cell.seek(row) || (blankIsNull && cell.start === cell.end)) return out.text('null')
-    if (spans.syntax === 'csv') return copyCsvText(out, cell)
-    const quotes = +cell.quoted
+    if (isText) return copyCsvText(out, cell)
+    const quotes = +(cell.quoted && spans.syntax === 'json')
     copyOnOneLine(out, cell.bytes, cell.view, cell.start - quotes, cell.end + quotes)
   }
 }
@@ -91,7 +107,8 @@ function presenceIn(vector: Vector): (row: number) => boolean {
 }
 
 function copyOf(vector: Vector): [number, Spans | undefined] {
-  if (vector.kind === 'spans') return [vector.syntax === 'csv' ? Copy.quoted : Copy.json, vector]
+  if (vector.kind === 'spans')
+    return [vector.syntax === 'json' ? Copy.json : areNumerals(vector) ? Copy.bare : Copy.quoted, vector]
   if (vector.kind !== 'numbers' || !vector.spelled) return [Copy.never, undefined]
   return [vector.type === 'date' ? Copy.quoted : Copy.bare, vector.spelled]
 }

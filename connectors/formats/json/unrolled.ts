@@ -22,7 +22,7 @@ const loadCode = 'at = out.length, target = out.view, room = out.bytes.length'
 /** Copies the cell to `to`, and moves that past it. Numbers and dates have been read, so they need no escapes. */
 function copyCode({ copy, spans, vector }: Field): string {
   const quoteCode = copy === Copy.quoted ? 'target.setUint8(to, 0x22), to = (to + 1) | 0' : ''
-  const isText = vector === spans
+  const isText = copy === Copy.quoted && vector === spans
   return `${quoteCode}
     for (marks = 0; start < end && marks === 0; start = (start + 4) | 0, to = (to + 4) | 0) {
       target.setInt32(to, (word = view.getInt32(start, true)), true)
