@@ -8,7 +8,10 @@ export const derive = defineOperator({
   options: (z) =>
     z.strictObject({
       derive: z
-        .record(z.string(), z.union([z.string(), z.number(), z.boolean()], 'expected an expression'))
+        .record(
+          z.string(),
+          z.union([z.string(), z.number(), z.boolean()], 'expected an expression, or "NULL" in quotes'),
+        )
         .describe('Expressions by column name. Each can use the columns before it.'),
     }),
   expressions: ['derive'],

@@ -33,6 +33,15 @@ async function missing(name: string, path: string): Promise<Fault> {
   return new Fault(`no file matches ${name}`, { hint })
 }
 
+async function matchesOf(pattern: string, directory: string): Promise<string[]> {
+  const { glob, escapePath } = await import('tinyglobby')
+  // A folder such as "orders (2)" is meant as it is written.
+  const [folder = ''] = /^[^*]*\//.exec(pattern) ?? []
+  const literal = (await statIfThere(resolve(directory, folder))) ? folder : ''
+  const options = { cwd: directory, absolute: isAbsolute(pattern), expandDirectories: false }
+  return glob(escapePath(literal) + pattern.slice(literal.length), options)
+}
+
 export const fileSource = defineSource({
   name: 'file',
   summary: 'Reads a file, or the files of a glob in name order. Gzip is decompressed.',
@@ -43,8 +52,7 @@ export const fileSource = defineSource({
       const path = resolve(directory, from)
       const stats = await statIfThere(path)
       if (stats) return [inputOf(from, path, stats)]
-      const { glob } = await import('tinyglobby')
-      const names = await glob(from, { cwd: directory, absolute: isAbsolute(from), expandDirectories: false })
+      const names = await matchesOf(from, directory)
       if (names.length === 0) throw await missing(from, path)
       return Promise.all(
         names.sort().map(async (name) => inputOf(name, resolve(directory, name), await stat(resolve(directory, name)))),

@@ -1,8 +1,11 @@
-import { Readable } from 'node:stream'
 import { readerOfStream } from '../../lib/component/byte-reader.js'
 import { defineSource } from '../../lib/component/source.js'
 import { identityOfDescriptor } from '../file/paths.js'
 import { type AnyIterable, claim, isIterable } from './iterable.js'
+
+async function* awaited(pieces: Iterable<unknown>): AsyncGenerator<unknown> {
+  yield* pieces
+}
 
 export const byteSource = defineSource({
   name: 'stream',
@@ -17,7 +20,7 @@ export const byteSource = defineSource({
     }),
   open({ from }) {
     const pieces = claim(from === '-' ? process.stdin : from)
-    const open = () => readerOfStream(Symbol.asyncIterator in pieces ? pieces : Readable.from(pieces))
+    const open = () => readerOfStream(Symbol.asyncIterator in pieces ? pieces : awaited(pieces))
     return [from === '-' ? { name: 'stdin', identity: identityOfDescriptor(0), open } : { name: 'stream', open }]
   },
 })

@@ -48,7 +48,7 @@ export class Port<Row = AnyRow> implements AsyncIterable<Row> {
   derive<Name extends string>(
     columns: Record<Name, string>,
     options?: StageOptions,
-  ): Stage<string extends keyof Row ? Row : Omit<Row, Name> & Record<Name, unknown>> {
+  ): Stage<{ [Kept in keyof Row as Exclude<Kept, Name>]: Row[Kept] } & Record<Name, unknown>> {
     return this.add('derive', columns, options)
   }
 

@@ -14,7 +14,7 @@ export interface TransformOptions extends Omit<FlowOptions, 'params'>, Omit<RunO
 
 /** A flow as a `Duplex`, for `stream.pipeline`. It takes and gives objects, or with `format` bytes. */
 export function transform<Row = AnyRow>(
-  build: (rows: Stage<Row>) => Port<unknown>,
+  build: (rows: Stage<Row>) => Pick<Port<unknown>, 'to'>,
   options: TransformOptions = {},
 ): Duplex {
   const { name, errors, use, format, outputFormat = format, ...rest } = options

@@ -21,7 +21,11 @@ function bytesOf(piece: unknown): Uint8Array {
 }
 
 export function readerOfStream(stream: AsyncIterable<unknown>): ByteReader {
-  const gatherer = new Gatherer(stream, { capacity: GATHERED_BYTES, weigh: (piece) => (piece as string).length || 1 })
+  const weigh = (piece: unknown) => (piece as string).length || 1
+  // A stream gives its bytes away, but a generator may fill one buffer again and again.
+  const keep = (piece: unknown) =>
+    piece instanceof Uint8Array && !(stream instanceof Readable) ? Buffer.from(piece) : piece
+  const gatherer = new Gatherer(stream, { capacity: GATHERED_BYTES, weigh, keep })
   let pieces: Uint8Array[] = []
   let next = 0
   return {

@@ -1,10 +1,13 @@
-import { isMap, isScalar, type Node } from 'yaml'
+import { isCollection, isMap, isScalar, type Node } from 'yaml'
 
 // The ways in which YAML changes an expression without a word, and what to write instead.
 
 const quoteWhole = 'Put the whole value in single quotes, doubling those inside it, or write it below ">-".'
 const splitAtCommas = (brackets: string) =>
   `Inside ${brackets}, YAML splits a value at each comma. Write the stage in block style, one item a line.`
+
+/** Whether a bracket or a quote in it has no partner. */
+const isCut = (text: string) => text.split('(').length !== text.split(')').length || text.split("'").length % 2 === 0
 
 /** For a line that YAML could not read. */
 export function syntaxTrap(line: string): string | undefined {
@@ -25,8 +28,8 @@ export function valueTrap(
   after: string,
   wholeValue: boolean,
 ): string | undefined {
-  if (isMap(parent) && parent.flow && isScalar(node) && node.type === 'PLAIN' && /[()']/.test(String(node.value))) {
-    return splitAtCommas('{ }')
+  if (isCollection(parent) && parent.flow && isScalar(node) && node.type === 'PLAIN' && isCut(String(node.value))) {
+    return splitAtCommas(isMap(parent) ? '{ }' : '[ ]')
   }
   if (
     isScalar(node) &&
