@@ -1,0 +1,86 @@
+import { once } from 'node:events'
+import { PassThrough, Readable, Writable } from 'node:stream'
+import { text } from 'node:stream/consumers'
+import { pipeline } from 'node:stream/promises'
+import { transform } from 'millrace'
+import { collect } from 'millrace/testing'
+import t from 'tap'
+import { failureOf, numbered, numbersOf, settled } from '../support/flows.js'
+
+const toArray = (stream) => Readable.from(stream).toArray()
+const above = (least, options) => transform((rows) => rows.filter(`n > ${least}`), options)
+
+function endlessRows() {
+  const source = new Readable({ objectMode: true, read: () => source.push({ n: ++source.made }) })
+  return Object.assign(source, { made: 0 })
+}
+
+t.test('objects go in and out', async (t) => {
+  t.strictSame(await pipeline(numbered(5000), above(4997), toArray), numbered(5000).slice(-3))
+  t.strictSame(await pipeline([], above(0), toArray), [])
+})
+
+t.test('with a format, bytes do, cut anywhere', async (t) => {
+  const bytes = [...Buffer.from('n,w\n1,a\n2,"é\n€"\n')].map((byte) => Buffer.of(byte))
+  t.equal(await pipeline(bytes, above(1, { format: 'csv' }), text), 'n,w\n2,"é\n€"\n')
+})
+
+t.test('the two sides may differ', async (t) => {
+  const parse = above(1, { format: 'csv', outputFormat: null, columns: { n: 'int' } })
+  t.strictSame(await pipeline(['n\n1\n2\n'], parse, toArray), [{ n: 2 }])
+  t.equal(await pipeline(numbered(2), above(1, { outputFormat: 'csv' }), text), 'n\n2\n')
+})
+
+t.test('it takes parameters, an errors location and side outputs', async (t) => {
+  const [errors, rejects] = [collect(), collect()]
+  function build(rows) {
+    const stage = rows.filter('6 / (n - 1) < :most')
+    stage.reject.to(rejects)
+    return stage
+  }
+  const out = await pipeline(numbered(3), transform(build, { errors, params: { most: 4 } }), toArray)
+  t.strictSame([numbersOf(out), numbersOf(rejects.rows), errors.rows.length], [[3], [2], 1])
+})
+
+t.test('a row comes out before the input ends', async (t) => {
+  const duplex = above(0)
+  duplex.write({ n: 1 })
+  t.strictSame(await once(duplex, 'data'), [{ n: 1 }])
+  await once(duplex.end(), 'close')
+})
+
+t.test('a refusal or a bad row fails the pipeline, and destroys its source', async (t) => {
+  for (const [condition, name] of [
+    ['n >', 'FlowError'],
+    ['1 / (n - 9) < 5', 'RunError'],
+  ]) {
+    const source = endlessRows()
+    t.match(
+      await failureOf(
+        pipeline(
+          source,
+          transform((rows) => rows.filter(condition)),
+          toArray,
+        ),
+      ),
+      { name },
+    )
+    t.ok(source.destroyed)
+  }
+})
+
+t.test('a fault on either side is the one that the pipeline reports', async (t) => {
+  const fault = new Error('mine')
+  const failingSink = new Writable({ objectMode: true, write: (_row, _encoding, done) => done(fault) })
+  t.equal(await failureOf(pipeline(endlessRows(), above(0), failingSink)), fault)
+  const failingSource = new Readable({ objectMode: true, read: () => failingSource.destroy(fault) })
+  t.equal(await failureOf(pipeline(failingSource, above(0), toArray)), fault)
+})
+
+t.test('a stalled reader holds the writer back, and a signal ends it all', async (t) => {
+  const [source, stop] = [endlessRows(), new AbortController()]
+  const ended = failureOf(pipeline(source, above(0, { signal: stop.signal }), new PassThrough({ objectMode: true })))
+  t.ok((await settled(() => source.made)) < 50_000)
+  stop.abort()
+  t.match(await ended, { name: 'AbortError' })
+})
