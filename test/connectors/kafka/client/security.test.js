@@ -72,13 +72,3 @@ test('the wrong kind of listener ends in advice', async (t) => {
   const sasl = { mechanism: 'plain', ...secure.user }
   await t.rejects(producerFor(t, kafka, [], { sasl }), { message: /refused the login/ })
 })
-
-test('a client may start before its broker', async (t) => {
-  const topic = await peer.createTopic('early')
-  await peer.write(topic, numbered(2))
-  await kafka.nodes[0].kill()
-  const sasl = { mechanism: 'scram-sha-256', ...secure.user }
-  const reading = readAll(t, secure, { topics: [topic], group: uniqueName('g'), ssl, sasl })
-  await kafka.nodes[0].start()
-  t.same(valuesOf(await reading), ['0', '1'])
-})

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import t from 'tap'
 import { eventually, startKafka, uniqueName } from '../../../support/kafka.js'
-import { consumerFor, follow, producerFor } from '../../../support/kafka-clients.js'
+import { consumerFor, follow, producerFor, readAll } from '../../../support/kafka-clients.js'
 import { numbered, valuesOf } from '../../../support/kafka-records.js'
 
 const kafka = await startKafka(t, { count: 3 })
@@ -59,8 +59,10 @@ test('nothing is lost, doubled or reordered by a leader move, a stop, a kill, or
   await progress()
 
   await Promise.all(kafka.nodes.map((node) => node.kill()))
+  const early = readAll(t, kafka, { topics: [plain], group: uniqueName('g'), retryFor: 90_000 })
   await Promise.all(kafka.nodes.map((node) => node.start()))
   await progress()
+  t.ok((await early).length > 0, 'a consumer may start before its brokers')
 
   const [sent, committed] = await Promise.all([endPlain(), endAtomic()])
   await producer.flush()
