@@ -1,3 +1,9 @@
+import type { Batch } from '../data/batch.js'
+import type { Notation } from '../data/types.js'
+import type { Vector } from '../data/vector.js'
+import { Fault } from './errors.js'
+import type { Column, Schema } from './schema.js'
+
 export type LogLevel = 'info' | 'warn'
 
 export type Delivery = 'at-least-once' | 'exactly-once'
@@ -19,4 +25,30 @@ export interface Host {
   /** The source is opened as a reference: it joins no group, commits nothing, and starts at its beginning. */
   reference?: boolean
   flow: { name: string | undefined; delivery: Delivery; drainTimeout: number }
+  /** Opens anything that `from` takes, with the options that `from` would take. */
+  read(location: unknown, options?: Record<string, unknown>): Promise<OpenReference>
 }
+
+/** A source that a stage reads for itself. Nothing is committed, and a bad row is thrown. */
+export interface OpenReference {
+  /** If it was opened in `prepare`, its columns may go into the stage's own schemas, and no sink may write to it. */
+  schema: Schema
+  /** How the flow reads its untyped columns. It is filled in before rows move, for the stage to put on its vectors. */
+  notations: ReadonlyMap<string, Notation>
+  endless: boolean
+  /** `rows` may be called again, and starts over. */
+  rereadable: boolean
+  /** Finds a column in any letter case, or throws. One that only the rows can show to exist is `presumed`. */
+  column(name: string): { column: Column; vector(batch: Batch): Vector }
+  /** All its rows, or for an endless one, those that it had when it was opened. */
+  rows(): AsyncIterable<Batch>
+  /** The rest of an endless one, after `rows`. */
+  updates(): AsyncIterable<Batch>
+  /** For files: gives a text that changes whenever they do, or nothing while there are none. */
+  version?(): Promise<string | undefined>
+  /** The end of the run also closes it. */
+  close(): Promise<void>
+}
+
+export const badReferenceRow = (place: string, problem: string): Fault =>
+  new Fault(`${place}: ${problem}`, { hint: 'A reference must have no bad row. Correct it and run again.' })

@@ -7,6 +7,8 @@ import type { Rows } from './vector.js'
 export const ABSENT = -1
 
 const FIRST_SLOTS = 1 << 8
+/** The share of slots that may be taken, which keeps runs of taken ones short. */
+const MOST_LOAD = 5 / 8
 const MOST_BYTES = 2 ** 31 - 1
 /** Spreads hashes that share their low bits, as those of one partition do. */
 const GOLDEN_RATIO = 0x9e3779b1 | 0
@@ -26,6 +28,14 @@ const emptyTable = (): KeyTableData => ({
   slots: new Int32Array(2 * FIRST_SLOTS),
   bounds: new Int32Array(FIRST_SLOTS),
   bytes: new Uint8Array(8 * FIRST_SLOTS),
+})
+
+/** An empty table that `share` need not copy, as long as it gets no more keys and bytes than these. */
+export const sharedRoomFor = (keys: number, keyBytes: number): KeyTableData => ({
+  size: 0,
+  slots: sharedInts(2 * 2 ** Math.ceil(Math.log2(Math.max(FIRST_SLOTS, keys / MOST_LOAD)))),
+  bounds: sharedInts(keys + 2),
+  bytes: new Uint8Array(new SharedArrayBuffer(Math.min(keyBytes, MOST_BYTES))),
 })
 
 /** Numbers distinct keys from 0, in the order that they are added. A null is a key like any other. */
@@ -80,9 +90,9 @@ export class KeyTable {
     const { size, slots, bounds, bytes } = this
     return {
       size,
-      slots: new Int32Array(sharedCopy(slots)),
-      bounds: new Int32Array(sharedCopy(bounds.subarray(0, size + 1))),
-      bytes: new Uint8Array(sharedCopy(bytes.subarray(0, bounds[size]))),
+      slots: toShared(slots),
+      bounds: toShared(bounds.subarray(0, size + 1)),
+      bytes: toShared(bytes.subarray(0, bounds[size])),
     }
   }
 
@@ -124,8 +134,7 @@ export class KeyTable {
     this.bounds[id + 1] = base + length
     this.slots[slot] = keys.hashes[row]
     this.slots[slot + 1] = id + 1
-    // Three slots in eight stay free, so that runs of taken ones are short.
-    if (16 * this.size > 5 * this.slots.length) this.slots = doubled(this.slots)
+    if (2 * this.size > MOST_LOAD * this.slots.length) this.slots = doubled(this.slots)
     return id
   }
 
@@ -159,9 +168,13 @@ function doubled(old: Int32Array): Int32Array {
   return slots
 }
 
-/** A copy of an array's bytes that every thread can read. */
-export function sharedCopy({ buffer, byteOffset, byteLength }: ArrayBufferView): SharedArrayBuffer {
+export const sharedInts = (length: number): Int32Array => new Int32Array(new SharedArrayBuffer(4 * length))
+
+/** An array that every thread can read: a copy, unless it is one already. */
+export function toShared<T extends Uint8Array | Int32Array>(array: T): T {
+  const { buffer, byteOffset, byteLength } = array
+  if (buffer instanceof SharedArrayBuffer) return array
   const shared = new SharedArrayBuffer(byteLength)
   copyBytes(new Uint8Array(buffer, byteOffset, byteLength), new Uint8Array(shared))
-  return shared
+  return new (array.constructor as new (buffer: SharedArrayBuffer) => T)(shared)
 }

@@ -3,11 +3,12 @@ import { Fault, ReaderGone } from '../component/errors.js'
 import type { Host, LogLevel } from '../component/host.js'
 import { unlessAborted, whenAborted } from '../component/waiting.js'
 import type { Plan } from '../plan/plan.js'
-import { type Bound, bindFlow } from './binding.js'
+import type { Bound } from './binding.js'
 import { Circuit } from './circuit.js'
 import { Counters } from './counters.js'
 import type { Executor } from './executor.js'
 import type { OpenSource } from './open-source.js'
+import { References } from './reference.js'
 
 /** A step that has neither returned nor emitted for this long is stuck. */
 const STUCK_MILLISECONDS = 300_000
@@ -41,6 +42,7 @@ export class Run {
   private readonly reading = new AbortController()
   private readonly sources: OpenSource[] = []
   private readonly host: Host
+  private readonly references: References
   private readonly shared = new Map<string, { close(): unknown }>()
   private circuit?: Circuit
   private drainTimer?: NodeJS.Timeout
@@ -56,6 +58,7 @@ export class Run {
     whenAborted(executor.pool.failed, () => this.fail(executor.pool.failed.reason))
     this.counters = new Counters(plan.stages)
     this.host = this.hostFor(undefined)
+    this.references = new References(plan, executor, this.hostFor)
   }
 
   /** The bytes that the sources hold, if they all know. */
@@ -135,6 +138,7 @@ export class Run {
       note: (message) => void this.notes.add(message),
       log: (level, message, fields) => settings.onLog?.({ level, message, ...(stage && { stage }), ...fields }),
       count: (...counted) => stage && this.counters.count(stage, ...counted),
+      read: (location, options) => this.references.read(stage, location, options),
       share<T extends { close(): unknown }>(key: string, make: () => T) {
         if (!shared.has(key)) shared.set(key, make())
         return shared.get(key) as T
@@ -143,8 +147,7 @@ export class Run {
   }
 
   private bind(): Promise<Bound> {
-    const { plan, hostFor, executor, sources } = this
-    return this.refusing(bindFlow(plan, { hostFor, executor, sources, stopReading: this.reading.signal }))
+    return this.refusing(this.references.bindFlow(this.sources, this.reading.signal))
   }
 
   /** What goes wrong before any row has moved is a refusal of the flow. */
@@ -167,7 +170,7 @@ export class Run {
       clearTimeout(this.drainTimer)
       this.fail(new Error('the run has ended'))
       const closing = this.sources.map((source) => source.close())
-      await Promise.allSettled([...closing, this.circuit?.close(this.host.signal.reason)])
+      await Promise.allSettled([...closing, this.references.close(), this.circuit?.close(this.host.signal.reason)])
       // Last opened, first closed.
       for (const each of [...this.shared.values()].reverse()) await Promise.allSettled([each.close()])
       this.phase = 'ended'

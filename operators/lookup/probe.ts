@@ -1,0 +1,124 @@
+import { Fault } from '../../lib/component/errors.js'
+import type { Input, Output } from '../../lib/component/operator.js'
+import type { Batch } from '../../lib/data/batch.js'
+import { encodeKeys } from '../../lib/data/key.js'
+import type { Fail } from '../../lib/data/problem.js'
+import { rowsMarked } from '../../lib/data/rows.js'
+import { allocate } from '../../lib/data/scratch.js'
+import type { Type } from '../../lib/data/types.js'
+import type { Rows, Vector } from '../../lib/data/vector.js'
+import type { BoundColumn } from '../../lib/expression/scope.js'
+import { describeCells, duplicateFault } from './duplicates.js'
+import { columnsIn, type Layout } from './layout.js'
+import type { Options } from './options.js'
+import { asBound, keyType, rangeType, readAs, readingOf } from './reading.js'
+import { endReader, type Matching, type RowIndex } from './row-index.js'
+import { NO_ROW } from './stored-rows.js'
+import type { Wanted } from './supply.js'
+
+/** What a batch asks of the reference. */
+export interface Question extends Wanted {
+  /** The values that a range must hold. */
+  inRange: Vector | undefined
+}
+
+export interface Matches {
+  /** By row: the stored row that it gets, or its first under `all`, or `NO_ROW`. */
+  picked: Int32Array
+  /** Under `all`: the stored rows of each row that has more than one. */
+  several: Map<number, number[]>
+}
+
+/** Finds the stored rows that match the rows of an input. */
+export class Probe {
+  readonly matching: Matching
+  private readonly ours: BoundColumn[]
+  private readonly types: (Type | undefined)[]
+
+  /** `typeOfEnds` is for ranges that neither a declared type nor a sample settles. */
+  constructor(
+    private readonly options: Options,
+    private readonly layout: Layout,
+    input: Input,
+    typeOfEnds: Type | undefined,
+  ) {
+    const { match, between, upperBound } = options
+    this.ours = [...match, ...(between ? [between] : [])].map(({ ours }) => input.column(ours))
+    const [keys, ends] = [layout.key, layout.range].map((slice) =>
+      columnsIn(layout, slice).map((column) => asBound(column, input)),
+    )
+    const key = keys.map((theirs, part) => readingOf(this.ours[part], theirs, keyType(this.ours[part], theirs)))
+    const value = this.ours[match.length]
+    const type = value && (rangeType([value, ...ends]) ?? typeOfEnds)
+    if (value && !type) {
+      const hint = `Declare ${ends[0].name} and ${ends[1].name} in columns.`
+      throw new Fault('nothing tells whether the range is one of numbers, dates or text', { hint, path: ['between'] })
+    }
+    const range = ends.map((end) => readingOf(value, end, type))
+    this.matching = { key, range, highIncluded: upperBound === 'included' }
+    this.types = [...key.map((reading) => reading.type), type]
+  }
+
+  /** Fails the rows whose cells cannot be read as they are matched. */
+  ask(batch: Batch, out: Output): Question {
+    const { size } = batch
+    let failed: Uint8Array | undefined
+    const vectors = this.ours.map(({ name, vector }, part) => {
+      const fail: Fail = (row, problem) => {
+        failed ??= new Uint8Array(size)
+        failed[row] = 1
+        out.fail(row, problem.in(name))
+      }
+      return readAs(vector(batch), this.types[part], batch.rows, size, fail)
+    })
+    const inRange = this.options.between && vectors.pop()
+    const rows = failed ? rowsMarked(batch.rows, failed, 0) : batch.rows
+    return { keys: encodeKeys(vectors, rows, size), vectors, rows, inRange }
+  }
+
+  match({ keys, rows, inRange }: Question, index: RowIndex): Matches {
+    const ids = index.table.find(keys, rows)
+    const matches: Matches = { picked: allocate(Int32Array, ids.length), several: new Map() }
+    if (inRange && index.ranges) {
+      const valueAt = endReader(inRange)
+      for (const row of rows) {
+        const value = valueAt(row)
+        this.choose(row, value === null ? [] : index.ranges.holding(value, ids[row], index.rowsOf), index, matches)
+      }
+      return matches
+    }
+    // A key with many rows is walked once a batch.
+    const walked = new Map<number, number[]>()
+    for (const row of pickSole(ids, rows, index, matches.picked)) {
+      const found = walked.get(ids[row]) ?? index.rowsOf(ids[row])
+      walked.set(ids[row], found)
+      this.choose(row, found, index, matches)
+    }
+    return matches
+  }
+
+  describe(batch: Batch, row: number): string {
+    const names = this.ours.map(({ name }) => name)
+    return describeCells(
+      names,
+      this.ours.map(({ vector }) => vector(batch)),
+      row,
+    )
+  }
+
+  private choose(row: number, found: number[], index: RowIndex, { picked, several }: Matches): void {
+    const { onDuplicate } = this.options
+    picked[row] = found.at(onDuplicate === 'last' ? -1 : 0) ?? NO_ROW
+    if (found.length < 2) return
+    if (onDuplicate === 'fail') throw duplicateFault(index.stored, this.layout, found)
+    if (onDuplicate === 'all') several.set(row, found)
+  }
+}
+
+/** Picks the newest row of each key, and gives the rows whose keys may have another, or none. */
+function pickSole(ids: Int32Array, rows: Rows, index: RowIndex, picked: Int32Array): Rows {
+  const { newest, earlier, isCurrent } = index
+  for (let i = 0; i < rows.length; i++) picked[rows[i]] = newest[ids[rows[i]] + 1]
+  if (index.isPlain) return rows.subarray(0, 0)
+  return rows.filter((row) => earlier[picked[row]] !== NO_ROW || !isCurrent(picked[row]))
+}
