@@ -1,5 +1,5 @@
 // Times Millrace beside its peers: whole processes, in turn, once their outputs are seen to agree.
-// Usage: npm run bench -- [--rows n] [--rounds n] [--only contender,…] [part of a workload's file name]…
+// Usage: npm run bench -- [--rows n] [--rounds n] [--only contender,…] [--race name,…] [part of a workload's file name]…
 import { mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs'
 import { cpus } from 'node:os'
 import { join } from 'node:path'
@@ -13,15 +13,18 @@ const SLOW_SECONDS = 5
 
 const text = { type: 'string' }
 const { values: flags, positionals: wanted } = parseArgs({
-  options: { rows: { ...text, default: '3000000' }, rounds: { ...text, default: '5' }, only: text },
+  options: { rows: { ...text, default: '3000000' }, rounds: { ...text, default: '5' }, only: text, race: text },
   allowPositionals: true,
 })
+
+const isWanted = (race) => flags.race?.split(',').some((part) => race.includes(part)) ?? true
 
 const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1]
 
 /**
  * A race is `{ name, contenders, outputs }`. The first contender is the one that the others are measured against. Each
- * writes the files in `outputs` into its working folder. A race may bring `digest(path)` and `reset()` of its own.
+ * writes the files in `outputs` into its working folder. A race may bring `digest(path)` and `reset()` of its own,
+ * and a contender may be a function, which is called after each reset.
  */
 async function run({ name, contenders, outputs = [], digest = digestOf, reset }) {
   const entrants = Object.entries(contenders)
@@ -34,7 +37,7 @@ async function run({ name, contenders, outputs = [], digest = digestOf, reset })
       const folder = mkdtempSync(join(dataFolder, 'run-'))
       try {
         await reset?.()
-        runs.push(await measure(how, folder))
+        runs.push(await measure(typeof how === 'function' ? how() : how, folder))
         if (round > 0 || entrants.length === 1) continue
         const digests = `${await Promise.all(outputs.map((output) => digest(join(folder, output))))}`
         agreed ??= digests
@@ -59,5 +62,5 @@ console.log('| Workload | Contender | Seconds | Ratio | Peak MiB |\n|---|---|--:
 for (const file of readdirSync(new URL('./workloads', import.meta.url))) {
   if (wanted.length > 0 && !wanted.some((part) => file.includes(part))) continue
   const { default: races } = await import(`./workloads/${file}`)
-  for await (const race of races({ rows: Number(flags.rows) })) await run(race)
+  for await (const race of await races({ rows: Number(flags.rows), isWanted })) if (isWanted(race.name)) await run(race)
 }

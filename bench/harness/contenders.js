@@ -6,8 +6,11 @@ export const inBench = (path) => fileURLToPath(new URL(`../${path}`, import.meta
 /** The `millrace` command. */
 export const millrace = (...args) => ({ node: [inBench('../dist/lib/cli/main.js'), ...args] })
 
-/** A job file with these stages, in the working folder. */
-export const job = (...flow) => ({ ...millrace('run', 'job.yaml'), files: { 'job.yaml': stringify({ flow }) } })
+/** A job file in the working folder, with these stages. The first may be the job's own settings instead. */
+export function job(...parts) {
+  const settings = 'from' in parts[0] ? {} : parts.shift()
+  return { ...millrace('run', 'job.yaml'), files: { 'job.yaml': stringify({ ...settings, flow: parts }) } }
+}
 
 /** A script in `bench/peers`, or for Millrace's library in `bench/flows`. */
 export const script = (path, ...args) => ({ node: [inBench(path), ...args] })

@@ -1,0 +1,62 @@
+// What matters in a Kafka consumer besides throughput. These are no races, so they print rows of their own. Linux only.
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { readFileSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { millrace, script } from '../harness/contenders.js'
+import { startRig } from '../kafka/rig.js'
+import { ordersJsonl } from '../peers/json-orders.js'
+
+const TICKS_A_SECOND = 100
+const IDLE_SECONDS = 10
+
+const processorSeconds = (pid) => {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11)
+  return (Number(user) + Number(system)) / TICKS_A_SECOND
+}
+
+const peakMiB = (pid) => /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1] / 1024
+
+async function whileRunning({ node }, watch) {
+  const child = spawn(process.execPath, node, { stdio: 'ignore' })
+  try {
+    return await watch(child.pid)
+  } finally {
+    child.kill('SIGKILL')
+    await once(child, 'exit')
+  }
+}
+
+export default async function ({ rows }) {
+  const rig = await startRig()
+  const contenders = {
+    Millrace: (input, output) =>
+      millrace('filter', 'total >= 250', `${rig.at(input)}?group=${output}`, '-o', rig.at(output)),
+    'kafkajs loop': (input, output) => rig.kafkajs(input, output, Number.POSITIVE_INFINITY, 'large'),
+  }
+  try {
+    for (const [name, contender] of Object.entries(contenders)) {
+      const [input, output] = await Promise.all(
+        ['in', 'out'].map((stem) => rig.peer.createTopic(stem, { partitions: 6 })),
+      )
+      await whileRunning(contender(input, output), async (pid) => {
+        const delay = await rig.topics('delay', input, output, 12_000)
+        console.log(`| Delay at 1,000 records a second, 99th percentile | ${name} | ${Number(delay).toFixed(4)} | | |`)
+        await sleep(2000)
+        const before = processorSeconds(pid)
+        await sleep(1000 * IDLE_SECONDS)
+        console.log(
+          `| Processor time in ${IDLE_SECONDS} idle seconds | ${name} | ${(processorSeconds(pid) - before).toFixed(2)} | | |`,
+        )
+      })
+    }
+    const backlog = await rig.topicOf(await ordersJsonl(rows))
+    await whileRunning(script('flows/kafka-stalled.js', rig.at(backlog)), async (pid) => {
+      await sleep(10_000)
+      console.log(`| A deep backlog, and a sink that stalls | Millrace | | | ${peakMiB(pid).toFixed(0)} |`)
+    })
+  } finally {
+    await rig.end()
+  }
+  return []
+}
