@@ -15,7 +15,7 @@ const below = {
   api: ['metrics'],
   load: ['api', 'jobs'],
   index: ['load'],
-  testing: ['load'],
+  testing: ['load', 'connectors'],
   cli: ['load'],
   connectors: ['component'],
   operators: ['component'],

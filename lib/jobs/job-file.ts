@@ -19,7 +19,8 @@ async function textOf(path: string): Promise<string> {
   })
   if (bytes.length > LARGEST_JOB_FILE) throw refusal(`${path} is larger than the 8 MiB that a job file may be`)
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes)
+    // A lone CR ends a line in YAML, but not for its parser.
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/\r(?!\n)/g, '\n')
   } catch {
     throw refusal(`${path} is not UTF-8`, 'Save it in that encoding.')
   }

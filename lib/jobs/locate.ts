@@ -3,7 +3,7 @@ import type { FaultDetails } from '../component/errors.js'
 import type { Place } from '../expression/scope.js'
 import { lineWithoutSecrets } from '../plan/secrets.js'
 import type { Excerpt } from '../plan/spec.js'
-import { valueTrap } from './yaml-traps.js'
+import { noBreakSpace, valueTrap } from './yaml-traps.js'
 
 /** Finds where things stand in a job file. */
 export class Locator {
@@ -46,7 +46,9 @@ export class Locator {
     const wholeValue =
       Boolean(inExpression) && expression?.place.end === expression?.text.length && expression?.place.start === 0
     const culprit = isScalar(node) && node.value === null && key ? key : node
-    return { ...this.at(place), hint: valueTrap(culprit, parent, this.text.slice(end, end + 80), wholeValue) }
+    const excerpt = this.at(place)
+    if (!inExpression && excerpt.line.includes('\u00a0')) return { ...excerpt, hint: noBreakSpace }
+    return { ...excerpt, hint: valueTrap(culprit, parent, this.text.slice(end, end + 80), wholeValue) }
   }
 
   /** Quotes, escapes and folded lines make a value's source longer than the value, so the two are walked together. */

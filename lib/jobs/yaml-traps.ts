@@ -3,6 +3,7 @@ import { isCollection, isMap, isScalar, type Node } from 'yaml'
 // The ways in which YAML changes an expression without a word, and what to write instead.
 
 const quoteWhole = 'Put the whole value in single quotes, doubling those inside it, or write it below ">-".'
+export const noBreakSpace = 'The line has a no-break space, as text from a web page may. Type its spaces anew.'
 const splitAtCommas = (brackets: string) =>
   `Inside ${brackets}, YAML splits a value at each comma. Write the stage in block style, one item a line.`
 
@@ -13,6 +14,8 @@ const isCut = (text: string) => text.split('(').length !== text.split(')').lengt
 export function syntaxTrap(line: string): string | undefined {
   const value = /^\s*(?:- )?(?:[\w-]+: )?(.*)$/.exec(line)?.[1] ?? ''
   if (/^[ \t]*\t/.test(line)) return 'YAML is indented with spaces, not tabs.'
+  if (line.includes('\u00a0')) return noBreakSpace
+  if (line.startsWith('```')) return 'Remove the Markdown fence around the job.'
   if (/^---/.test(line)) return 'A file holds one job.'
   if (/^-\s*(#|$)/.test(value)) return `YAML takes - as the start of a list. Write '-' in quotes.`
   if (/^(\{.*: .*,.*\}|\[.*,.*\])\s*$/.test(value)) return splitAtCommas(value[0] === '{' ? '{ }' : '[ ]')

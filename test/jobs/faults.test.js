@@ -61,6 +61,9 @@ const faults = [
   [around('to: {region}.csv'), '3:17', /starts with \{ as its own syntax/],
   [around('from: *.csv'), '3:11', /starts with \* as its own syntax/],
   ['flow:\n\t- from: in.csv', '2:1', /spaces, not tabs/],
+  [around('filter:\u00a0total > 1'), '3:5', /no-break space/],
+  [`name:\u00a0orders\n${around('to: discard')}`, '1:1', /no-break space, as/],
+  ['```yaml\nflow: []\n```', '1:1', /Markdown fence/],
   ['flow: []\n---\nflow: []', '2:1', /holds one job/],
 ]
 for (const [text, place, advice] of faults) {

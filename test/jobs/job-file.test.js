@@ -67,10 +67,8 @@ t.test('numbers that YAML would change keep their digits', async (t) => {
   t.equal(await parameter('NO'), 'NO')
 })
 
-t.test('anchors, a byte order mark and CRLF are read', async (t) => {
-  const job = await jobOf(
-    '\ufeffflow:\r\n- from: in.csv\r\n- filter: &big n > 1\r\n- filter: *big\r\n- to: discard\r\n',
-  )
+t.test('anchors, a byte order mark and any line ends are read', async (t) => {
+  const job = await jobOf('\ufeffflow:\r\n- from: in.csv\r\n- filter: &big n > 1\r- filter: *big\r\n- to: discard\r\n')
   t.equal((await job.run()).stages.at(-1).rowsIn, 1)
 })
 

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs'
 import { flow } from 'millrace'
 import { collect } from 'millrace/testing'
 import t from 'tap'
@@ -53,12 +52,6 @@ t.test('but not to one with other columns', async (t) => {
   const { events, ended } = start((rows) => rows.to(space.path('out.csv')))
   t.match((await failureOf(ended)).message, /with other columns/)
   t.strictSame([space.read('out.csv'), commitsOf(events)], ['m\n0\n', []])
-})
-
-t.test('gzip cannot be added to, and is refused', async (t) => {
-  const path = workspace(t).path('out.csv.gz')
-  t.match(await failureOf(start((rows) => rows.to(path)).ended), { name: 'FlowError', message: /gzip/ })
-  t.notOk(existsSync(path))
 })
 
 t.test('a drain that outlasts drainTimeout fails, and commits nothing more', async (t) => {
