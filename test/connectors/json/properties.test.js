@@ -61,7 +61,11 @@ property(
   'changed records have the right values, and the same bytes for any chunk size',
   [fc.array(objectTexts(), { minLength: 1, maxLength: 12 }), fc.constantFrom(...reshapes), anyRun],
   async (texts, shape, run) => {
-    fc.pre(!texts.some((text) => Object.keys(JSON.parse(text)).some((key) => key !== 'b' && /^ *b *$/i.test(key))))
+    fc.pre(
+      !texts.some((text) =>
+        Object.keys(JSON.parse(text)).some((key) => key !== 'b' && key.trim().toLowerCase() === 'b'),
+      ),
+    )
     const input = ['in.jsonl', texts.join('\n')]
     const { text } = await convert(space, input, 'out.jsonl', { shape, run })
     assert.equal(text, (await convert(space, input, 'out.jsonl', { shape })).text)
