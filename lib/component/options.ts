@@ -3,8 +3,8 @@ import type { z } from 'zod'
 /** Components are handed zod, so that worker threads, which validate nothing, never load it. */
 export type Zod = typeof z
 
-/** One schema gives a component's option types, their validation and their help. */
-export type OptionsOf<Shape extends z.ZodObject> = (z: Zod) => Shape
+/** One schema gives a component's option types, their validation and their help. Paths start from `directory`. */
+export type OptionsOf<Shape extends z.ZodObject> = (z: Zod, directory?: string) => Shape
 
 /** Options after validation, with their defaults filled in. */
 export type Parsed<Shape extends z.ZodObject> = z.output<Shape>

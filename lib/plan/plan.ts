@@ -46,6 +46,7 @@ export async function makePlan({ spec, use, prune, file }: Described, options: P
   try {
     const { z } = await import('zod')
     validate(flowOptions(z), spec)
+    const directory = file?.directory ?? process.cwd()
     const parts = new Parts(use)
     const params = resolveParams(spec.params ?? {}, options.params ?? {}, file !== undefined)
     outlined = outline(spec, parts.names('operator'))
@@ -55,7 +56,7 @@ export async function makePlan({ spec, use, prune, file }: Described, options: P
     const stages: Stage[] = []
     for (const stage of outlined) {
       const templateParams = Object.hasOwn(options.replace ?? {}, stage.id) ? undefined : file && params
-      await loadStage(stage, { z, parts, templateParams }).then(
+      await loadStage(stage, { z, parts, directory, templateParams }).then(
         (loaded) => stages.push(loaded),
         (thrown) => faults.push(...faultsIn(thrown, stage.id)),
       )
@@ -68,7 +69,7 @@ export async function makePlan({ spec, use, prune, file }: Described, options: P
       stages: connect(stages, prune ?? false),
       params,
       functions: parts.functions,
-      directory: file?.directory ?? process.cwd(),
+      directory,
       refuse,
     }
   } catch (thrown) {

@@ -35,6 +35,7 @@ export type Stage = OperatorStage | SourceStage | SinkStage
 export interface Loading {
   z: Zod
   parts: Parts
+  directory: string
   /** Given for a job file, whose options may refer to them. */
   templateParams: Params | undefined
 }
@@ -71,7 +72,7 @@ async function loadEnd(kind: 'source' | 'sink', outlined: Outlined, loading: Loa
     ...definition.optionsIn?.(location as string),
   }
   const format = await loadFormat(definition.carries, given.format, location, parts)
-  const formatSchema = format?.definition[kind === 'source' ? 'reading' : 'writing'].options(z)
+  const formatSchema = format?.definition[kind === 'source' ? 'reading' : 'writing'].options(z, loading.directory)
   const schemas: (ZodObject | undefined | false)[] = [
     definition.options(z),
     kind === 'source' && sourceOptions(z),

@@ -31,6 +31,8 @@ function findingsAt(columns: readonly SourceColumn[], untyped: boolean, { knowle
 function storedOf(column: Column, setting: Setting, sampled: Findings | undefined): Stored | undefined {
   const { type, origins = [], copies, formerType } = column
   if (type !== 'untyped' && type !== 'json' && !isScaled(type)) return { type }
+  // Its own schema says all that a pass over its rows could.
+  if (column.avro && !formerType) return { type: type as Stored['type'] }
   const isCopy = copies && !formerType && copies.every(({ stage }) => setting.knowledge.get(stage)?.rereadable)
   const found = findingsAt(isCopy ? copies : origins, !isCopy, setting)
   let findings = isCopy || type === 'untyped' ? found : undefined

@@ -15,7 +15,11 @@ function unite(lists: (readonly Column[])[]): Column[] {
       united.set(name, before ? merge(before, column) : column)
     }
   }
-  return [...united.values()]
+  // A column that some input lacks gets nulls, which its own schema may not allow.
+  const isInAll = (name: string) => lists.every((columns) => columns.some((column) => column.name === name))
+  return Array.from(united.values(), (column) =>
+    column.avro && !isInAll(column.name) ? { ...column, avro: undefined } : column,
+  )
 }
 
 /** Where the types differ, each row keeps its own, as in a `json` column. */
@@ -23,7 +27,9 @@ function merge(a: Column, b: Column): Column {
   const origins = a.origins || b.origins ? [...(a.origins ?? []), ...(b.origins ?? [])] : undefined
   const copies = a.copies && b.copies && !a.formerType && !b.formerType ? [...a.copies, ...b.copies] : undefined
   const type = a.type === b.type ? a.type : 'json'
-  return { name: a.name, type, origins, copies, presumed: a.presumed && b.presumed }
+  const isSameField = a.avro?.field === b.avro?.field && a.avro?.source.schema === b.avro?.source.schema
+  const avro = isSameField && !a.formerType && !b.formerType ? a.avro : undefined
+  return { name: a.name, type, origins, copies, avro, presumed: a.presumed && b.presumed }
 }
 
 /** The schema of several inputs together: their columns lined up by name in any letter case, in first-seen order. */

@@ -57,7 +57,12 @@ export class References {
         options: { ...options, from: location },
         path: [],
       }
-      const loading = { z: (await import('zod')).z, parts: partsOf(plan), templateParams: undefined }
+      const loading = {
+        z: (await import('zod')).z,
+        parts: partsOf(plan),
+        directory: plan.directory,
+        templateParams: undefined,
+      }
       const loaded = (await loadStage(outlined, loading)) as SourceStage
       const stages = [{ ...loaded, definition: markingCatchUp(loaded.definition) }]
       const context = { hostFor: () => host, executor, sources, stopReading: host.signal }

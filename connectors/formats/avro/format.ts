@@ -16,13 +16,13 @@ const readOptions = (z: Zod) =>
     schema: schemaOption(z).optional().describe("A schema to read the records as. The default is the file's own."),
   })
 
-const writeOptions = (z: Zod) =>
+const writeOptions = (z: Zod, directory = '.') =>
   z.strictObject({
     schema: schemaOption(z)
       // Binding does no I/O, so a path becomes its text here.
       .transform((given, context) => {
         try {
-          return loadSchema(given, process.cwd())
+          return loadSchema(given, directory)
         } catch (thrown) {
           context.addIssue(messageOf(thrown))
           return z.NEVER
