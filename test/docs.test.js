@@ -55,6 +55,7 @@ function copyOfExamples(t) {
   cpSync(examples, space.folder, { recursive: true, filter: (path) => path !== join(examples, 'out') })
   // The README's commands start from the root of a clone.
   symlinkSync('.', space.path('examples'))
+  symlinkSync(join(root, 'node_modules/prom-client'), space.path('node_modules/prom-client'))
   for (const [name, script] of Object.entries(programs)) {
     chmodSync(space.write(`node_modules/.bin/${name}`, `#!/bin/sh\n${script}\n`), 0o755)
   }
