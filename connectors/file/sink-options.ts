@@ -5,12 +5,13 @@ import { rollOption } from './roll.js'
 
 export const sinkOptions = (z: Zod) =>
   z.strictObject({
-    to: z.string().regex(/^([^{}*]|\{instance\})+$/, 'expected the path of one file, with no * or { }'),
+    to: z.string().regex(/^([^{}*]|\{[^{}]+\})+$/, 'expected a path with no *, and braces only as in {region}'),
     mode: z
       .enum(['replace', 'append'])
       .optional()
       .describe('What the flow must do to a file that is there. A finite one replaces it, and an endless one appends.'),
     roll: rollOption(z).optional().describe('Starts a new file at a size such as 100MB, or an age such as 1h.'),
+    maxFiles: z.int().min(1).default(100_000).describe('One more value than this in a {column} fails the run.'),
     instance: z
       .union([z.int().min(0).transform(String), z.string().regex(/^\w[\w.-]*$/)], 'expected letters, digits, . _ or -')
       .optional()

@@ -8,6 +8,7 @@ import { firstFreeInstance, pathOfInstance } from './instances.js'
 import { finalPath, identityOf, identityOfDescriptor, statIfThere } from './paths.js'
 import { replacingWriter } from './replacing-writer.js'
 import { checkMode, type FileOptions, sinkOptions } from './sink-options.js'
+import { columnsIn, parseTemplate } from './split/template.js'
 
 /** Devices and FIFOs cannot be replaced, and neither can the file behind a name such as /dev/stdout. */
 const isSpecial = (path: string, stats: Stats) => !stats.isFile() || /^\/(dev\/(std|fd\/)|proc\/)/.test(path)
@@ -30,14 +31,32 @@ async function openWriter(
   return (await import('./appending-writer.js')).appendingWriter(target, roll, host)
 }
 
+/** Opens the first instance that is free, and has its faults told in plain words. */
+async function opened<Data>(
+  options: FileOptions,
+  host: SinkHost,
+  open: (path: string) => Promise<Writer<Data> | undefined>,
+): Promise<Writer<Data>> {
+  const { to } = options
+  checkMode(options, host)
+  const writer = await firstFreeInstance(options, (path) => onFile(path, () => open(path)))
+  return {
+    ...writer,
+    write: (data) => onFile(to, async () => writer.write(data)),
+    prepare: (at) => onFile(to, async () => writer.prepare?.(at)),
+    commit: (at) => onFile(to, async () => writer.commit?.(at)),
+  }
+}
+
 export const fileSink = defineSink({
   name: 'file',
-  summary: 'Writes a file, which appears only once the run has succeeded. A name that ends in .gz is compressed.',
+  summary: 'Writes a file, or one for each value of a {column} in the path. A name that ends in .gz is compressed.',
   carries: 'bytes',
   options: sinkOptions,
   identify: (options, { directory }) =>
     onFile(options.to, async () => {
       const to = pathOfInstance(options)
+      if (columnsIn(to).length > 0) parseTemplate(to)
       const path = resolve(directory, to)
       const old = await statIfThere(path)
       if (old?.isDirectory() || to.endsWith('/')) throw new Fault(`${to} is a folder`, { hint: 'Name a file in it.' })
@@ -46,16 +65,12 @@ export const fileSink = defineSink({
       await access(path, constants.W_OK)
       return path === '/dev/stdout' ? identityOfDescriptor(1) : old.isCharacterDevice() ? undefined : identityOf(old)
     }),
-  async open(options, host) {
-    const { to } = options
-    checkMode(options, host)
-    const open = (path: string) => onFile(path, () => openWriter(resolve(host.directory, path), options, host))
-    const writer = await firstFreeInstance(options, open)
-    return {
-      ...writer,
-      write: (pieces) => onFile(to, async () => writer.write(pieces)),
-      prepare: (at) => onFile(to, async () => writer.prepare?.(at)),
-      commit: (at) => onFile(to, async () => writer.commit?.(at)),
-    }
+  open: (options, host) => opened(options, host, (path) => openWriter(resolve(host.directory, path), options, host)),
+  splitting: {
+    columns: ({ to }) => columnsIn(to),
+    async open(options, host, split) {
+      const { splittingWriter } = await import('./split/splitting-writer.js')
+      return opened(options, host, (path) => splittingWriter(path, options, split, host))
+    },
   },
 })

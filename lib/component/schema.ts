@@ -40,6 +40,8 @@ export interface Schema {
   removed?: readonly string[]
   /** Readable by name, but not part of the row. */
   hidden?: readonly Column[]
+  /** The values that `_link` can have. */
+  links?: readonly string[]
   /** The delimiter of the CSV that these rows came from, for a sink to keep. */
   delimiter?: string
   /** What a source's options and format say about its untyped text, before any is sampled. */

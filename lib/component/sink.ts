@@ -3,6 +3,7 @@ import type { Batch } from '../data/batch.js'
 import type { Host } from './host.js'
 import type { OptionsOf, Parsed } from './options.js'
 import type { Schema } from './schema.js'
+import type { Splitting } from './split.js'
 
 interface SinkOf<Carries, Shape extends ZodObject, Data> {
   kind: 'sink'
@@ -23,6 +24,8 @@ interface SinkOf<Carries, Shape extends ZodObject, Data> {
   prepare?(options: Parsed<Shape>, host: Host): Promise<unknown>
   /** Checks the location without touching it. Gives the same text for two names of one thing. */
   identify?(options: Parsed<Shape>, host: Host): Promise<string | undefined>
+  /** For a sink of bytes that can write an output for each value of some columns. */
+  splitting?: Splitting<Shape>
   open(options: Parsed<Shape>, host: SinkHost): Writer<Data> | Promise<Writer<Data>>
 }
 

@@ -6,6 +6,7 @@ import { bindNode, type Node, type Wiring } from './node.js'
 import type { Link } from './outline.js'
 import type { Plan } from './plan.js'
 import type { Setting } from './setting.js'
+import { splitOf, withLinksOf } from './split.js'
 import type { SinkStage, Stage } from './stage.js'
 import { withStoredTypes } from './stored-types.js'
 import { unionOf } from './union.js'
@@ -45,7 +46,8 @@ export function bind(plan: Plan, prepared: Preparations, setting: Setting) {
     const schema = node.step?.schemas?.[port] ?? node.input
     if (node.links.length === 0 || port === 'reject') return schema
     const others = (schema.hidden ?? []).filter(({ name }) => name !== '_link')
-    return { ...schema, hidden: [...others, { name: '_link', type: linkType(node.links) }] }
+    const links = port === 'out' ? node.links : [port]
+    return { ...schema, links, hidden: [...others, { name: '_link', type: linkType(node.links) }] }
   }
 
   const isEndless = ({ stage }: Link) => Boolean(nodes.get(stage)?.endless && !nodes.get(stage)?.step?.bounded)
@@ -53,10 +55,13 @@ export function bind(plan: Plan, prepared: Preparations, setting: Setting) {
   for (const stage of plan.stages) {
     if (stage.kind === 'source' && !setting.knowledge.has(stage.id)) continue
     const { id, inputs, links } = stage
+    const schemas = inputs.map(schemaAt)
+    const input = inputs.length > 0 ? withLinksOf(schemas, unionOf(schemas)) : unknownSchema
     const common = {
       id,
       links,
-      input: inputs.length > 0 ? unionOf(inputs.map(schemaAt)) : unknownSchema,
+      input,
+      split: stage.kind === 'sink' ? splitOf(stage, input, plan.stages) : undefined,
       aligns: inputs.length > 1 || prepared.globs.has(id),
       endless: setting.knowledge.get(id)?.endless ?? inputs.some(isEndless),
       consumers: consumersOf(id, plan.stages),

@@ -2,10 +2,12 @@ import type { ModuleExport } from '../catalog.js'
 import type { Encoder, Format, RecordFormat } from '../component/format.js'
 import type { Operator, Step } from '../component/operator.js'
 import type { Schema } from '../component/schema.js'
+import type { Split } from '../component/split.js'
 import type { Consumers } from './graph.js'
 import { makeInput } from './input.js'
 import type { Setting } from './setting.js'
 import { bindSource } from './source-step.js'
+import { SplitEncoder } from './split-encoder.js'
 import type { Declarations } from './stage-options.js'
 
 /** All that a thread needs to bind one stage, as plain data. */
@@ -22,6 +24,8 @@ export interface Wiring {
   endless: boolean
   /** A sink that has no way to write a deletion. */
   dropsTombstones?: boolean
+  /** For a sink that writes an output for each value of some columns. */
+  split?: Split
   consumers: Consumers
   links: readonly string[]
 }
@@ -34,6 +38,12 @@ export interface Node extends Wiring {
   inSegment: boolean
 }
 
+const splitColumnsOf = (wiring: Wiring, setting: Setting) =>
+  (wiring.split?.columns ?? []).map((name) => makeInput(wiring, wiring.input, setting).column(name))
+
+export const encoderOf = (wiring: Wiring, setting: Setting, bindFormat: () => Encoder): Encoder =>
+  wiring.split ? new SplitEncoder(wiring.split, splitColumnsOf(wiring, setting), bindFormat) : bindFormat()
+
 export function bindNode(
   wiring: Wiring,
   definition: Operator | Format | RecordFormat | undefined,
@@ -44,13 +54,15 @@ export function bindNode(
     const step = bindSource(id, options.columns as Declarations, wiring.aligns, setting)
     return { ...wiring, step, inSegment: true }
   }
+  // A sink that binds its format later must still refuse an unknown column now.
+  if (!definition) splitColumnsOf(wiring, setting)
   if (!definition) return { ...wiring, inSegment: kind === 'counter' }
 
   const input = makeInput(wiring, wiring.input, setting)
   const bound =
     definition.kind === 'operator'
       ? { step: definition.bind(options, input, wiring.shared) }
-      : { encoder: definition.writing.bind(options, input, wiring.shared) }
+      : { encoder: encoderOf(wiring, setting, () => definition.writing.bind(options, input, wiring.shared)) }
   const portable = wiring.module !== undefined && !setting.inquiry.mainThreadOnly.has(id)
   return { ...wiring, ...bound, inSegment: portable && (bound.step ?? bound.encoder).parallel === true }
 }

@@ -4,7 +4,7 @@ import type { Schema } from '../component/schema.js'
 import type { Writer } from '../component/sink.js'
 import type { Batch } from '../data/batch.js'
 import { makeInput } from '../plan/input.js'
-import type { Node } from '../plan/node.js'
+import { encoderOf, type Node } from '../plan/node.js'
 import type { SinkStage } from '../plan/stage.js'
 import { withStoredTypes } from '../plan/stored-types.js'
 import { Emissions } from './emissions.js'
@@ -17,8 +17,8 @@ import { SinkReceiver } from './sink-receiver.js'
 type SinkFormat = NonNullable<SinkStage['format']>
 
 /** Writes a format's head, rows and tail. Segments have mostly encoded the rows already; it encodes the others itself. */
-export class ByteSinkReceiver extends SinkReceiver<Uint8Array[], Uint8Array> {
-  private encoder: Encoder | undefined
+export class ByteSinkReceiver<Data = Uint8Array[]> extends SinkReceiver<Data, Uint8Array> {
+  protected encoder: Encoder | undefined
   /** Until the format can be bound. */
   private readonly held = new HeldRows()
   /** The columns that the held rows settled on. */
@@ -29,7 +29,7 @@ export class ByteSinkReceiver extends SinkReceiver<Uint8Array[], Uint8Array> {
   constructor(
     node: Node,
     private readonly format: SinkFormat,
-    writer: Writer<Uint8Array[]>,
+    writer: Writer<Data>,
     running: Running,
   ) {
     super(node, writer, running)
@@ -63,7 +63,7 @@ export class ByteSinkReceiver extends SinkReceiver<Uint8Array[], Uint8Array> {
 
   protected async write(pieces: Uint8Array[]): Promise<void> {
     const bytes = pieces.reduce((sum, piece) => sum + piece.length, 0)
-    if (bytes > 0) await this.writer.write(pieces)
+    if (bytes > 0) await this.writer.write(pieces as Data)
     this.running.counters.addBytes(this.node.id, 'out', bytes)
   }
 
@@ -80,7 +80,8 @@ export class ByteSinkReceiver extends SinkReceiver<Uint8Array[], Uint8Array> {
   private bind(schema: Schema): Encoder {
     const { node, format, running } = this
     try {
-      return format.definition.writing.bind(format.options, makeInput(node, schema, running.setting), node.shared)
+      const input = makeInput(node, schema, running.setting)
+      return encoderOf(node, running.setting, () => format.definition.writing.bind(format.options, input, node.shared))
     } catch (thrown) {
       throw Fault.of(thrown, node.id)
     }

@@ -6,7 +6,7 @@ import { isGzipName } from './plain-bytes.js'
 import type { Running } from './running.js'
 import { RowSinkReceiver } from './sink-receiver.js'
 
-export type OpenSink = RowSinkReceiver | ByteSinkReceiver
+export type OpenSink = RowSinkReceiver | ByteSinkReceiver<unknown>
 
 /** Gives nothing for a sink whose rows are only counted. */
 export async function openSink(stage: SinkStage, endless: boolean, running: Running): Promise<OpenSink | undefined> {
@@ -16,6 +16,10 @@ export async function openSink(stage: SinkStage, endless: boolean, running: Runn
   if (definition.carries === 'rows') return new RowSinkReceiver(node, await definition.open(options, host), running)
   if (definition.carries === 'nothing' || !format) return undefined
 
+  if (node.split && definition.splitting) {
+    const { SplitSinkReceiver } = await import('./split-sink-receiver.js')
+    return new SplitSinkReceiver(node, format, await definition.splitting.open(options, host, node.split), running)
+  }
   const writer = await definition.open(options, host)
   const isGzip = definition.carries === 'bytes' && isGzipName(options.to)
   const compress = isGzip && !writer.compresses && (await import('./gzip-writer.js')).gzipWriter

@@ -6,6 +6,7 @@ import type { Checkpoint } from '../../../lib/component/sink.js'
 import { joinBytes } from '../../../lib/data/byte-writer.js'
 import { inLanes } from '../in-lanes.js'
 import type { Roll } from '../roll.js'
+import { Turns } from '../turns.js'
 import { GrowingFile } from './growing-file.js'
 import { type Append, Journal } from './journal.js'
 import { type Lock, takeLock } from './lock.js'
@@ -29,7 +30,7 @@ export class Appender {
   private readonly unwritten = new Set<GrowingFile>()
   private readonly uncommitted = new Set<GrowingFile>()
   private waitingBytes = 0
-  private working: Promise<unknown> = Promise.resolve()
+  private readonly turns = new Turns()
 
   private constructor(
     private readonly lock: Lock,
@@ -67,13 +68,13 @@ export class Appender {
   }
 
   readonly prepare = (): Promise<void> =>
-    this.inTurn(async () => {
+    this.turns.take(async () => {
       while (this.unwritten.size > 0) await this.writeRound()
       this.waitingBytes = 0
     })
 
   readonly commit = ({ last }: Checkpoint): Promise<void> =>
-    this.inTurn(async () => {
+    this.turns.take(async () => {
       for (const file of this.uncommitted) file.commit()
       this.uncommitted.clear()
       const due = [...this.files.values()].filter((file) => file.isDue)
@@ -83,7 +84,7 @@ export class Appender {
     })
 
   readonly abort = (): Promise<void> =>
-    this.inTurn(async () => {
+    this.turns.take(async () => {
       try {
         if (await this.lock.isHeld()) await inLanes(this.uncommitted, (file) => file.abort())
         await this.close()
@@ -115,12 +116,5 @@ export class Appender {
     if (await this.lock.isHeld()) return
     const hint = 'Its folder was removed, or another writer took over while this one stood still. Start it again.'
     throw new Fault('the run has lost the lock on its files', { hint })
-  }
-
-  /** An abort may come at any time, and waits for the write that it would undo. */
-  private inTurn(work: () => Promise<void>): Promise<void> {
-    const turn = this.working.then(work)
-    this.working = turn.catch(() => {})
-    return turn
   }
 }
