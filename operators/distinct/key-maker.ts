@@ -1,0 +1,53 @@
+import type { Input } from '../../lib/component/operator.js'
+import type { Batch } from '../../lib/data/batch.js'
+import { ByteWriter, joinBytes, viewOf } from '../../lib/data/byte-writer.js'
+import { encodeKeys, type Keys } from '../../lib/data/key.js'
+import { murmur2 } from '../../lib/data/murmur2.js'
+import { columnOrField, isEveryColumn } from '../summary/columns.js'
+
+export function keyMakerOf(names: readonly string[], input: Input): (batch: Batch) => Keys {
+  const { columns, openAt } = input.schema
+  if (isEveryColumn(names) && openAt) return recordKeys()
+  const bound = isEveryColumn(names)
+    ? columns.map(({ name }) => input.column(name))
+    : names.map((name) => columnOrField(input, name))
+  return (batch) => {
+    const vectors = bound.map((column) => column.vector(batch))
+    return encodeKeys(vectors, batch.rows, batch.size)
+  }
+}
+
+/**
+ * Keys for whole rows that bring their own columns. A key lists only the fields that have a value, each under a number
+ * for its name, so it is the same whatever other rows share the batch.
+ */
+function recordKeys(): (batch: Batch) => Keys {
+  const numbers = new Map<string, number>()
+  const out = new ByteWriter()
+  return ({ columns, rows, size }) => {
+    for (const name of columns.keys()) if (!numbers.has(name)) numbers.set(name, numbers.size)
+    const fields = Array.from(columns, ([name, vector]) => {
+      const keys = encodeKeys([vector], rows, size)
+      return { number: numbers.get(name) as number, keys, view: viewOf(keys.bytes) }
+    }).sort((a, b) => a.number - b.number)
+
+    const [starts, ends, hashes] = [new Int32Array(size), new Int32Array(size), new Int32Array(size)]
+    out.length = 0
+    for (const row of rows) {
+      starts[row] = out.length
+      for (const { number, keys, view } of fields) {
+        if (keys.nulls[row]) continue
+        const length = keys.ends[row] - keys.starts[row]
+        out.reserve(8 + length)
+        out.view.setInt32(out.length, number)
+        out.view.setInt32(out.length + 4, length)
+        out.length += 8
+        out.copy(keys.bytes, view, keys.starts[row], keys.ends[row])
+      }
+      ends[row] = out.length
+    }
+    const bytes = joinBytes([out.bytes.subarray(0, out.length)])
+    for (const row of rows) hashes[row] = murmur2(bytes, starts[row], ends[row])
+    return { bytes, starts, ends, hashes, nulls: new Uint8Array(size) }
+  }
+}

@@ -1,0 +1,24 @@
+import type { Batch } from '../../lib/data/batch.js'
+import type { Fail } from '../../lib/data/problem.js'
+import { rowsMarked } from '../../lib/data/rows.js'
+import type { Rows } from '../../lib/data/vector.js'
+
+/** Notes the rows that fail. The engine leaves them out of what a step emits, but cannot leave them out of a digest. */
+export class Casualties {
+  private failed?: Uint8Array
+
+  constructor(
+    private readonly batch: Batch,
+    private readonly report: Fail,
+  ) {}
+
+  readonly fail: Fail = (row, problem) => {
+    this.failed ??= new Uint8Array(this.batch.size)
+    this.failed[row] = 1
+    this.report(row, problem)
+  }
+
+  get survivors(): Rows {
+    return this.failed ? rowsMarked(this.batch.rows, this.failed, 0) : this.batch.rows
+  }
+}

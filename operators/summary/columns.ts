@@ -1,0 +1,28 @@
+import { Fault } from '../../lib/component/errors.js'
+import type { Input } from '../../lib/component/operator.js'
+import { namesOf } from '../../lib/component/schema.js'
+import { fieldOf } from '../../lib/data/field.js'
+import { namesMatching } from '../../lib/data/names.js'
+import type { BoundColumn } from '../../lib/expression/scope.js'
+
+export const hasColumn = (input: Input, name: string): boolean => namesMatching(name, namesOf(input.schema)).length > 0
+
+/** Whether a list of columns is `*`, which stands for all of them. */
+export const isEveryColumn = (names: readonly string[]): boolean => names.length === 1 && names[0] === '*'
+
+/** A column, or for `a.b` a field inside one. */
+export function columnOrField(input: Input, entry: string): BoundColumn {
+  const [first, ...path] = entry.split('.')
+  const isNested = path.length > 0 && !hasColumn(input, entry) && (hasColumn(input, first) || input.schema.openAt)
+  if (!isNested) return input.column(entry)
+  const parent = input.column(first)
+  if (parent.type !== 'json') {
+    throw new Fault(`${entry} reaches into ${parent.name}, which is not nested`, { hint: 'Declare it as json.' })
+  }
+  return {
+    name: entry,
+    type: 'json',
+    notation: () => undefined,
+    vector: (batch) => path.reduce((outer, name) => fieldOf(outer, name, batch.rows, batch.size), parent.vector(batch)),
+  }
+}
