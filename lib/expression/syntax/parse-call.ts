@@ -7,20 +7,30 @@ import type { Cursor } from './cursor.js'
 import type { Token } from './lexer.js'
 import { Level, parseExpression } from './parse.js'
 import { parseList } from './parse-operand.js'
-import type { CastTarget, Node } from './tree.js'
+import { type CastTarget, isAggregate, type Node, type Shapes } from './tree.js'
 
 /** Parses a call from after its opening bracket. */
 export function parseCall(cursor: Cursor, word: Token): Node {
   if (word.key === 'CAST' || word.key === 'TRY_CAST') return parseCast(cursor, word)
-  const parseOperands = keywordForms[word.key] ?? parsePlain
-  const { name = word.value, operands } = cursor.accept(')') ? { operands: [] } : parseOperands(cursor)
+  const parseOperands = isAggregate(word.key) ? parseAggregate : (keywordForms[word.key] ?? parsePlain)
+  const {
+    name = word.value,
+    operands,
+    over,
+  }: ReturnType<Form> = cursor.accept(')') ? { operands: [] } : parseOperands(cursor)
   checkTerms(operands.length, word.place)
-  return { kind: 'call', name, namePlace: word.place, operands, place: cursor.since(word) }
+  return { kind: 'call', name, namePlace: word.place, operands, over, place: cursor.since(word) }
 }
 
-type Form = (cursor: Cursor) => { name?: string; operands: Node[] }
+type Form = (cursor: Cursor) => Pick<Shapes['call'], 'operands' | 'over'> & { name?: string }
 
 const parsePlain: Form = (cursor) => ({ operands: parseList(cursor) })
+
+const parseAggregate: Form = (cursor) => {
+  if (cursor.accept('*', ')')) return { operands: [], over: '*' }
+  const isKeyword = cursor.peek(1).key !== ')' && cursor.accept('DISTINCT')
+  return { operands: parseList(cursor), over: isKeyword ? 'DISTINCT' : undefined }
+}
 
 /** A first argument that may be a bare unit, as in `EXTRACT(YEAR FROM x)` and `DATEADD(day, 1, x)`. */
 const parseUnitFirst: Form = (cursor) => {

@@ -5,6 +5,13 @@ export type Comparator = '=' | '<>' | '<' | '<=' | '>' | '>=' | 'IS DISTINCT FRO
 
 export type Operator = '+' | '-' | '*' | '/' | '%' | '^' | '||' | '~' | '~*' | 'DIV'
 
+export const aggregateNames = ['COUNT', 'SUM', 'AVG', 'MIN', 'MAX', 'FIRST', 'LAST'] as const
+
+export type AggregateName = (typeof aggregateNames)[number]
+
+/** `name` is in capitals. */
+export const isAggregate = (name: string): name is AggregateName => aggregateNames.includes(name as AggregateName)
+
 /** The target of a cast, with the numbers in `DECIMAL(10, 2)` or `VARCHAR(5)`. */
 export interface CastTarget {
   type: DeclarableType | 'interval'
@@ -32,7 +39,8 @@ export interface Shapes {
   like: { operand: Node; pattern: Node; escape: string; ignoreCase: boolean }
   case: { operand?: Node; branches: { when: Node; result: Node }[]; otherwise?: Node }
   cast: { operand: Node; target: CastTarget; lenient: boolean }
-  call: { name: string; namePlace: Place; operands: Node[] }
+  /** Only an aggregate has `over`, which stands for the start of `COUNT(*)` or `COUNT(DISTINCT x)`. */
+  call: { name: string; namePlace: Place; operands: Node[]; over?: '*' | 'DISTINCT' }
 }
 
 export type NodeOf<Kind extends keyof Shapes> = { kind: Kind; place: Place } & Shapes[Kind]

@@ -1,0 +1,66 @@
+import { defineOperator, type Step } from '../lib/component/operator.js'
+import { columnList } from '../lib/component/options.js'
+import type { Column } from '../lib/component/schema.js'
+import { encodeKeys, packKeys } from '../lib/data/key.js'
+import { type Digest, Groups } from './aggregate/groups.js'
+import { Measures } from './aggregate/measures.js'
+import { copyOf } from './aggregate/operands.js'
+import { outputsOf } from './aggregate/outputs.js'
+import { resultsOf } from './aggregate/results.js'
+import { Casualties } from './summary/casualties.js'
+import { columnOrField } from './summary/columns.js'
+import { requireEnd } from './summary/finite.js'
+
+export const aggregate = defineOperator({
+  verb: 'aggregate',
+  summary: 'Gives one row for each group, in first-seen order.',
+  options: (z) =>
+    z
+      .strictObject({
+        aggregate: z
+          .record(z.string(), z.string('expected an expression'))
+          .describe('Expressions by column name, with COUNT, SUM, AVG, MIN, MAX, FIRST, LAST and COUNT(DISTINCT).'),
+        by: columnList(z).optional().describe('The columns whose values make a group. Without it, all rows are one.'),
+      })
+      .refine(({ aggregate, by }) => by || Object.keys(aggregate).length > 0, 'expected a column to compute, or by'),
+  expressions: ['aggregate'],
+  bind({ aggregate, by = [] }, input): Step<Digest> {
+    requireEnd('aggregate', input)
+    const { schema } = input
+    const bound = new Map(by.map((name) => columnOrField(input, name)).map((column) => [column.name, column]))
+    const keys = Array.from(bound, ([name, { type }]): Column => {
+      return { name, type, ...schema.columns.find((column) => column.name === name), presumed: false }
+    })
+    const measures = new Measures(input)
+    const outputs = outputsOf(aggregate, keys, measures, input)
+    const columns = [...keys, ...outputs.map(({ column }) => column)]
+    const groups = new Groups(keys, measures.all)
+    return {
+      parallel: true,
+      holdsRows: true,
+      schemas: {
+        out: { columns, delimiter: schema.delimiter, notation: schema.notation, keepsText: schema.keepsText },
+      },
+      push(batch, out) {
+        const casualties = new Casualties(batch, out.fail)
+        const copiers = measures.operands.map((operand) => operand(batch, casualties.fail))
+        const rows = casualties.survivors
+        const vectors = Array.from(bound.values(), (column) => column.vector(batch))
+        out.count('aggregated_rows', 'grouped', rows.length)
+        out.digest({
+          size: rows.length,
+          keys: vectors.length > 0 ? packKeys(encodeKeys(vectors, rows, batch.size), rows) : undefined,
+          by: vectors.map((vector) => copyOf(vector, rows)),
+          operands: copiers.map((copy) => copy(rows, vectors)),
+        })
+      },
+      absorb: (digest) => groups.add(digest),
+      async flush(why, out) {
+        for (const batch of why === 'end' ? groups.batches(input.stage) : []) {
+          out.emit('out', resultsOf(batch, [...bound.keys()], outputs))
+          await out.ready()
+        }
+      },
+    }
+  },
+})
