@@ -1,0 +1,171 @@
+import { MICROS_PER_DAY, timestampOf } from '../../lib/data/calendar.js'
+import { bufferOf } from '../../lib/data/convert.js'
+import type { Keys } from '../../lib/data/key.js'
+import { dateReadings } from '../../lib/data/parse-date.js'
+import { numberWith, sameReading } from '../../lib/data/parse-number.js'
+import { rowsMarked } from '../../lib/data/rows.js'
+import { scan } from '../../lib/data/scan.js'
+import { allocate } from '../../lib/data/scratch.js'
+import { type Numbers, newNumbers, type Rows, type Spans, setValue } from '../../lib/data/vector.js'
+import { remainder } from '../../lib/data/whole.js'
+import { noReadings, type Readings, type Way, ways } from './readings.js'
+import { spreadOf } from './spread.js'
+
+const [ZERO, MINUS] = [0x30, 0x2d]
+/** No date is longer, and few numbers are. */
+const LONGEST_WORD = 80
+
+const bits = Object.fromEntries(ways.map((way, index) => [way, 1 << index])) as Record<Way, number>
+
+const isDigit = (byte: number) => (byte - ZERO) >>> 0 <= 9
+
+/** Reads the different values of one batch. */
+export class ValueReader {
+  private readonly found = noReadings()
+  /** For each value, the bits of the ways that it fits. */
+  private readonly fits: Uint8Array
+  private readonly vectors: Record<Way, Numbers>
+
+  constructor(
+    private readonly values: Keys,
+    private readonly counts: Float64Array,
+  ) {
+    const size = counts.length
+    const [point, dmy] = [newNumbers('decimal', size), newNumbers('timestamp', size)]
+    const [comma, mdy] = [newNumbers('decimal', size), newNumbers('timestamp', size)]
+    this.vectors = { number: point, '.': point, ',': comma, moment: dmy, dmy, mdy }
+    this.fits = allocate(Uint8Array, size).fill(0)
+  }
+
+  read(rows: Rows): Readings {
+    const { found, fits, vectors } = this
+    const bounds = allocate(Int32Array, 2 * rows.length)
+    const likely = rowsMarked(rows, this.markLikely(bounds), 1)
+    const layout = { bytes: this.values.bytes, bounds, stride: 2, offset: 0, delimiter: 0 }
+    const spans: Spans = {
+      kind: 'spans',
+      type: 'untyped',
+      syntax: 'csv',
+      ...layout,
+      nulls: undefined,
+      notation: undefined,
+    }
+
+    const notNumbers = scan(spans, likely, vectors.number)
+    this.markNumbers(without(likely, notNumbers))
+    this.markMoments(without(notNumbers, scan(spans, notNumbers, vectors.moment)))
+    for (const row of rowsMarked(rows, fits, 0)) this.readOther(row)
+
+    const present = unionOf(fits)
+    for (const way of ways.filter((each) => present & bits[each])) {
+      found.spreads[way] = spreadOf(vectors[way], rowsFitting(fits, bits[way]), this.counts)
+    }
+    return found
+  }
+
+  /** Marks the values that start as a plain number or an ISO date does, and indexes all for the scanners. */
+  private markLikely(bounds: Int32Array): Uint8Array {
+    const { bytes, starts, ends } = this.values
+    const marks = allocate(Uint8Array, starts.length)
+    for (let row = 0; row < starts.length; row++) {
+      const first = starts[row] < ends[row] ? bytes[starts[row]] : 0
+      bounds[2 * row] = starts[row] - 1
+      bounds[2 * row + 1] = ends[row]
+      marks[row] = isDigit(first) || first === MINUS ? 1 : 0
+    }
+    return marks
+  }
+
+  private markNumbers(rows: Rows): void {
+    const { bytes, starts, ends } = this.values
+    const { values, scales } = this.vectors.number
+    const comma = this.vectors[',']
+    for (let i = 0; i < rows.length; i++) {
+      const row = rows[i]
+      const start = starts[row]
+      if (bytes[start] === ZERO && start + 1 < ends[row] && isDigit(bytes[start + 1])) this.found.hasPadding = true
+      this.fits[row] = scales[row] === 0 ? bits.number : bits['.']
+      // With a decimal comma, the point in 1.234 parts thousands.
+      if (scales[row] !== 3 || Math.abs(values[row]) < 1e3 || Math.abs(values[row]) >= 1e6) continue
+      this.fits[row] |= bits[',']
+      comma.values[row] = values[row]
+      comma.scales[row] = 0
+    }
+  }
+
+  private markMoments(rows: Rows): void {
+    const { values } = this.vectors.moment
+    for (let i = 0; i < rows.length; i++) {
+      this.fits[rows[i]] = bits.moment
+      this.found.hasTime ||= remainder(values[rows[i]], MICROS_PER_DAY) !== 0
+    }
+  }
+
+  private readOther(row: number): void {
+    const { bytes, starts, ends } = this.values
+    const [start, end] = [starts[row], ends[row]]
+    let digits = 0
+    for (let at = start; at < end; at++) if (isDigit(bytes[at])) digits++
+    const couldBeValue = digits > 0 && end - start - digits <= LONGEST_WORD
+    const couldBeBool = digits === 0 && (end - start === 4 || end - start === 5)
+    if (!couldBeValue && !couldBeBool && this.found.word !== undefined) return
+
+    const text = bufferOf(bytes).toString('utf8', start, end)
+    if (couldBeBool && /^(true|false)$/i.test(text)) this.found.bools += this.counts[row]
+    else if (!couldBeValue || !(this.readNumber(row, text) || this.readMoment(row, text))) this.found.word ??= text
+  }
+
+  private readNumber(row: number, text: string): boolean {
+    const [point, comma] = [numberWith('.', text), numberWith(',', text)]
+    if (!point && !comma) return false
+    this.found.hasComma ||= text.includes(',')
+    this.found.hasPadding ||= /^0\d/.test(text)
+    if (point && comma && sameReading(point, comma)) this.set('number', row, point)
+    else {
+      this.set('.', row, point)
+      this.set(',', row, comma)
+    }
+    return true
+  }
+
+  private readMoment(row: number, text: string): boolean {
+    const readings = dateReadings(text)
+    if (!readings || readings.shortYear) return false
+    const { dmy, mdy, micros } = readings
+    const momentOn = (day: number | undefined) => (day === undefined ? day : timestampOf(day, micros))
+    this.found.hasTime ||= micros !== 0
+    this.set(dmy === mdy ? 'moment' : 'dmy', row, momentOn(dmy))
+    if (dmy !== mdy) this.set('mdy', row, momentOn(mdy))
+    return true
+  }
+
+  private set(way: Way, row: number, value: unknown): void {
+    if (value === undefined) return
+    setValue(this.vectors[way], row, value)
+    this.fits[row] |= bits[way]
+  }
+}
+
+/** `some` is part of `rows`. */
+function without(rows: Rows, some: Rows): Rows {
+  if (some.length === 0) return rows
+  const others = allocate(Int32Array, rows.length - some.length)
+  for (let i = 0, next = 0; i < rows.length; i++) {
+    if (next < some.length && rows[i] === some[next]) next++
+    else others[i - next] = rows[i]
+  }
+  return others
+}
+
+function unionOf(fits: Uint8Array): number {
+  let union = 0
+  for (let row = 0; row < fits.length; row++) union |= fits[row]
+  return union
+}
+
+function rowsFitting(fits: Uint8Array, bit: number): Rows {
+  const rows = allocate(Int32Array, fits.length)
+  let count = 0
+  for (let row = 0; row < fits.length; row++) if (fits[row] & bit) rows[count++] = row
+  return rows.subarray(0, count)
+}
