@@ -1,4 +1,3 @@
-import { Fault } from '../component/errors.js'
 import type { Stage } from '../plan/stage.js'
 import { addTo, type Counts, countOwn, newCounts } from './outcome.js'
 
@@ -52,11 +51,7 @@ export class Counters {
       const totals = this.of(stage)
       totals.rowsIn += rowsIn
       totals.busyMilliseconds += busyMilliseconds
-      for (const [port, rows] of rowsOut) {
-        // A slip in an operator would otherwise pass for rows that are dropped on purpose.
-        if (!totals.rowsOut.has(port)) throw new Fault(`it has no port ${port}`, { stage, hint: 'List it in ports.' })
-        addTo(totals.rowsOut, port, rows)
-      }
+      for (const [port, rows] of rowsOut) addTo(totals.rowsOut, port, rows)
       for (const [port, rows] of dropped) addTo(totals.dropped, port, rows)
       for (const [name, results] of own) for (const [result, amount] of results) this.count(stage, name, result, amount)
       for (const name of names) if (totals.names.size < MOST_NAMES) totals.names.add(name)

@@ -105,10 +105,10 @@ t.test('it is closed after a failure too', async (t) => {
   t.strictSame(events, ['prepare', 'close'])
 })
 
-t.test('rows sent down a port that it never declared fail the run', async (t) => {
-  const slip = defineOperator({ ...reverse, bind: () => ({ push: (batch, out) => out.emit('output', batch) }) })
-  const error = await failureOf(flow().from(numbered(1)).apply(slip, { reverse: true }).toArray())
-  t.match(error, { name: 'RunError', message: /no port output/ })
+t.test('rows that it sends down a port that it never declared are counted as dropped', async (t) => {
+  const bin = defineOperator({ ...reverse, bind: () => ({ push: (batch, out) => out.emit('stale', batch) }) })
+  const report = await flow().from(numbered(2)).apply(bin, { reverse: true, id: 'bin' }).to('discard').run()
+  t.strictSame(stageOf(report, 'bin').dropped, { stale: 2 })
 })
 
 t.test('a job file can name operators and functions, beside worker threads', async (t) => {
