@@ -24,7 +24,9 @@ export const route = defineOperator({
   verb: 'route',
   summary: 'Sends each row down every link whose condition it meets, and to reject if it meets none.',
   options(z) {
-    const name = z.string().regex(/^(?!(out|reject|error)$)[\p{L}\p{N}_-]+$/u, 'expected a name other than a port’s')
+    const name = z
+      .string()
+      .regex(/^(?!(out|reject|error|0\d+)$)[\p{L}\p{N}_-]+$/u, 'expected a name other than a port’s, or a plain number')
     const link = z.union([z.int().min(0), name], 'expected a number from 0, or a name other than out, reject or error')
     // YAML makes a boolean of the TRUE in a last clause that takes all other rows.
     const where = z.union([z.string(), z.boolean().transform(String)], 'expected a condition')

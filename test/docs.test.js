@@ -84,6 +84,7 @@ function allPages() {
 }
 
 t.jobs = 2
+t.setTimeout(10 * TIMEOUT_MILLISECONDS)
 
 t.test('the example job routes every order to one file', async (t) => {
   const space = copyOfExamples(t)
@@ -93,7 +94,7 @@ t.test('the example job routes every order to one file', async (t) => {
 })
 
 for (const page of process.argv.length > 2 ? process.argv.slice(2) : allPages()) {
-  t.test(page, async (t) => {
+  t.test(page, { timeout: 3 * TIMEOUT_MILLISECONDS }, async (t) => {
     const space = copyOfExamples(t)
     const blocks = blocksOf(readFileSync(join(root, page), 'utf8'))
     const kafka = blocks.some(({ needsBroker }) => needsBroker) ? await startKafka(t, { own: true }) : undefined

@@ -19,7 +19,7 @@ export const byteSource = defineSource({
       ),
     }),
   open({ from }) {
-    const pieces = claim(from === '-' ? process.stdin : from)
+    const pieces = from instanceof Uint8Array ? [from] : claim(from === '-' ? process.stdin : from)
     const open = () => readerOfStream(Symbol.asyncIterator in pieces ? pieces : awaited(pieces))
     return [from === '-' ? { name: 'stdin', identity: identityOfDescriptor(0), open } : { name: 'stream', open }]
   },

@@ -24,7 +24,7 @@ export class Flow {
   ): Stage<DeclaredRow<Columns>>
   from<Row = AnyRow>(source: string | Readable, options?: SourceOptions): Stage<Row>
   from<Row = AnyRow>(
-    source: Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>,
+    source: Uint8Array | Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>,
     options: SourceOptions & { format: string },
   ): Stage<Row>
   from<Row extends object>(source: Iterable<Row> | AsyncIterable<Row>, options?: SourceOptions): Stage<Row>

@@ -17,8 +17,9 @@ export function transform<Row = AnyRow>(
   build: (rows: Stage<Row>) => Pick<Port<unknown>, 'to'>,
   options: TransformOptions = {},
 ): Duplex {
-  const { name, errors, use, format, outputFormat = format, ...rest } = options
-  const { params, signal, drainTimeout, threads, chunkBytes, metrics, onProgress, ...sourceOptions } = rest
+  const { name, errors, delivery, use, format, outputFormat = format, ...rest } = options
+  const { params, signal, drainTimeout, threads, chunkBytes, metrics, onProgress, onLog, ...sourceOptions } = rest
+  const runOptions = { params, drainTimeout, threads, chunkBytes, metrics, onProgress, onLog }
   const input = new PassThrough({ objectMode: !format })
   let resume: (() => void) | undefined
   const output = new Writable({
@@ -46,11 +47,16 @@ export function transform<Row = AnyRow>(
   })
 
   const stop = new AbortController()
-  const source = new Flow(name, { errors, use }).from<Row>(input, { ...sourceOptions, ...(format && { format }) })
-  const built = build(source).to(output, outputFormat ? { format: outputFormat } : {})
+  const source = new Flow(name, { errors, delivery, use }).from<Row>(input, {
+    ...sourceOptions,
+    ...(format && { format }),
+  })
+  const port = build(source)
+  if (typeof port?.to !== 'function') throw new TypeError('the function of a transform must return the rows to give')
+  const built = port.to(output, outputFormat ? { format: outputFormat } : {})
   signal?.addEventListener('abort', () => stop.abort(signal.reason), { signal: stop.signal })
   if (signal?.aborted) stop.abort(signal.reason)
-  const ended = built.run({ params, signal: stop.signal, drainTimeout, threads, chunkBytes, metrics, onProgress }).then(
+  const ended = built.run({ ...runOptions, signal: stop.signal }).then(
     () => void duplex.push(null),
     (error) => void duplex.destroy(error),
   )

@@ -38,8 +38,12 @@ t.test('it takes parameters, an errors location and side outputs', async (t) => 
     stage.reject.to(rejects)
     return stage
   }
-  const out = await pipeline(numbered(3), transform(build, { errors, params: { most: 4 } }), toArray)
+  const out = await pipeline(numbered(3), transform(build, { errors, params: { most: 4 }, onLog() {} }), toArray)
   t.strictSame([numbersOf(out), numbersOf(rejects.rows), errors.rows.length], [[3], [2], 1])
+})
+
+t.test('its function must return a port', async (t) => {
+  t.throws(() => transform(() => {}), /must return the rows/)
 })
 
 t.test('a row comes out before the input ends', async (t) => {

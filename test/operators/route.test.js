@@ -102,5 +102,6 @@ t.test('links are checked before the run', async (t) => {
   t.match(await failureOf(routed([0], [even, triple])), { name: 'FlowError', message: /link 1 reaches nothing/ })
   t.match(await failureOf(routed([0, 2], [even])), { message: /has no port 2/ })
   t.match(await failureOf(routed([0], [{ where: even, link: 'reject' }])), { message: /route.0.link: expected a/ })
+  t.match(await failureOf(routed(['01'], [{ where: even, link: '01' }])), { name: 'FlowError' }, '_link would be 1')
   t.match(await failureOf(routed([0], [])), { name: 'FlowError' })
 })

@@ -54,6 +54,10 @@ t.test('a Readable of bytes is CSV unless told', async (t) => {
   t.strictSame(await flow().from(new PassThrough().end('n\n1\n')).toArray(), [{ n: '1' }])
 })
 
+t.test('a buffer with a format is the whole input', async (t) => {
+  t.strictSame(await flow().from(Buffer.from('n\n1\n'), csv).toArray(), [{ n: '1' }])
+})
+
 t.test('a producer may use one object or one buffer again and again', async (t) => {
   function* refilled(one, fill) {
     for (let n = 1; n <= 3; n++) yield fill(one, n)
