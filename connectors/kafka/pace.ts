@@ -9,19 +9,19 @@ export class Pace {
   constructor(private offsets = FIRST_OFFSETS) {}
 
   /** The parts of each piece. The size is looked up anew for each. */
-  *piecesOf(parts: readonly Part[]): Generator<Part[]> {
+  *piecesOf(parts: readonly Part[]): Generator<{ parts: Part[]; isLast: boolean }> {
     let piece: Part[] = []
     let room = this.offsets
     for (let part of parts) {
       while (part.next - part.first > room) {
         const cut = part.first + room
-        yield room > 0 ? [...piece, { ...part, next: cut }] : piece
+        yield { parts: room > 0 ? [...piece, { ...part, next: cut }] : piece, isLast: false }
         ;[piece, room, part] = [[], this.offsets, { ...part, first: cut }]
       }
       piece.push(part)
       room -= Math.max(0, part.next - part.first)
     }
-    yield piece
+    yield { parts: piece, isLast: true }
   }
 
   learn(parts: readonly Part[], milliseconds: number): void {

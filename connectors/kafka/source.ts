@@ -57,6 +57,7 @@ async function openFeed(
       ...cluster,
       ...settings,
       topics,
+      allocate: host.chunkBuffer,
       drainTimeout: host.flow.drainTimeout,
       onAssigned: (offsets) => group && host.log('info', 'reading partitions', { group, offsets }),
       onGap(gap) {

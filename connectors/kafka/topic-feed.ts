@@ -2,6 +2,7 @@ import type { Host } from '../../lib/component/host.js'
 import type { Schema } from '../../lib/component/schema.js'
 import type { Feed, Piece } from '../../lib/component/source.js'
 import { Bell, unlessAborted, whenAborted } from '../../lib/component/waiting.js'
+import { joinBytes } from '../../lib/data/byte-writer.js'
 import { keyOf } from './client/partitions.js'
 import type { Consumer, Fetched, GroupCommit, Part, Position } from './client/types.js'
 import { indexRecords } from './codec/index-records.js'
@@ -127,15 +128,17 @@ export class TopicFeed implements Feed {
         continue
       }
       let bytesRead = item.bytes.length
-      for (const parts of pace.piecesOf(item.parts)) {
+      for (const { parts, isLast } of pace.piecesOf(item.parts)) {
         if (!parts.every((part) => this.consumer.holds(part))) break
+        // A chunk's buffer is reused once it has gone through, so only the last piece of a fetch may have it.
+        const bytes = isLast ? item.bytes : joinBytes([item.bytes])
         const before = positions
         positions = advanced(before, parts)
         yield {
-          ...(await this.pieceOf(item.bytes, parts)),
+          ...(await this.pieceOf(bytes, parts)),
           bytesRead,
           position: positions,
-          positionAfter: (record) => advanced(before, partsThrough(item.bytes, parts, record)),
+          positionAfter: (record) => advanced(before, partsThrough(bytes, parts, record)),
           onDone: (milliseconds) => pace.learn(parts, milliseconds),
         }
         bytesRead = 0

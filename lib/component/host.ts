@@ -24,6 +24,8 @@ export interface Host {
   share<T extends { close(): unknown }>(key: string, make: () => T): T
   /** The source is opened as a reference: it joins no group, commits nothing, and starts at its beginning. */
   reference?: boolean
+  /** Room for a chunk's bytes that every thread can read. It is reused once that chunk has gone through. */
+  chunkBuffer(size: number): Uint8Array
   flow: { name: string | undefined; delivery: Delivery; drainTimeout: number }
   /** Opens anything that `from` takes, with the options that `from` would take. */
   read(location: unknown, options?: Record<string, unknown>): Promise<OpenReference>

@@ -13,17 +13,9 @@ export class ChunkBuffers {
 
   constructor(private readonly chunkBytes: number) {}
 
-  take(): Uint8Array {
-    const buffer = this.free.pop() ?? new SharedArrayBuffer((1 + OUTPUT_FACTOR) * this.chunkBytes)
-    return new Uint8Array(buffer, 0, this.chunkBytes)
-  }
-
-  /** The bytes in one of these buffers, if they fit, so that no thread needs a copy of its own. */
-  hold(bytes: Uint8Array): Uint8Array {
-    if (bytes.length > 2 * this.chunkBytes) return bytes
-    const held = new Uint8Array(this.take().buffer, 0, bytes.length)
-    copyBytes(bytes, held)
-    return held
+  take(size = this.chunkBytes): Uint8Array {
+    if (size > 2 * this.chunkBytes) return new Uint8Array(size)
+    return new Uint8Array(this.free.pop() ?? new SharedArrayBuffer((1 + OUTPUT_FACTOR) * this.chunkBytes), 0, size)
   }
 
   /** Takes back only its own. */

@@ -42,7 +42,6 @@ export class OpenSource {
     readonly feed: Feed,
     /** What it reads, in terms that a sink's target can be compared with. */
     readonly identities: readonly (string | undefined)[],
-    private readonly buffers: ChunkBuffers,
     stopReading: AbortSignal,
   ) {
     whenAborted(stopReading, () => this.stop())
@@ -60,8 +59,7 @@ export class OpenSource {
   /** `signal` ends the reading, which for an endless flow comes before the teardown. */
   static async open(stage: SourceStage, host: Host, buffers: ChunkBuffers, signal: AbortSignal): Promise<OpenSource> {
     const { definition, options, format } = stage
-    if (definition.carries !== 'bytes')
-      return new OpenSource(stage, await definition.open(options, host), [], buffers, signal)
+    if (definition.carries !== 'bytes') return new OpenSource(stage, await definition.open(options, host), [], signal)
     const inputs = await definition.open(options, host)
     const { definition: codec, options: formatOptions } = format as NonNullable<typeof format>
     const feed = await openByteFeed(inputs, {
@@ -74,7 +72,7 @@ export class OpenSource {
       host,
     })
     const identities = inputs.map(({ identity }) => identity)
-    return new OpenSource(stage, feed, identities, buffers, signal)
+    return new OpenSource(stage, feed, identities, signal)
   }
 
   /**
@@ -129,9 +127,7 @@ export class OpenSource {
   private async *pieces(from: ReturnType<Feed['read']> = this.feed.read(this.stopped)): AsyncGenerator<SourcePiece> {
     let line = 1
     for await (const piece of from) {
-      if ('chunk' in piece && this.stage.definition.carries === 'records') {
-        yield { ...piece, chunk: { ...piece.chunk, bytes: this.buffers.hold(piece.chunk.bytes) } }
-      } else if (!('objects' in piece)) yield piece
+      if (!('objects' in piece)) yield piece
       else {
         const { objects, ...marks } = piece
         yield { ...decodeObjects(objects, this.stage.id, line), ...marks }

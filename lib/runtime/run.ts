@@ -139,6 +139,7 @@ export class Run {
       log: (level, message, fields) => settings.onLog?.({ level, message, ...(stage && { stage }), ...fields }),
       count: (...counted) => stage && this.counters.count(stage, ...counted),
       read: (location, options) => this.references.read(stage, location, options),
+      chunkBuffer: (size) => this.executor.buffers.take(size),
       share<T extends { close(): unknown }>(key: string, make: () => T) {
         if (!shared.has(key)) shared.set(key, make())
         return shared.get(key) as T

@@ -222,9 +222,9 @@ class GroupLoop implements Consumer {
   }
 
   private async serveTerm(tenure: Tenure): Promise<void> {
-    const { onGap, prefetchBytes } = this.options
+    const { onGap, prefetchBytes, allocate } = this.options
     const onChange = () => this.bell.ring()
-    const fetching = { term: ++this.terms, prefetchBytes, onGap, onChange, onFailure: this.fail }
+    const fetching = { term: ++this.terms, prefetchBytes, allocate, onGap, onChange, onFailure: this.fail }
     const term = new Term(this.cluster, tenure.seat, tenure.scope.signal, fetching)
     const { scope } = term
     this.term = term

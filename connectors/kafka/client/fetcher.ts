@@ -1,3 +1,4 @@
+import { AnswerUses } from './answer-buffers.js'
 import type { Cluster } from './cluster.js'
 import { Dispatcher } from './dispatcher.js'
 import { CODE, check, errorOf, placeOf } from './errors.js'
@@ -34,6 +35,7 @@ const isFinished = ({ next, until, heardAt }: Cursor) => next === until || (next
 export interface FetcherOptions {
   term: number
   prefetchBytes?: number
+  allocate?(size: number): Uint8Array
   onGap?(gap: Gap): void
   /** There may be something to take, or nothing more to wait for. */
   onChange(): void
@@ -45,6 +47,7 @@ export class Fetcher {
   /** Those that were served longest ago come first, since a broker fills its answer in the order asked. */
   private readonly cursors = new Set<Cursor>()
   private readonly queue: Slice[] = []
+  private readonly answers = new AnswerUses()
   private weight = 0
   private readonly scope: Scope
   private readonly dispatcher: Dispatcher<Cursor>
@@ -82,9 +85,13 @@ export class Fetcher {
   take(): Fetched | undefined {
     if (this.scope.isOver || this.queue.length === 0) return undefined
     const slices = takeSlices(this.queue)
-    for (const { weight } of slices) this.weight -= weight
+    const fetched = packSlices(slices, this.options.term, this.options.allocate)
+    for (const { weight, bytes } of slices) {
+      this.weight -= weight
+      this.answers.letGo(bytes)
+    }
     this.dispatcher.poke()
-    return packSlices(slices, this.options.term)
+    return fetched
   }
 
   /** Drops what has not been taken. */
@@ -103,6 +110,7 @@ export class Fetcher {
     check(response.error, 'a fetch')
     const answers = byPartition(response.partitions)
     const errors = new Map<Cursor, unknown>()
+    for (const { records } of response.partitions) this.answers.hold(records)
     for (const cursor of cursors) {
       const answer = answers.get(keyOf(cursor))
       // A broker that is throttling us answers for no partition.
@@ -115,12 +123,14 @@ export class Fetcher {
         this.enqueue(cursor, sliceAnswer(answer, cursor, cursor.until))
       }
     }
+    for (const { records } of response.partitions) this.answers.letGo(records)
     this.options.onChange()
     return errors
   }
 
   private enqueue(cursor: Cursor, slices: Slice[]): void {
     for (const slice of slices) {
+      this.answers.hold(slice.bytes)
       this.queue.push(slice)
       this.weight += slice.weight
       cursor.next = slice.next

@@ -1,5 +1,6 @@
 import { connect, isIP, type OnReadOpts, type Socket } from 'node:net'
 import { onDemand } from '../../../lib/data/on-demand.js'
+import { answerBuffer } from './answer-buffers.js'
 import type { ClusterOptions } from './types.js'
 
 const tls = onDemand<typeof import('node:tls')>('node:tls')
@@ -27,7 +28,8 @@ export interface FrameListener {
 /** Only one request is ever under way, so nothing may follow the end of a frame. */
 function frameReader({ onFrame, onNonsense }: FrameListener): OnReadOpts {
   const opening = Buffer.allocUnsafeSlow(FIRST_READ)
-  let [target, filled] = [opening, 0]
+  let target: Buffer = opening
+  let filled = 0
   function callback(count: number): boolean {
     filled += count
     if (target === opening && filled >= SIZE_BYTES) {
@@ -37,7 +39,7 @@ function frameReader({ onFrame, onNonsense }: FrameListener): OnReadOpts {
         onNonsense()
         return false
       }
-      target = Buffer.allocUnsafe(size)
+      target = answerBuffer(size)
       opening.copy(target, 0, 0, filled)
     }
     if (filled === target.length) {

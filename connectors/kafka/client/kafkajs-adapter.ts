@@ -12,6 +12,7 @@ import type { ClusterOptions, Sasl } from './types.js'
 export const KAFKAJS_VERSION = '2.2.4'
 
 interface InnerConnection {
+  chunks: Buffer[]
   isAuthenticated(): boolean
   nextCorrelationId(): number
   processData(data: Buffer): void
@@ -81,7 +82,11 @@ export class Connection {
 
   /** Our listeners come first, so a dropped socket is never taken for a wrong password. */
   private openSocket(address: Address, onConnect: () => void): Socket {
-    const onFrame = (frame: Buffer) => this.inner.processData(frame)
+    const onFrame = (frame: Buffer) => {
+      // It keeps the empty end of the last frame, and would copy the whole of this one to join the two.
+      this.inner.chunks = []
+      this.inner.processData(frame)
+    }
     const onNonsense = () => this.break(new Setback(`${this.name} does not answer as a Kafka broker does`))
     try {
       this.socket = framedSocket(address, this.options.ssl, { onConnect, onFrame, onNonsense })

@@ -1,5 +1,6 @@
 import { Fault } from '../../../lib/component/errors.js'
-import { viewOf } from '../../../lib/data/byte-writer.js'
+import { copyBytes, viewOf } from '../../../lib/data/byte-writer.js'
+import { allocateOutput } from '../../../lib/data/scratch.js'
 import { AT, ATTRIBUTE, endOfBatch, getLong, MAGIC } from '../codec/layout.js'
 import { placeOf } from './errors.js'
 import type { Fetched, Offset, Part } from './types.js'
@@ -95,13 +96,11 @@ export function takeSlices(queue: Slice[]): Slice[] {
   return queue.splice(0, count)
 }
 
-export function packSlices(slices: readonly Slice[], term: number): Fetched {
-  const bytes = new Uint8Array(
-    Buffer.allocUnsafeSlow(slices.reduce((size, each) => size + each.bytes.length, 0)).buffer,
-  )
+export function packSlices(slices: readonly Slice[], term: number, allocate = allocateOutput): Fetched {
+  const bytes = allocate(slices.reduce((size, each) => size + each.bytes.length, 0))
   let end = 0
   const parts = slices.map(({ topic, partition, first, next, aborted, bytes: batches }): Part => {
-    bytes.set(batches, end)
+    copyBytes(batches, bytes, end)
     end += batches.length
     return { topic, partition, term, first, next, aborted, start: end - batches.length, end }
   })

@@ -45,7 +45,7 @@ export interface Position extends Offset {
 
 export type Part = RecordSet & Position
 
-/** Input for `indexRecords`. It may hold no record, and only move positions on. `bytes` owns its ArrayBuffer. */
+/** Input for `indexRecords`. It may hold no record, and only move positions on. */
 export interface Fetched {
   kind: 'records'
   bytes: Uint8Array
@@ -84,6 +84,8 @@ export interface ConsumerOptions extends ClusterOptions {
   drainTimeout?: number
   /** Fetching pauses while this much is waiting to be taken: 8 MiB by default. */
   prefetchBytes?: number
+  /** Gives the room for each `Fetched`'s bytes. */
+  allocate?(size: number): Uint8Array
   onGap?(gap: Gap): void
   /** Told of our partitions at the start of each term. */
   onAssigned?(offsets: Offset[]): void

@@ -1,5 +1,5 @@
-import { viewOf } from '../../../lib/data/byte-writer.js'
-import { allocate } from '../../../lib/data/scratch.js'
+import { copyBytes, viewOf } from '../../../lib/data/byte-writer.js'
+import { allocate, allocateOutput } from '../../../lib/data/scratch.js'
 import { putVarint, varintSize } from '../../../lib/data/varint.js'
 import { codecs } from './compressions.js'
 import { AT, MAGIC, setLong } from './layout.js'
@@ -57,7 +57,7 @@ class Field {
     const { bytes, view } = this
     const start = this.bounds[2 * row]
     const length = this.bounds[2 * row + 1] - start
-    if (length >= LONG_COPY) target.set(bytes.subarray(start, start + length), at)
+    if (length >= LONG_COPY) copyBytes(bytes.subarray(start, start + length), target, at)
     else {
       let i = 0
       for (; i + 8 <= length; i += 8) {
@@ -142,13 +142,13 @@ class Builder {
   }
 }
 
-/** Stretches of one new ArrayBuffer. It is not cleared, so every byte must be written. */
+/** Stretches of one buffer. It is not cleared, so every byte must be written. */
 function allot(sizes: number[]): Uint8Array[] {
-  const { buffer } = Buffer.allocUnsafeSlow(sizes.reduce((sum, size) => sum + size, 0))
+  const all = allocateOutput(sizes.reduce((sum, size) => sum + size, 0))
   let end = 0
   return sizes.map((size) => {
     end += size
-    return new Uint8Array(buffer, end - size, size)
+    return all.subarray(end - size, end)
   })
 }
 

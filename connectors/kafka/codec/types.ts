@@ -61,7 +61,7 @@ export interface BuiltBatch {
 }
 
 export interface BuiltBatches {
-  /** In order within each partition. They share one ArrayBuffer, which holds nothing else and may be transferred. */
+  /** In order within each partition. Their bytes come from `allocateOutput`. */
   batches: BuiltBatch[]
   /** The records that were left out because no batch can hold them, in order. */
   tooLarge: number[]
