@@ -21,6 +21,11 @@ function withExactIntegers(value: unknown, twin: unknown): unknown {
   return fields
 }
 
+const stringOrSpace = /("[^"\\]*(?:\\.[^"\\]*)*")|\s+/gs
+
+/** Valid JSON as it is if it has one line, and else without the spaces between its tokens. */
+export const onOneLine = (text: string): string => (/[\r\n]/.test(text) ? text.replace(stringOrSpace, '$1') : text)
+
 /** `JSON.stringify`, but a bigint is written as its digits, bytes as base64, and NaN and infinities as strings. */
 export function formatJson(value: unknown): string {
   if (typeof value === 'bigint') return String(value)

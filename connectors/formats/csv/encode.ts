@@ -3,6 +3,8 @@ import { type Batch, columnOf } from '../../../lib/data/batch.js'
 import { ByteWriter, viewOf } from '../../../lib/data/byte-writer.js'
 import { Cell } from '../../../lib/data/cell.js'
 import { formatValue } from '../../../lib/data/convert.js'
+import { onOneLine } from '../../../lib/data/json.js'
+import { firstMarked, specialsIn } from '../../../lib/data/json-scan.js'
 import { type Print, printerOf } from '../../../lib/data/print.js'
 import { type Fail, Problem } from '../../../lib/data/problem.js'
 import { type Rows, type Spans, type Vector, valueAt } from '../../../lib/data/vector.js'
@@ -10,11 +12,10 @@ import { CR, inQuotes, LF, QUOTE } from './syntax.js'
 
 const out = new ByteWriter()
 
+const isSyntax = (code: number, delimiter: number) => code === delimiter || code === QUOTE || code === LF || code === CR
+
 function needsQuotes(text: string, delimiter: number): boolean {
-  for (let i = 0; i < text.length; i++) {
-    const code = text.charCodeAt(i)
-    if (code === delimiter || code === QUOTE || code === LF || code === CR) return true
-  }
+  for (let i = 0; i < text.length; i++) if (isSyntax(text.charCodeAt(i), delimiter)) return true
   return false
 }
 
@@ -35,18 +36,43 @@ function runPrinter({ bytes, bounds, stride, offset }: Spans, count: number): Pr
   }
 }
 
+/** Copies a cell a word at a time, unless it has a delimiter, a quote, a backslash or a control character. */
+function copyIfPlain({ bytes, view, start, end }: Cell, fourDelimiters: number): boolean {
+  if (((end + 4) | 0) > bytes.length) return false
+  out.reserve((end - start) | 0)
+  const { view: target, length } = out
+  const shift = (length - start) | 0
+  for (let at = start; at < end; at = (at + 4) | 0) {
+    const word = view.getInt32(at, true)
+    target.setInt32((at + shift) | 0, word, true)
+    const marks = specialsIn(word) | (((word ^ fourDelimiters) - 0x01010101) & ~word & 0x80808080)
+    if (marks !== 0 && at + firstMarked(marks) < end) return false
+  }
+  out.length = (end + shift) | 0
+  return true
+}
+
+/** Copies a cell that has no escapes, in quotes if it needs them. */
+function copyUnescaped({ bytes, start, end }: Cell, delimiter: number): void {
+  let quotes = false
+  for (let at = start; at < end && !quotes; at++) quotes = isSyntax(bytes[at], delimiter)
+  out.reserve(2 * (end - start) + 2)
+  if (quotes) out.byte(QUOTE)
+  for (let at = start; at < end; at++) {
+    out.byte(bytes[at])
+    if (bytes[at] === QUOTE) out.byte(QUOTE)
+  }
+  if (quotes) out.byte(QUOTE)
+}
+
 function contentPrinter(spans: Spans, delimiter: number): Print {
   const cell = new Cell(spans)
-  const { bytes, view } = cell
+  const fourDelimiters = Math.imul(delimiter, 0x01010101)
   return (_, row) => {
-    if (!cell.seek(row)) return
-    const { start, end } = cell
-    for (let at = start; at < end; at++) {
-      const byte = bytes[at]
-      if (byte === delimiter || byte === QUOTE || byte === 0x5c || byte <= CR) return printText(cell.text(), delimiter)
-    }
-    out.reserve(end - start)
-    out.copy(bytes, view, start, end)
+    if (!cell.seek(row) || copyIfPlain(cell, fourDelimiters)) return
+    if (spans.syntax === 'json' && !cell.quoted) printText(onOneLine(cell.text()), delimiter)
+    else if (cell.isEscaped()) printText(cell.text(), delimiter)
+    else copyUnescaped(cell, delimiter)
   }
 }
 

@@ -52,6 +52,7 @@ t.test('drop and rename leave fields in their places, and select sets an order',
 t.test('a CSV gets every field of the file', async (t) => {
   const expected = ['id,x,s,u', '1,1.50,é,', '9007199254740993,,,"{""a"": [1e3]}"', '3,,,']
   await writes(t, undefined, expected, input, 'out.csv')
+  await writes(t, undefined, ['u', '"[1,""a b""]"'], ['in.json', '[{"u": [\n  1,\n  "a b"\n]}]'], 'out.csv')
 })
 
 t.test('an array has its commas between any pieces, and its brackets without rows', async (t) => {
