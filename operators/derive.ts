@@ -1,6 +1,6 @@
 import { defineOperator } from '../lib/component/operator.js'
 import { schemaWith } from '../lib/component/schema.js'
-import { withColumn } from '../lib/data/batch.js'
+import { withColumn } from '../lib/data/spellings.js'
 
 export const derive = defineOperator({
   verb: 'derive',

@@ -1,8 +1,10 @@
 import { Fault } from '../lib/component/errors.js'
 import { defineOperator } from '../lib/component/operator.js'
-import { isNamedBy, namesOf } from '../lib/component/schema.js'
+import { type Column, namesOf } from '../lib/component/schema.js'
+import { columnOf } from '../lib/data/batch.js'
 import { presenceOf } from '../lib/data/presence.js'
 import { Problem } from '../lib/data/problem.js'
+import { replaceNamed } from '../lib/data/spellings.js'
 import type { Vector } from '../lib/data/vector.js'
 
 export const rename = defineOperator({
@@ -12,38 +14,33 @@ export const rename = defineOperator({
   bind({ rename }, input) {
     const { schema } = input
     const changes = Object.entries(rename).map(([to, from]) => ({ to, from: input.column(from) }))
-    const changeOf = (name: string) => changes.find(({ from }) => isNamedBy(name, from.name, schema))
-    const isTarget = (name: string) => Object.hasOwn(rename, name) && !changeOf(name)
-
+    const changeOf = (name: string) => changes.find(({ from }) => from.name === name)
     const twice = changes.find((change) => changeOf(change.from.name) !== change)
     if (twice) throw new Fault(`${twice.from.name} is renamed twice`, { hint: 'To copy a column, use derive.' })
-    const clash = namesOf(schema).find(isTarget)
+    const wanted = changes.filter(({ to }) => !changeOf(to)).map(({ to }) => to)
+    const clash = namesOf(schema).find((name) => Object.hasOwn(rename, name) && !changeOf(name))
     if (clash)
       throw new Fault(`there is a column ${clash} already`, { hint: 'Drop it first.', path: ['rename', clash] })
 
-    const columns = schema.columns.map((column) => ({ ...column, name: changeOf(column.name)?.to ?? column.name }))
-    const unseen = changes.filter(({ to }) => !columns.some(({ name }) => name === to))
+    const known = schema.columns.map((column) => ({ ...column, name: changeOf(column.name)?.to ?? column.name }))
+    const unseen = changes.filter(({ to }) => !known.some(({ name }) => name === to))
+    const columns: Column[] = [...known, ...unseen.map(({ to }) => ({ name: to, type: 'json' as const }))]
     const removed = [...(schema.removed ?? []), ...changes.map(({ from }) => from.name)]
     return {
       parallel: true,
-      schemas: {
-        out: {
-          ...schema,
-          columns: [...columns, ...unseen.map(({ to }) => ({ name: to, type: 'json' as const }))],
-          removed,
-        },
-      },
+      schemas: { out: { ...schema, columns, removed } },
       push(batch, out) {
-        const renamed = new Map<string, Vector>()
-        for (const [name, vector] of batch.columns) {
-          const change = changeOf(name)
-          if (!isTarget(name)) renamed.set(change?.to ?? name, change?.from.vector(batch) ?? vector)
-          // Only rows that bring their own fields can have one that the schema did not show.
-          else
-            for (const row of batch.rows.filter(presenceOf(vector)))
-              out.fail(row, new Problem('name_clash', `the row has a field ${name} already`))
+        // Only rows that bring their own fields can have one that the schema did not show.
+        const taken = wanted.filter((name) => batch.columns.has(name))
+        for (const name of taken) {
+          const problem = new Problem('name_clash', `the row has a field ${name} already`)
+          for (const row of batch.rows.filter(presenceOf(columnOf(batch, name)))) out.fail(row, problem)
         }
-        out.emit('out', { ...batch, columns: renamed })
+        const cleared = { ...batch, columns: new Map([...batch.columns].filter(([name]) => !taken.includes(name))) }
+        const renamed = new Map(
+          changes.map(({ to, from }): [string, [string, Vector]] => [from.name, [to, from.vector(batch)]]),
+        )
+        out.emit('out', { ...batch, columns: replaceNamed(cleared, renamed) })
       },
     }
   },

@@ -1,4 +1,4 @@
-import { foldName, withName } from '../data/names.js'
+import { withName } from '../data/names.js'
 import type { DeclarableType, Notation, Type } from '../data/types.js'
 
 export interface SourceColumn {
@@ -66,11 +66,6 @@ export function schemaAfterUserCode(schema: Schema, stage: string): Schema {
     (column): Column => ({ ...column, type: 'json', formerType: column.formerType ?? column.type, presumed: true }),
   )
   return { ...schema, columns, openAt: [stage], removed: undefined, recordOrder: false }
-}
-
-/** Whether a batch's column is the one that a name was bound to. Records spell their own keys, in any letter case. */
-export function isNamedBy(key: string, bound: string, { columns }: Schema): boolean {
-  return key === bound || (foldName(key) === foldName(bound) && !columns.some(({ name }) => name === key))
 }
 
 /** The hidden columns of rows that have `origin.messages`. */

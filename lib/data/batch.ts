@@ -1,5 +1,4 @@
 import type { Messages } from './messages.js'
-import { withName } from './names.js'
 import { type JsonShape, type Rows, type Vector, valuesOf } from './vector.js'
 
 /** Some rows, column by column. It is plain data, the same for every format, and never changed once emitted. */
@@ -38,12 +37,6 @@ export type Records =
 export const noColumns: ReadonlyMap<string, Vector> = new Map()
 
 export const withRows = (batch: Batch, rows: Rows): Batch => (rows === batch.rows ? batch : { ...batch, rows })
-
-/** A new name is appended; an existing one, in any letter case, is replaced in place. */
-export const withColumn = (batch: Batch, name: string, vector: Vector): Batch => ({
-  ...batch,
-  columns: withName(batch.columns, name, vector),
-})
 
 export const columnOf = (batch: Batch, name: string): Vector => batch.columns.get(name) ?? valuesOf('json', [])
 

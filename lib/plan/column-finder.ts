@@ -2,21 +2,12 @@ import { Fault, type FaultDetails } from '../component/errors.js'
 import { type Column, namesOf, type Schema } from '../component/schema.js'
 import { type Batch, columnOf } from '../data/batch.js'
 import { foldName, namesMatching, suggestName } from '../data/names.js'
-import { firstPresent } from '../data/presence.js'
+import { cellsNamed } from '../data/spellings.js'
 import { type NaturalType, type Notation, plainNotation } from '../data/types.js'
 import { repeated, type Vector } from '../data/vector.js'
 import type { BoundColumn } from '../expression/scope.js'
 import { messageColumn, originColumn } from './origin-columns.js'
 import type { Setting } from './setting.js'
-
-/** Records spell their own keys, so the letter case is matched row by row. */
-function fieldIn(batch: Batch, name: string): Vector {
-  const folded = foldName(name)
-  const others = [...batch.columns.keys()].filter((key) => key !== name && foldName(key) === folded)
-  if (others.length === 0) return columnOf(batch, name)
-  const spellings = [name, ...others.sort()].map((key) => columnOf(batch, key))
-  return firstPresent(spellings, batch.rows, batch.size)
-}
 
 /** When sources disagree about a column, the one that comes first here stands. */
 const naturalRanks: NaturalType[] = ['decimal', 'int', 'timestamp', 'date', 'text']
@@ -78,7 +69,7 @@ export class ColumnFinder {
 
   private bound(column: Column): BoundColumn {
     const { name, type, formerType } = column
-    const vector = (batch: Batch) => (type === 'json' ? fieldIn(batch, name) : columnOf(batch, name))
+    const vector = (batch: Batch) => (type === 'json' ? cellsNamed(batch, name) : columnOf(batch, name))
     return { name, type, formerType, vector, notation: () => notationOf(column, this.setting) }
   }
 }

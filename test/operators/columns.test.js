@@ -70,3 +70,13 @@ t.test('rename leaves columns in their places, and never overwrites one', async 
   const late = csv().map((row) => ({ ...row, key: 1 }))
   await t.rejects(late.rename({ key: 'id' }).toArray(), /has a field key already/)
 })
+
+for (const chunkBytes of [1, 1 << 20]) {
+  t.test(`a name means one field of each record, the exact one first, with chunks of ${chunkBytes}`, async (t) => {
+    const files = workspace(t, { 'in.jsonl': '{"e":1,"E":2}\n{"E":3}\n{"e":4}\n' })
+    const rows = (change) => change(flow().from(files.path('in.jsonl'))).toArray({ chunkBytes })
+    t.strictSame(await rows((all) => all.drop('e')), [{ E: 2 }, {}, {}])
+    t.strictSame(await rows((all) => all.rename({ x: 'e' })), [{ x: 1, E: 2 }, { x: 3 }, { x: 4 }])
+    t.strictSame(await rows((all) => all.derive({ e: 'e * 10' })), [{ e: 10, E: 2 }, { e: 30 }, { e: 40 }])
+  })
+}
