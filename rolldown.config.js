@@ -15,6 +15,7 @@ export default defineConfig({
     testing: 'dist/lib/testing.js',
     cli: 'dist/lib/cli/main.js',
     worker: 'dist/lib/runtime/worker.js',
+    'function-worker': 'dist/operators/map/function-worker.js',
   },
   platform: 'node',
   external: (id) => !isBundled(id),
@@ -38,7 +39,7 @@ export default defineConfig({
       groups: [
         {
           name: 'engine',
-          test: /dist.(lib.(catalog|runtime.(jobs?|worker-pool)|component.)|operators.(filter|route|derive)|connectors.formats.csv.format)/,
+          test: /dist.(lib.(catalog|runtime.(jobs?|worker-pool)|component.(?!highland))|operators.(filter|route|derive)|connectors.formats.csv.format)/,
         },
         { name: 'main', test: /dist.(lib.api|connectors.(file.(source|sink)|stream|formats.csv))/ },
       ],

@@ -14,7 +14,8 @@ export interface Job {
 /** Reads a YAML or JSON job file. `use` brings your own parts, which the file can then name. */
 export async function load(path: string, { use }: Pick<Described, 'use'> = {}): Promise<Job> {
   const { readJobFile } = await import('./jobs/job-file.js')
-  const described = { ...(await readJobFile(path)), use }
+  const read = await readJobFile(path)
+  const described = { ...read, use: [...(use ?? []), ...(read.use ?? [])] }
   return {
     run: (options) => runFlow(described, options),
     check: async (options) => void (await checkFlow(described, options)),

@@ -1,25 +1,24 @@
 import { defineOperator } from '../lib/component/operator.js'
-import { userFunction } from '../lib/component/options.js'
-import { retryFor } from '../lib/component/outage.js'
 import { ReturnedRows } from '../lib/component/returned-rows.js'
-import { RowCalls, type RowFunction } from '../lib/component/row-calls.js'
 import { schemaAfterUserCode } from '../lib/component/schema.js'
+import { bindCalls, prepareCallee } from './map/calls.js'
+import { callOptions, functionOrModule } from './map/options.js'
 
 export const map = defineOperator({
   verb: 'map',
   summary: 'Replaces each row with what a JavaScript function makes of it.',
   options: (z) =>
     z.strictObject({
-      map: userFunction<RowFunction<object>>(z).describe('A plain or async function from a row to a row.'),
-      retryFor: retryFor(z),
+      map: functionOrModule(z).describe('A plain or async function from a row to a row, or the path of its module.'),
+      ...callOptions(z).shape,
     }),
-  bind({ map, retryFor }, input) {
-    const calls = new RowCalls(map, { retryFor, endless: input.endless })
+  prepare: ({ map, threads }, host) => prepareCallee(map, { threads, lists: false }, host),
+  bind(options, input, callee) {
+    const calls = bindCalls(callee, options, input)
     const returned = new ReturnedRows()
     return {
       schemas: { out: schemaAfterUserCode(input.schema, input.stage) },
-      push: (batch, out) =>
-        calls.each(batch, out, (called) => out.emit('out', returned.toBatch(batch, called, out.fail))),
+      push: (batch, out) => calls(batch, out, (called) => out.emit('out', returned.toBatch(batch, called, out.fail))),
     }
   },
 })

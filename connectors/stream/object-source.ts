@@ -1,4 +1,7 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import { Gatherer } from '../../lib/component/gather.js'
+import { type HighlandStream, isHighland } from '../../lib/component/highland/library.js'
+import { HighlandReader } from '../../lib/component/highland/reader.js'
 import { defineSource, type Feed } from '../../lib/component/source.js'
 import { isRow } from '../../lib/data/objects.js'
 import { weighValue } from '../../lib/data/weigh.js'
@@ -53,13 +56,36 @@ function feedOfAsyncIterable(iterable: AsyncIterable<unknown>): Feed {
   }
 }
 
+function feedOfHighland(stream: HighlandStream): Feed {
+  const reader = new HighlandReader(stream, keep)
+  return {
+    async *read() {
+      for (;;) {
+        // Values that come one by one are gathered for as long as the event loop has more for them.
+        await nextTurn()
+        const objects = reader.take()
+        if (objects.length > 0) yield { objects }
+        else if (reader.ended) return
+        else await reader.changed.rung()
+      }
+    },
+    close: () => reader.close(),
+  }
+}
+
 export const objectSource = defineSource({
   name: 'objects',
-  summary: 'Reads the objects of an array, a sync or async iterable, or an object-mode Readable.',
+  summary: 'Reads the objects of an array, a sync or async iterable, an object-mode Readable or a Highland stream.',
   carries: 'rows',
   options: (z) =>
-    z.strictObject({ from: z.custom<AnyIterable>(isIterable, 'expected a location, a stream or an iterable') }),
+    z.strictObject({
+      from: z.custom<AnyIterable | HighlandStream>(
+        (from) => isIterable(from) || isHighland(from),
+        'expected a location, a stream or an iterable',
+      ),
+    }),
   open({ from }) {
+    if (!isIterable(from)) return feedOfHighland(from)
     if (Array.isArray(from) && from.some((item) => item instanceof TestRecord)) return feedOfRecords(from)
     return Symbol.asyncIterator in from ? feedOfAsyncIterable(claim(from)) : feedOfIterable(claim(from))
   },

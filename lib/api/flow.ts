@@ -1,4 +1,5 @@
 import type { Readable } from 'node:stream'
+import type { HighlandStream } from '../component/highland/library.js'
 import { type Row as AnyRow, isRow } from '../data/objects.js'
 import type { Report } from '../metrics/report.js'
 import { withoutSecrets } from '../plan/secrets.js'
@@ -17,7 +18,7 @@ export class Flow {
     this.draft = new Draft(name, options)
   }
 
-  /** Adds a source: a location, a `Readable`, an array or an iterable. With `format`, the last three give bytes. */
+  /** Adds a source: a location, an array, an iterable, or a Node or Highland stream. With `format`, it gives bytes. */
   from<const Columns extends Record<string, Declaration>>(
     source: string | Iterable<unknown> | AsyncIterable<unknown>,
     options: SourceOptions & { columns: Columns },
@@ -28,6 +29,7 @@ export class Flow {
     options: SourceOptions & { format: string },
   ): Stage<Row>
   from<Row extends object>(source: Iterable<Row> | AsyncIterable<Row>, options?: SourceOptions): Stage<Row>
+  from<Row extends object>(source: HighlandStream<Row>, options?: SourceOptions): Stage<Row>
   from(source: unknown, options: SourceOptions = {}): Stage<never> {
     return new Stage(this, this.draft, this.draft.add('from', source, options, []))
   }

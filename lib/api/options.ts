@@ -59,6 +59,26 @@ export interface CallOptions extends StageOptions {
   retryFor?: Duration
 }
 
+export interface MapOptions extends CallOptions {
+  /** The most calls under way at once on each thread: 1 by default, or one for each lane. */
+  concurrency?: number
+  /** False lets rows go on as their calls finish. */
+  ordered?: boolean
+  /** False lets the rows of one link of a `partition` or `route` overlap. */
+  lanes?: boolean
+  /** How many more times a row is tried before a throw is a row error. */
+  retry?: number
+  /** How long a call may take before it counts as an outage. */
+  timeout?: Duration
+  /** Runs a module on this many worker threads. */
+  threads?: number
+}
+
+export interface HighlandOptions extends StageOptions {
+  /** Ends the stream at each checkpoint, and makes a new one. An endless flow needs it. */
+  perCheckpoint?: boolean
+}
+
 export interface ConditionOptions extends StageOptions {
   /** Ranks null below or above every value, so that no comparison is unknown. */
   nullOrder?: 'first' | 'last'

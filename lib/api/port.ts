@@ -1,14 +1,18 @@
 import type { Readable } from 'node:stream'
 import type { input as Given, ZodObject } from 'zod'
+import type { RowFunction } from '../component/attempts.js'
+import type { HighlandStream } from '../component/highland/library.js'
+import { highlandOf } from '../component/highland/outlet.js'
 import type { Operator } from '../component/operator.js'
 import type { Row as AnyRow } from '../data/objects.js'
 import type { Draft } from './draft.js'
 import type { Flow } from './flow.js'
 import type { LookupOptions, Reference } from './lookup-options.js'
 import type {
-  CallOptions,
   ErrorRow,
   FilterOptions,
+  HighlandOptions,
+  MapOptions,
   RouteClause,
   RouteOptions,
   SinkOptions,
@@ -77,9 +81,27 @@ export class Port<Row = AnyRow> implements AsyncIterable<Row> {
     return this.add('limit', count, options)
   }
 
-  /** Replaces each row with what a function makes of it. A value that it leaves alone keeps its type. */
-  map<Made extends object>(make: (row: Row) => Made | PromiseLike<Made>, options?: CallOptions): Stage<Made> {
+  /** Replaces each row with what a function, or a module's, makes of it. A value that it leaves alone keeps its type. */
+  map<Made extends object = AnyRow>(make: RowFunction<Made, Row> | string, options?: MapOptions): Stage<Made> {
     return this.add('map', make, options)
+  }
+
+  /** As `map`, but the function gives any number of rows: in an array, or as a generator. */
+  flatMap<Made extends object = AnyRow>(
+    make: RowFunction<Iterable<Made> | AsyncIterable<Made>, Row> | string,
+    options?: MapOptions,
+  ): Stage<Made> {
+    return this.add('flatMap', make, options)
+  }
+
+  /** Passes rows through any Highland transform. An error that it leaves in the stream fails the run. */
+  highland<Made extends object = AnyRow, Given = Row>(
+    // Highland's types are invariant, and naming `Row` in them would make a port's so too.
+    this: Port<Given>,
+    transform: ((rows: HighlandStream<Given>) => HighlandStream<Made>) | string,
+    options?: HighlandOptions,
+  ): Stage<Made> {
+    return this.add('highland', transform, options)
   }
 
   /** Adds columns from the row of a reference that has the same key. */
@@ -144,6 +166,11 @@ export class Port<Row = AnyRow> implements AsyncIterable<Row> {
   /** Runs the flow once the stream is read. Destroying the stream closes every source. */
   toReadable(options?: RunOptions): Readable {
     return readableOf(this.describe, options)
+  }
+
+  /** Runs the flow once the stream is read. Every source is closed when all that reads it has ended. */
+  toHighland<Given>(this: Port<Given>, options?: RunOptions): HighlandStream<Given> {
+    return highlandOf(this.toReadable(options))
   }
 
   /** Runs the flow for `for await`, with options. Leaving the loop closes every source. */

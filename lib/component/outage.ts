@@ -12,7 +12,8 @@ const outageCodes =
 /** Whether a thrown value says that a service is out of reach, which is no fault of the row at hand. */
 export function isOutage(thrown: unknown, depth = 0): boolean {
   if (!(thrown instanceof Error) || depth === DEEPEST_CAUSE) return false
-  if (thrown instanceof RetryableError || thrown.name === 'TimeoutError') return true
+  // Going by its name too finds a `RetryableError` from a second copy of this package.
+  if (thrown instanceof RetryableError || ['RetryableError', 'TimeoutError'].includes(thrown.name)) return true
   if (outageCodes.test(String(codeOf(thrown)))) return true
   const causes = thrown instanceof AggregateError ? thrown.errors : [thrown.cause]
   return causes.some((cause) => isOutage(cause, depth + 1))
@@ -20,6 +21,9 @@ export function isOutage(thrown: unknown, depth = 0): boolean {
 
 export const retryFor = (z: Zod) =>
   duration(z).optional().describe('How long an outage is retried: 10s by default, and 5m in an endless flow.')
+
+/** How long to wait before trying again, after so many retries. */
+export const backoff = (retries: number): number => Math.min(FIRST_DELAY * 2 ** retries, LONGEST_DELAY)
 
 export interface Patience {
   retryFor: number | undefined
@@ -32,13 +36,13 @@ export async function retryOutage<T>(thrown: unknown, attempt: () => T, patience
   const { endless, retryFor = endless ? 300_000 : 10_000, signal } = patience
   const deadline = performance.now() + retryFor
   let last = thrown
-  for (let delay = FIRST_DELAY; isOutage(last); delay = Math.min(2 * delay, LONGEST_DELAY)) {
+  for (let retries = 0; isOutage(last); retries++) {
     const left = deadline - performance.now()
     if (left <= 0) {
       const hint = 'Restore the service and run again, or raise retryFor.'
       throw new Fault(`an outage lasted more than ${retryFor / 1000} s: ${messageOf(last)}`, { hint, cause: last })
     }
-    await sleep(Math.min(delay, left), undefined, { signal })
+    await sleep(Math.min(backoff(retries), left), undefined, { signal })
     try {
       return await attempt()
     } catch (again) {

@@ -1,36 +1,57 @@
 import type { Batch } from '../data/batch.js'
-import { cellsOf, objectsOfCells, type Row } from '../data/objects.js'
+import { cellsOf, objectsOf, objectsOfCells, type Row } from '../data/objects.js'
 import { Problem } from '../data/problem.js'
 import type { Rows } from '../data/vector.js'
+import { Attempts, type CallContext, type CallPolicy, isPromise, type RowFunction } from './attempts.js'
 import { Fault, messageOf } from './errors.js'
 import type { Output } from './operator.js'
-import { isOutage, type Patience, retryOutage } from './outage.js'
+import { roomFor, TURN_MILLISECONDS, Turns } from './pace.js'
+
+export type { RowFunction }
 
 export const MOST_THROWS_IN_A_ROW = 1000
 
 /** Objects are built a few at a time, so that they die young. */
 const LARGEST_SLICE = 512
-/** Slices shrink to about this long, so that a slow function's rows still trickle on. */
-const SLICE_MILLISECONDS = 50
-
-export type RowFunction<Result> = (row: Row) => Result | PromiseLike<Result>
+/** A slice ends early once its results are lists with this many items in all. */
+const MOST_LISTED = 16_384
 
 /** Some rows of a batch, and what a function made of each. */
 export interface Called {
   rows: Rows
   /** The values that the function was given, column by column. */
   cells: unknown[][]
-  /** `failed` for a row that has gone to the error port. */
+  /** A `Problem` for a row that has gone to the error port. */
   results: unknown[]
 }
 
-export const failed = Symbol('failed')
+export type Emit = (called: Called) => void | Promise<void>
+
+/** The rows of a batch that are still to do, the first of which has been called already. */
+export interface Remaining {
+  rows: Rows
+  first: Promise<unknown>
+}
 
 export const tooManyThrows = (cause: unknown): Fault =>
   new Fault(`a function threw for ${MOST_THROWS_IN_A_ROW} rows in a row: ${messageOf(cause)}`, {
     hint: 'That looks like a fault in the function or a service behind it, and not like bad rows.',
     cause,
   })
+
+/** Sends the rows that have a `Problem` for a result to the error port, unless the throws never stop. */
+export class Failures {
+  private throwsInARow = 0
+
+  report({ rows, results }: Called, out: Output): void {
+    for (let i = 0; i < rows.length; i++) {
+      const result = results[i]
+      if (!(result instanceof Problem)) this.throwsInARow = 0
+      else if (++this.throwsInARow < MOST_THROWS_IN_A_ROW) out.fail(rows[i], result)
+      else throw tooManyThrows(result.cause ?? result.message)
+    }
+  }
+}
 
 // In Node 20, a `{ ...row, added }` that has only met ordinary objects makes a new shape for every row, which triples
 // its cost and fills the heap. One that has met a dictionary takes another path for good, so the first rows are those.
@@ -42,66 +63,77 @@ function asDictionary(row: unknown): Row {
   return dictionary
 }
 
-const isPromise = (value: unknown): value is PromiseLike<unknown> =>
-  typeof (value as PromiseLike<unknown> | undefined)?.then === 'function'
-
 /** Calls a user's function on each row in turn. A throw is a row error, unless it is an outage or never stops. */
 export class RowCalls {
+  readonly attempts: Attempts
+  readonly failures = new Failures()
+  private readonly turns = new Turns()
   private sliceSize = 1
-  private throwsInARow = 0
   private calls = 0
 
-  constructor(
-    private readonly call: RowFunction<unknown>,
-    private readonly patience: Omit<Patience, 'signal'>,
-  ) {}
+  constructor(call: RowFunction<unknown>, policy: CallPolicy) {
+    this.attempts = new Attempts(call, policy)
+  }
 
   /** Hands the batch to `emit` a slice at a time, waiting for the stages below between slices. */
-  async each(batch: Batch, out: Output, emit: (called: Called) => void): Promise<void> {
+  async each(batch: Batch, out: Output, emit: Emit): Promise<void> {
+    await this.slices(batch, out, emit, true)
+  }
+
+  /** As `each`, but it stops at the first call that gives a promise. */
+  untilPromise(batch: Batch, out: Output, emit: Emit): Promise<Remaining | undefined> {
+    return this.slices(batch, out, emit, false)
+  }
+
+  private async slices(batch: Batch, out: Output, emit: Emit, waits: boolean): Promise<Remaining | undefined> {
     for (let from = 0; from < batch.rows.length; ) {
       const started = performance.now()
-      const called = await this.callOn(batch, batch.rows.subarray(from, from + this.sliceSize), out)
-      const quick = performance.now() - started < SLICE_MILLISECONDS
-      this.sliceSize = quick ? Math.min(2 * this.sliceSize, LARGEST_SLICE) : Math.ceil(this.sliceSize / 2)
+      const rows = batch.rows.subarray(from, from + this.sliceSize)
+      const { called, pending } = await this.callOn(batch, rows, { signal: out.signal }, waits)
       from += called.rows.length
-      emit(called)
-      await out.ready()
-    }
-  }
-
-  private async callOn(batch: Batch, rows: Rows, out: Output): Promise<Called> {
-    const { call } = this
-    const cells = cellsOf(batch, rows)
-    const names = [...batch.columns.keys()]
-    const results: unknown[] = objectsOfCells(names, cells, rows.length)
-    for (let i = 0; i < rows.length; i++) {
-      try {
-        results[i] = call(this.calls++ < DICTIONARY_ROWS ? asDictionary(results[i]) : (results[i] as Row))
-        if (isPromise(results[i])) {
-          results[i] = await results[i]
-          out.signal.throwIfAborted()
-        }
-        this.throwsInARow = 0
-      } catch (thrown) {
-        // Each attempt gets a new object, as the one before may have been changed.
-        const again = () => call(objectsOfCells(names, cellsOf(batch, rows.subarray(i, i + 1)), 1)[0])
-        results[i] = await this.recover(thrown, again, rows[i], out)
+      if (called.rows.length > 0) {
+        // Slices shrink to a turn's length, so that a slow function's rows still trickle on.
+        const factor = performance.now() - started < TURN_MILLISECONDS ? 2 : 0.5
+        this.sliceSize = Math.min(Math.ceil(factor * this.sliceSize), LARGEST_SLICE, roomFor(called.results))
+        this.failures.report(called, out)
+        await emit(called)
+        await out.ready()
+        await this.turns.giveWay()
       }
+      if (pending) return { rows: batch.rows.subarray(from), first: pending }
     }
-    return { rows, cells, results }
+    return undefined
   }
 
-  private async recover(thrown: unknown, again: () => unknown, row: number, out: Output): Promise<unknown> {
-    try {
-      const result = await retryOutage(thrown, again, { ...this.patience, signal: out.signal })
-      this.throwsInARow = 0
-      return result
-    } catch (cause) {
-      out.signal.throwIfAborted()
-      if (cause instanceof Fault && isOutage(cause)) throw cause
-      if (++this.throwsInARow >= MOST_THROWS_IN_A_ROW) throw tooManyThrows(cause)
-      out.fail(row, new Problem('function_threw', messageOf(cause), cause))
-      return failed
+  private async callOn(batch: Batch, rows: Rows, context: CallContext, waits: boolean) {
+    const { call } = this.attempts
+    const cells = cellsOf(batch, rows)
+    const results: unknown[] = objectsOfCells([...batch.columns.keys()], cells, rows.length)
+    let pending: Promise<unknown> | undefined
+    let count = 0
+    for (let listed = 0; count < rows.length && listed < MOST_LISTED; count++) {
+      let result: unknown
+      try {
+        result = call(this.calls++ < DICTIONARY_ROWS ? asDictionary(results[count]) : (results[count] as Row), context)
+        if (isPromise(result)) {
+          if (!waits) {
+            pending = Promise.resolve(result)
+            // It may reject before anything waits for it.
+            pending.catch(() => {})
+            break
+          }
+          result = await result
+          context.signal.throwIfAborted()
+        }
+      } catch (thrown) {
+        result = await this.attempts.recover(thrown, rowMaker(batch, rows[count]), context)
+      }
+      results[count] = result
+      if (Array.isArray(result)) listed += result.length
     }
+    results.length = count
+    return { called: { rows: rows.subarray(0, count), cells, results }, pending }
   }
 }
+
+export const rowMaker = (batch: Batch, row: number) => (): Row => objectsOf(batch, Int32Array.of(row))[0]

@@ -7,7 +7,8 @@ import { type Rows, valuesOf } from './vector.js'
 export type Row = Record<string, unknown>
 
 export const isRow = (value: unknown): value is Row =>
-  Object.prototype.toString.call(value) === '[object Object]' && !(value instanceof Promise)
+  (value as Row | null | undefined)?.constructor === Object ||
+  (Object.prototype.toString.call(value) === '[object Object]' && !(value instanceof Promise))
 
 /** The values of each key, in the order of `objects`, with `undefined` where an object lacks the key. */
 export function cellsOfObjects(objects: readonly object[]): Map<string, unknown[]> {

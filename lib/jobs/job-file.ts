@@ -6,6 +6,7 @@ import { isRow } from '../data/objects.js'
 import { FlowError } from '../plan/flow-error.js'
 import type { Described, FlowSpec } from '../plan/spec.js'
 import { Locator } from './locate.js'
+import { loadOwnParts } from './own-parts.js'
 import { syntaxTrap } from './yaml-traps.js'
 
 const LARGEST_JOB_FILE = 8 << 20
@@ -72,5 +73,8 @@ export async function readJobFile(path: string): Promise<Described> {
   if (!isRow(spec))
     throw refusal(`${path} is not a job file`, 'One has "flow:" at the top, and its stages in a list below.')
   const file = { directory: dirname(resolve(path)), locate: locator.find.bind(locator) }
-  return { spec: spec as unknown as FlowSpec, file }
+  const use = await loadOwnParts(spec.use, file.directory).catch((fault: Fault) => {
+    throw new FlowError([fault], () => file.locate(fault.details.path ?? [], undefined))
+  })
+  return { spec: spec as unknown as FlowSpec, use, file }
 }

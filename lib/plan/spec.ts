@@ -18,6 +18,8 @@ export interface FlowSpec {
   /** Where rows go that cannot be processed: a location, or `{ to, max }` with a sink's options. */
   errors?: unknown
   delivery?: Delivery
+  /** In a job file: modules whose exports are the user's own parts. */
+  use?: string | string[]
   flow: StageSpec[]
 }
 

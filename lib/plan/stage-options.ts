@@ -19,6 +19,7 @@ export function flowOptions(z: Zod) {
     params: z.record(z.string(), parameter).optional(),
     errors: z.unknown().optional(),
     delivery: z.enum(['at-least-once', 'exactly-once']).optional(),
+    use: z.union([z.string(), z.array(z.string())]).optional(),
     flow: z.array(z.record(z.string(), z.unknown(), 'expected a stage, such as "from: orders.csv"')),
   })
 }
