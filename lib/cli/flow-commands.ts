@@ -50,7 +50,11 @@ export function convertCommand(input: string, output: string, flags: Flags, comm
 }
 
 /** The job, with the flags for inputs and outputs put on those of its stages that carry bytes. */
-async function jobWithFlags(path: string, { errors, outputFormat }: Flags, command: Command): Promise<Described> {
+export async function jobWithFlags(
+  path: string,
+  { errors, outputFormat }: Flags,
+  command: Command,
+): Promise<Described> {
   const described = await (await import('../jobs/job-file.js')).readJobFile(path)
   const { spec } = described
   const withFlags = (stage: StageSpec) => {

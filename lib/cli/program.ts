@@ -1,7 +1,13 @@
 import { createRequire } from 'node:module'
-import { Command } from 'commander'
+import { Command, InvalidArgumentError } from 'commander'
 import { addParamFlag, addRunFlags, addSourceFlags } from './flags.js'
-import { checkJob, convertCommand, filterCommand, runJob } from './flow-commands.js'
+import { checkJob, convertCommand, filterCommand, jobWithFlags, runJob } from './flow-commands.js'
+
+function secondsIn(text: string): number {
+  if (!(Number(text) > 0 && Number(text) <= 86_400))
+    throw new InvalidArgumentError('Write a number above 0, up to 86400.')
+  return Number(text)
+}
 
 export function program(): Command {
   const { version, description } = createRequire(import.meta.url)('millrace/package.json')
@@ -28,6 +34,17 @@ export function program(): Command {
     .description('Finds every fault in a job file that needs no rows, and writes nothing.')
     .argument('<job>', 'A YAML or JSON file.')
     .action(checkJob)
+
+  addParamFlag(millrace.command('bench'))
+    .description('Times a job file’s flow, with its sinks discarded and nothing committed.')
+    .argument('<job>', 'A YAML or JSON file.')
+    .option('--seconds <n>', 'How long it is repeated, or an endless one is run.', secondsIn, 5)
+    .option('--threads <n>', 'The default is one for each core, up to four.', Number)
+    .option('--json', 'Prints the figures as JSON.')
+    .action(async (path, flags, command) => {
+      const { benchCommand } = await import('./bench-command.js')
+      await benchCommand(await jobWithFlags(path, flags, command), flags)
+    })
 
   addParamFlag(millrace.command('eval'))
     .description('Prints the value of an expression.')
