@@ -60,9 +60,11 @@ t.test('a flow loads only the packages that it uses', async (t) => {
   })
   const { stdout } = await space.script(`import { readFileSync } from 'node:fs'
     import { createRequire, register } from 'node:module'
+    const required = () => Object.keys(createRequire(import.meta.url).cache)
+    const before = required().length
     register('./hooks.mjs', import.meta.url)
     const { flow } = await import('millrace')
     await flow().from('in.csv').filter('n > 0').to('out.csv').run()
-    console.log(readFileSync('imported', 'utf8'), Object.keys(createRequire(import.meta.url).cache).join('\\n'))`)
+    console.log(readFileSync('imported', 'utf8'), required().slice(before).join('\\n'))`)
   t.strictSame([...new Set(stdout.match(/(?<=node_modules\/)[^/]+/g))], ['zod'])
 })

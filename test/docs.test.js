@@ -66,9 +66,10 @@ async function run({ language, code }, space, BROKER) {
   const [file, command] = runners[language]
   space.write(file, code)
   const PATH = [space.path('node_modules/.bin'), process.env.PATH].join(delimiter)
-  const child = spawn('sh', ['-c', `exec ${command} ${file} 2>&1`], {
+  // tap puts its loader into every child that it sees, which would slow each example down.
+  const child = spawn('sh', ['-c', `unset NODE_OPTIONS; exec ${command} ${file} 2>&1`], {
     cwd: space.folder,
-    env: { ...process.env, NODE_OPTIONS: '', PATH, BROKER },
+    env: { ...process.env, PATH, BROKER },
     stdio: ['ignore', 'pipe', 'ignore'],
     timeout: TIMEOUT_MILLISECONDS,
   })

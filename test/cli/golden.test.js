@@ -11,9 +11,10 @@ const files = {
 }
 
 function transcriptOf(command, cwd) {
-  const script = `millrace() { "${process.execPath}" "${cli}" "$@"; }; exec 2>&1 < /dev/null; ${command}`
+  // tap puts its loader into every child that it sees, which would slow each command down.
+  const script = `unset NODE_OPTIONS; millrace() { "${process.execPath}" "${cli}" "$@"; }; exec 2>&1 < /dev/null; ${command}`
   return new Promise((resolve) => {
-    execFile('sh', ['-c', script], { cwd, env: { ...process.env, NODE_OPTIONS: '' } }, (error, printed) => {
+    execFile('sh', ['-c', script], { cwd }, (error, printed) => {
       resolve(`${command}\n${printed}${error ? `[${error.code}]` : ''}`.trimEnd())
     })
   })

@@ -41,7 +41,9 @@ t.test('a second signal ends a drain that hangs', async (t) => {
 
 t.test('the library listens for no signal and prints nothing of its own', async (t) => {
   const script = `import { flow } from 'millrace'
-    const look = () => console.log(process.listenerCount('SIGTERM') + process.listenerCount('SIGINT'))
+    const listeners = () => process.listenerCount('SIGTERM') + process.listenerCount('SIGINT')
+    const before = listeners()
+    const look = () => console.log(listeners() - before)
     await flow().from(['a title\\n\\nn,m\\n1,2\\n'], { format: 'csv' }).to(look).run({ metrics: 0 })`
   t.strictSame(await workspace(t).script(script), { stdout: '0\n', stderr: '', status: 0 })
 })

@@ -13,8 +13,8 @@ function onTerminal(t, words) {
     'in.csv': numberedCsv(2000),
     'endless.yaml': 'flow:\n- from: generate:orders\n  rate: 1000\n- to: discard\n',
   })
-  const command = `stty cols 100 rows 30; exec "${process.execPath}" "${cli}" ${words}`
-  const env = { ...process.env, NODE_OPTIONS: '', TERM: 'xterm', SHELL: '/bin/sh' }
+  const command = `unset NODE_OPTIONS; stty cols 100 rows 30; exec "${process.execPath}" "${cli}" ${words}`
+  const env = { ...process.env, TERM: 'xterm', SHELL: '/bin/sh' }
   const child = spawn('script', ['--quiet', '--return', '--command', command, '/dev/null'], { cwd: folder, env })
   let raw = ''
   child.stdout.setEncoding('utf8').on('data', (more) => {
