@@ -1,12 +1,7 @@
 import { type FileHandle, open } from 'node:fs/promises'
 
-export async function withFile<T>(
-  path: string,
-  flags: string | number,
-  work: (file: FileHandle) => Promise<T>,
-  mode?: number,
-): Promise<T> {
-  const file = await open(path, flags, mode)
+export async function withFile<T>(path: string, flags: string, work: (file: FileHandle) => Promise<T>): Promise<T> {
+  const file = await open(path, flags)
   return work(file).finally(() => file.close())
 }
 

@@ -5,22 +5,47 @@ import { groupRows } from '../data/group-rows.js'
 import { encodeKeys } from '../data/key.js'
 import { KeyTable } from '../data/key-table.js'
 import type { Fail } from '../data/problem.js'
+import { allocate } from '../data/scratch.js'
+import type { Numbers, Rows, Vector } from '../data/vector.js'
 import type { BoundColumn } from '../expression/scope.js'
 import { keyOfValues, type Packed, pack } from './split-pack.js'
 
 /** Stands for every output, at the end of the rows. */
 export const END_KEY = ''
 
+const MOST_DIRECT_IDS = 1024
+
 const nothing = new Uint8Array(0)
 
-function byValues(batch: Batch, columns: readonly BoundColumn[]): { key: string; batch: Batch }[] {
-  const { rows, size } = batch
-  const vectors = columns.map((column) => column.vector(batch))
+/** Gives one more than the highest, or 0 unless all are whole numbers from 0 that are small enough to be ids. */
+function asIds({ values, nulls }: Numbers, rows: Rows, ids: Int32Array): number {
+  let highest = 0
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i]
+    if (nulls[row] || !(values[row] >= 0 && values[row] < MOST_DIRECT_IDS)) return 0
+    ids[row] = values[row]
+    if (ids[row] > highest) highest = ids[row]
+  }
+  return highest + 1
+}
+
+function groupsOf(vectors: Vector[], { rows, size }: Batch): Rows[] {
+  // Links are such numbers, and need no keys.
+  if (vectors.length === 1 && vectors[0].kind === 'numbers' && vectors[0].type === 'int') {
+    const ids = allocate(Int32Array, size)
+    const count = asIds(vectors[0], rows, ids)
+    if (count > 0) return groupRows(rows, ids, count).filter((group) => group.length > 0)
+  }
   const table = new KeyTable()
   const ids = table.add(encodeKeys(vectors, rows, size), rows)
-  const groups = groupRows(rows, ids, table.size)
-  const firsts = Int32Array.from(groups, (group) => group[0])
-  const texts = vectors.map((vector) => encodeKeys([vector], firsts, size))
+  return groupRows(rows, ids, table.size)
+}
+
+function byValues(batch: Batch, columns: readonly BoundColumn[]): { key: string; batch: Batch }[] {
+  const vectors = columns.map((column) => column.vector(batch))
+  const groups = groupsOf(vectors, batch)
+  const firsts = Int32Array.from(groups, (group) => group[0]).sort()
+  const texts = vectors.map((vector) => encodeKeys([vector], firsts, batch.size))
   const valuesAt = (row: number) =>
     texts.map(({ bytes, starts, ends, nulls }) => (nulls[row] ? null : bytes.subarray(starts[row], ends[row])))
   return groups.map((group) => ({ key: keyOfValues(valuesAt(group[0])), batch: withRows(batch, group) }))

@@ -1,9 +1,8 @@
 import { constants } from 'node:fs'
-import { rename } from 'node:fs/promises'
+import { type FileHandle, open, rename } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { ByteWriter, joinBytes, viewOf } from '../../../lib/data/byte-writer.js'
 import { gzipMember } from '../gzip-member.js'
-import { withFile } from '../with-file.js'
 import { writeAll } from '../write-all.js'
 import type { Target } from './claims.js'
 
@@ -11,12 +10,13 @@ const CREATE = 'wx'
 /** Unlike `a`, it fails if someone has removed the file, and with it the earlier rows. */
 const ADD = constants.O_WRONLY | constants.O_APPEND
 
-/** One file of a finite split, under a private name beside its target. It is open only during a write. */
+/** One file of a finite split, under a private name beside its target. */
 export class Draft {
   /** Bytes written since the last sync began. */
   unsynced = 0
   isOnDisk = false
   private held?: ByteWriter
+  private file?: FileHandle
 
   constructor(
     readonly target: Target,
@@ -39,33 +39,37 @@ export class Draft {
     this.held.copy(bytes, viewOf(bytes), 0, bytes.length)
   }
 
-  /** Writes what is held, and then `more`. The `last` write leaves the file ready to be published. */
-  async write(more: Uint8Array[], last = false): Promise<void> {
+  /** Writes what is held, and then `more`. The file stays open until `close`. */
+  async write(more: Uint8Array[]): Promise<void> {
     const plain = this.held ? [this.held.bytes.subarray(0, this.held.length), ...more] : more
     this.held = undefined
     const needsMember = this.compresses && (plain.length > 0 || !this.isOnDisk)
     const pieces = needsMember ? [await gzipMember(joinBytes(plain))] : plain
     const flags = this.isOnDisk ? ADD : CREATE
     this.isOnDisk = true
-    await withFile(
-      this.temporary,
-      flags,
-      async (file) => {
-        if (pieces.length > 0) this.unsynced += await writeAll(file, pieces)
-        if (!last) return
-        const { old } = this.target
-        // Only root may give a file away, and a file that is ours is the next best thing.
-        if (old) await file.chown(old.uid, old.gid).catch(() => {})
-        await file.chmod(old ? old.mode : 0o666 & ~process.umask())
-        await file.datasync()
-      },
-      0o600,
-    )
+    this.file ??= await open(this.temporary, flags, 0o600)
+    if (pieces.length > 0) this.unsynced += await writeAll(this.file, pieces)
   }
 
-  sync(): Promise<void> {
+  /** Leaves a file that is open ready to be published. */
+  async finish(): Promise<void> {
+    const { old } = this.target
+    // Only root may give a file away, and a file that is ours is the next best thing.
+    if (old) await this.file?.chown(old.uid, old.gid).catch(() => {})
+    await this.file?.chmod(old ? old.mode : 0o666 & ~process.umask())
+    await this.sync()
+  }
+
+  async sync(): Promise<void> {
     this.unsynced = 0
-    return withFile(this.temporary, ADD, (file) => file.datasync())
+    await this.file?.datasync()
+  }
+
+  /** Waits for a sync that is under way. */
+  async close(): Promise<void> {
+    const { file } = this
+    this.file = undefined
+    await file?.close()
   }
 
   publish(): Promise<void> {

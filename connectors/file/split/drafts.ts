@@ -12,6 +12,8 @@ import type { FileSet } from './file-set.js'
 /** A file's bytes wait until there are this many of them, or until all files together have `MOST_HELD_BYTES`. */
 const WRITE_BYTES = 64 << 10
 const MOST_HELD_BYTES = 32 << 20
+/** The first files that get large writes stay open. Any other is open only during a write. */
+const MOST_KEPT_OPEN = 16
 /** Syncing as a file grows leaves little for the sync that the run has to wait for. */
 const SYNC_EVERY_BYTES = 4 << 20
 
@@ -19,6 +21,7 @@ const SYNC_EVERY_BYTES = 4 << 20
 export class Drafts implements FileSet {
   private readonly drafts: Draft[] = []
   private readonly unique = `${process.pid}-${randomBytes(4).toString('hex')}`
+  private readonly keptOpen = new Set<Draft>()
   private readonly folders = new Set<string>()
   private readonly madeFolders: string[] = []
   private readonly turns = new Turns()
@@ -74,7 +77,7 @@ export class Drafts implements FileSet {
 
   abort(): Promise<void> {
     return this.turns.take(async () => {
-      await this.syncing?.catch(() => {})
+      await Promise.allSettled(this.drafts.map((draft) => draft.close()))
       process.off('exit', this.discard)
       this.discard()
     })
@@ -88,8 +91,11 @@ export class Drafts implements FileSet {
   private async flush(draft: Draft, more: Uint8Array[], last = false): Promise<void> {
     this.signal.throwIfAborted()
     this.heldBytes -= draft.heldBytes
-    await draft.write(more, last)
-    if (last || draft.unsynced < SYNC_EVERY_BYTES || this.syncing) return
+    if (more.length > 0 && this.keptOpen.size < MOST_KEPT_OPEN) this.keptOpen.add(draft)
+    await draft.write(more)
+    if (last) await draft.finish()
+    if (last || !this.keptOpen.has(draft)) return draft.close()
+    if (draft.unsynced < SYNC_EVERY_BYTES || this.syncing) return
     // One that fails stays in `syncing`, as the system reports a lost write only once.
     this.syncing = draft.sync().then(() => {
       this.syncing = undefined
