@@ -52,6 +52,7 @@ export const fileSink = defineSink({
   name: 'file',
   summary: 'Writes a file, or one for each value of a {column} in the path. A name that ends in .gz is compressed.',
   carries: 'bytes',
+  appends: true,
   options: sinkOptions,
   identify: (options, { directory }) =>
     onFile(options.to, async () => {

@@ -24,6 +24,8 @@ interface SinkOf<Carries, Shape extends ZodObject, Data> {
   prepare?(options: Parsed<Shape>, host: Host): Promise<unknown>
   /** Checks the location without touching it. Gives the same text for two names of one thing. */
   identify?(options: Parsed<Shape>, host: Host): Promise<string | undefined>
+  /** For a sink of bytes: where the flow is endless or resumes, it adds to what earlier runs have written. */
+  appends?: boolean
   /** For a sink of bytes that can write an output for each value of some columns. */
   splitting?: Splitting<Shape>
   open(options: Parsed<Shape>, host: SinkHost): Writer<Data> | Promise<Writer<Data>>

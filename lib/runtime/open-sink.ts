@@ -1,6 +1,7 @@
 import { Fault } from '../component/errors.js'
 import type { Node } from '../plan/node.js'
 import type { SinkStage } from '../plan/stage.js'
+import { asAppending } from './appendable.js'
 import { ByteSinkReceiver } from './byte-sink-receiver.js'
 import { isGzipName } from './plain-bytes.js'
 import type { Running } from './running.js'
@@ -16,9 +17,10 @@ export async function openSink(stage: SinkStage, endless: boolean, running: Runn
   if (definition.carries === 'rows') return new RowSinkReceiver(node, await definition.open(options, host), running)
   if (definition.carries === 'nothing' || !format) return undefined
 
+  const bound = endless && definition.appends ? asAppending(node, format, running) : node
   if (node.split && definition.splitting) {
     const { SplitSinkReceiver } = await import('./split-sink-receiver.js')
-    return new SplitSinkReceiver(node, format, await definition.splitting.open(options, host, node.split), running)
+    return new SplitSinkReceiver(bound, format, await definition.splitting.open(options, host, node.split), running)
   }
   const writer = await definition.open(options, host)
   const isGzip = definition.carries === 'bytes' && isGzipName(options.to)
@@ -28,5 +30,5 @@ export async function openSink(stage: SinkStage, endless: boolean, running: Runn
     await writer.abort?.(fault)
     throw fault
   }
-  return new ByteSinkReceiver(node, format, compress ? compress(writer) : writer, running)
+  return new ByteSinkReceiver(bound, format, compress ? compress(writer) : writer, running)
 }

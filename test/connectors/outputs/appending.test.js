@@ -51,6 +51,17 @@ t.test('a mode that the source does not allow is refused', async (t) => {
   t.equal(space.read('out.csv'), 'n\n0\n')
 })
 
+t.test('a format that cannot be added to is refused, under a source that only resumes too', async (t) => {
+  const space = workspace(t)
+  for (const name of ['o.json', 'o.avro', '{n}.json', '{n}.avro']) {
+    for (const resumes of [false, true]) {
+      const refusal = await refusalOf(endless(['n\n1\n'], { resumes }).to(space.path(name)).run())
+      t.match(refusal, { name: 'FlowError', message: /added to/ }, name)
+    }
+  }
+  t.strictSame(space.list(), [])
+})
+
 t.test('roll by size gives each file a header, and names that sort in the order of the rows', async (t) => {
   const space = workspace(t)
   const texts = ['111', '222', '333', '444', '555'].map((n) => `n\n${n}\n`)

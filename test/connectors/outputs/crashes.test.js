@@ -10,6 +10,8 @@ import { endless, filesIn, kill, refusalOf, runs, until } from './support.js'
 
 const tear = fileURLToPath(new URL('tear.cjs', import.meta.url))
 
+const columnsOf = (path) => ['run', 'id', 'text', ...(path.includes('{') ? ['part'] : [])]
+
 /** Writes orders for ever, each with line ends in a quoted field, and logs the last id of every commit. */
 const writer = (path, options) => `
   import { appendFileSync } from 'node:fs'
@@ -23,20 +25,23 @@ const writer = (path, options) => `
     }),
   })
   const rows = flow({ use: [witness] }).from('generate:orders', { rate: 3000 })
-    .derive({ run: process.argv[2], id: 'order_id', text: \`'a\\n"b",\\n' || note\` }).select(['run', 'id', 'text'])
+    .derive({ run: process.argv[2], part: 'order_id % 7', id: 'order_id', text: \`'a\\n"b",\\n' || note\` }).select(${JSON.stringify(columnsOf(path))})
   rows.to(${JSON.stringify(path)}, ${JSON.stringify(options)})
   await rows.to('witness').run()`
 
 const parse = (text) => parseString(text, { headers: true, strictColumnHandling: true }).toArray()
-const restart = (path, options) => endless(['run,id,text\n']).to(path, options).run()
+const restart = (path, options) =>
+  endless([`${columnsOf(path)}\n`])
+    .to(path, options)
+    .run()
 
 t.jobs = 4
 
-const outputs = [['o.csv'], ['o.csv', { roll: '20kB' }], ['o.csv.gz']]
+const outputs = [['o.csv'], ['o.csv', { roll: '20kB' }], ['o.csv.gz'], ['{part}.csv', { roll: '20kB' }]]
 for (const [index, [name, options = {}]] of outputs.entries()) {
   t.test(`kills lose no committed row and leave no part of one: ${name} ${JSON.stringify(options)}`, async (t) => {
     const space = workspace(t, { 'writer.mjs': writer(`out/${name}`, options), commits: '' })
-    const moments = fc.sample(fc.noBias(fc.nat(999)), { seed: 7 + index, numRuns: runs(4) })
+    const moments = fc.sample(fc.noBias(fc.nat(999)), { seed: 7 + index, numRuns: runs(3) })
     for (const [run, moment] of moments.entries()) {
       // Few random moments fall inside a write, so every other run dies at a random byte instead.
       const TEAR_AT = String(moment * (name.endsWith('.gz') ? 30 : 200))
@@ -50,7 +55,7 @@ for (const [index, [name, options = {}]] of outputs.entries()) {
       await kill(child)
     }
     await restart(space.path(`out/${name}`), options)
-    rmSync(space.path(`out/.${name}.millrace`), { recursive: true })
+    rmSync(space.path(`out/.${name}.millrace`), { recursive: true, force: true })
 
     const rows = (await Promise.all(Object.values(filesIn(space.path('out'))).map(parse))).flat()
     const committed = new Map(
@@ -62,8 +67,11 @@ for (const [index, [name, options = {}]] of outputs.entries()) {
     )
     t.ok(rows.every(({ text }) => text.startsWith('a\n"b",\n')))
     for (const run of moments.keys()) {
-      const ids = rows.filter((row) => row.run === String(run)).map(({ id }) => Number(id))
-      t.ok(ids.every((id, at) => id === at + 1) && ids.length >= (committed.get(run) ?? 0), `run ${run}`)
+      const its = rows.filter((row) => row.run === String(run))
+      const ids = new Set(its.map(({ id }) => Number(id)))
+      const isInOrder = its.every(({ part, id }, at) => at === 0 || part !== its[at - 1].part || +id > +its[at - 1].id)
+      const lost = Array.from({ length: committed.get(run) ?? 0 }, (_, at) => at + 1).filter((id) => !ids.has(id))
+      t.strictSame({ lost, isInOrder, rows: its.length }, { lost: [], isInOrder: true, rows: ids.size }, `run ${run}`)
     }
   })
 }

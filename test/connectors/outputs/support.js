@@ -37,8 +37,8 @@ export async function kill(child) {
   if (child.kill('SIGKILL')) await exit
 }
 
-/** An endless source of the given CSV texts, a batch each. Then it ends, or with `idles` waits to be stopped. */
-const feed = (texts, idles) =>
+/** An endless source of the given CSV texts, a batch each. It ends after them, unless it `idles` until it is stopped. */
+const feed = (texts, { idles = false, resumes = false }) =>
   defineSource({
     name: 'feed',
     summary: 'Rows for a test.',
@@ -48,7 +48,8 @@ const feed = (texts, idles) =>
       const batches = await Promise.all(texts.map(batchOf))
       return {
         schema: batches[0].schema,
-        endless: true,
+        endless: !resumes,
+        resumes,
         async *read(signal) {
           for (const { batch } of batches) if (batch) yield { batch }
           if (idles) await sleep(60_000, undefined, { signal })
@@ -82,4 +83,4 @@ async function batchOf(text) {
   return found
 }
 
-export const endless = (texts, { idles = false } = {}) => flow({ use: [feed(texts, idles)] }).from('feed')
+export const endless = (texts, how = {}) => flow({ use: [feed(texts, how)] }).from('feed')
