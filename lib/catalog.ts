@@ -52,14 +52,14 @@ const parts = {
 export type PartKind = keyof typeof parts
 
 /** Names a built-in part, so that any thread can load it. */
-export interface ModuleExport {
+export interface BuiltIn {
   kind: PartKind
   name: string
 }
 
 export const builtInNames = (kind: PartKind): string[] => Object.keys(parts[kind])
 
-export function loadBuiltIn<Part>({ kind, name }: ModuleExport): Promise<Part> {
+export function loadBuiltIn<Part>({ kind, name }: BuiltIn): Promise<Part> {
   return (parts[kind] as Record<string, () => Promise<unknown>>)[name]() as Promise<Part>
 }
 

@@ -2,6 +2,7 @@ import { createRequire } from 'node:module'
 import { Command, InvalidArgumentError } from 'commander'
 import { addParamFlag, addRunFlags, addSourceFlags } from './flags.js'
 import { checkJob, convertCommand, filterCommand, jobWithFlags, runJob } from './flow-commands.js'
+import { addProfileCommand } from './profile-command.js'
 
 function secondsIn(text: string): number {
   if (!(Number(text) > 0 && Number(text) <= 86_400))
@@ -34,6 +35,8 @@ export function program(): Command {
     .description('Finds every fault in a job file that needs no rows, and writes nothing.')
     .argument('<job>', 'A YAML or JSON file.')
     .action(checkJob)
+
+  addProfileCommand(millrace)
 
   addParamFlag(millrace.command('bench'))
     .description('Times a job file’s flow, with its sinks discarded and nothing committed.')

@@ -1,4 +1,4 @@
-import type { ModuleExport } from '../catalog.js'
+import type { BuiltIn } from '../catalog.js'
 import type { Encoder, Format, RecordFormat } from '../component/format.js'
 import type { Operator, Step } from '../component/operator.js'
 import type { Schema } from '../component/schema.js'
@@ -15,7 +15,7 @@ export interface Wiring {
   id: string
   kind: 'source' | 'operator' | 'encoder' | 'counter' | 'sink'
   /** Where its operator or format can be loaded. */
-  module?: ModuleExport
+  module?: BuiltIn
   options: Record<string, unknown>
   shared?: unknown
   input: Schema

@@ -1,16 +1,14 @@
-import { builtInNames, loadBuiltIn, type ModuleExport, type PartKind } from '../catalog.js'
+import { type BuiltIn, builtInNames, loadBuiltIn, type PartKind } from '../catalog.js'
 import type { UserFunction } from '../expression/scope.js'
 import type { Component, Described } from './spec.js'
 
 /** A component, and where another thread can load it, if it can. */
 export interface Part<Definition> {
   definition: Definition
-  module?: ModuleExport
+  module?: BuiltIn
 }
 
 type ComponentOf<Kind extends PartKind> = Extract<Component, { kind: Kind }>
-
-export const loadExport = loadBuiltIn
 
 const nameOf = (component: Component) => (component.kind === 'operator' ? component.verb : component.name)
 

@@ -1,4 +1,4 @@
-import type { ModuleExport } from '../catalog.js'
+import type { BuiltIn } from '../catalog.js'
 import { Fault, type FaultDetails } from '../component/errors.js'
 import {
   type Chunk,
@@ -27,7 +27,7 @@ export interface Job<Value> {
   order?: Order
 }
 
-export type Order = { format: ModuleExport } & (
+export type Order = { format: BuiltIn } & (
   | { kind: 'segment'; wirings: Wiring[]; facts: Facts }
   | { kind: 'census'; form: CensusForm }
 )

@@ -1,8 +1,8 @@
+import { loadBuiltIn } from '../catalog.js'
 import type { Format } from '../component/format.js'
 import type { Operator } from '../component/operator.js'
 import { Inquiry } from '../plan/knowledge.js'
 import { bindNode, type Node } from '../plan/node.js'
-import { loadExport } from '../plan/parts.js'
 import { censusJob } from './census.js'
 import type { Decoder, Job, Order } from './job.js'
 import type { Outcome } from './outcome.js'
@@ -23,12 +23,12 @@ export function segmentJob(source: Node, nodes: Nodes, format: Decoder | undefin
 
 /** Makes a job on a worker. */
 export async function jobOf(order: Order): Promise<Job<unknown>> {
-  const format = await loadExport<Format>(order.format)
+  const format = await loadBuiltIn<Format>(order.format)
   if (order.kind === 'census') return censusJob(format, order.form)
   const setting = { ...order.facts, functions: [], inquiry: new Inquiry() }
   const nodes = new Map<string, Node>()
   for (const wiring of order.wirings) {
-    const definition = wiring.module && (await loadExport<Operator | Format>(wiring.module))
+    const definition = wiring.module && (await loadBuiltIn<Operator | Format>(wiring.module))
     nodes.set(wiring.id, bindNode(wiring, definition, setting))
   }
   return segmentJob(nodes.get(order.wirings[0].id) as Node, nodes, format)
