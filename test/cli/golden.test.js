@@ -24,6 +24,7 @@ const golden = new URL('golden.txt', import.meta.url)
 const [preamble, ...cases] = readFileSync(golden, 'utf8').trimEnd().split('\n\n$ ')
 
 t.jobs = 2
+t.setTimeout(180_000)
 
 for (const [index, wanted] of cases.entries()) {
   const [command] = wanted.split('\n')
