@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { optionsInQuery } from '../lib/component/options.js'
 import type { Schema } from '../lib/component/schema.js'
 import { defineSource } from '../lib/component/source.js'
 import { type Batch, noColumns } from '../lib/data/batch.js'
@@ -89,6 +90,7 @@ export const generate = defineSource({
   name: 'generate',
   summary: 'Makes seeded sample orders, for trying and timing a flow.',
   carries: 'rows',
+  optionsIn: optionsInQuery('from', ['rows', 'rate', 'seed']),
   options: (z) =>
     z.strictObject({
       from: z.literal('generate:orders'),

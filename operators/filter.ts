@@ -18,6 +18,7 @@ export const filter = defineOperator({
       retryFor: retryFor(z),
     }),
   expressions: ['filter'],
+  keepsColumns: true,
   ports: () => ['out', 'reject'],
   bind({ filter, keep, nullOrder, retryFor }, input) {
     function emit(batch: Batch, { met, unmet }: { met: Rows; unmet: Rows }, out: Output) {

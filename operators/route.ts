@@ -42,6 +42,7 @@ export const route = defineOperator({
     })
   },
   expressions: ['route'],
+  keepsColumns: true,
   ports: () => ['out', 'reject'],
   links: ({ route }) => linksOf(route),
   bind({ route, once, nullOrder }, input) {

@@ -3,6 +3,7 @@ import { access, mkdir } from 'node:fs/promises'
 import { dirname, resolve } from 'node:path'
 import { Fault } from '../../lib/component/errors.js'
 import { defineSink, type SinkHost, type Writer } from '../../lib/component/sink.js'
+import { streamWriter } from '../stream/stream-writer.js'
 import { onFile } from './file-fault.js'
 import { firstFreeInstance, pathOfInstance } from './instances.js'
 import { finalPath, identityOf, identityOfDescriptor, statIfThere } from './paths.js'
@@ -22,7 +23,6 @@ async function openWriter(
   const old = await statIfThere(path)
   if (old && isSpecial(path, old)) {
     const { writeSpecial } = await import('./special-files.js')
-    const { streamWriter } = await import('../stream/stream-writer.js')
     return streamWriter(await writeSpecial(path, old, host.signal))
   }
   const target = await finalPath(path)

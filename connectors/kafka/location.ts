@@ -1,21 +1,10 @@
 import { Fault } from '../../lib/component/errors.js'
+import { optionsInQuery } from '../../lib/component/options.js'
 
 const form = /^kafka:\/\/([^/@]+)\/([\w.*,-]+)$/
 
-/** Options whose values are numbers or booleans when they stand in a location. */
-const notText = /^(ssl|register|retryFor|sessionTimeout|transactionTimeout)$/
-
-const secrets = /^(sasl|password|token)/
-
-/** The options after a location's `?`, and the location without them under `verb`. */
-export const optionsInLocation = (verb: 'from' | 'to') => (location: string) => {
-  const [address, query] = location.split(/\?(.*)/s)
-  const options = Array.from(new URLSearchParams(query), ([name, text]) => {
-    if (secrets.test(name)) throw new Fault(`${name} cannot stand in a location`, { hint: 'Give sasl as an option.' })
-    return [name, notText.test(name) && /^(true|false|\d+)$/.test(text) ? JSON.parse(text) : text]
-  })
-  return { ...Object.fromEntries(options), [verb]: address }
-}
+export const optionsInLocation = (verb: 'from' | 'to') =>
+  optionsInQuery(verb, ['ssl', 'register', 'retryFor', 'sessionTimeout', 'transactionTimeout'])
 
 export function parseLocation(location: string): { brokers: string[]; topics: string[] } {
   const [, brokers, topics] = form.exec(location) ?? []

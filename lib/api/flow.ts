@@ -60,6 +60,7 @@ export class Flow {
 }
 
 function plainData(value: unknown): unknown {
+  if (typeof value === 'bigint') return String(value)
   if (Array.isArray(value)) return value.map(plainData)
   if (isRow(value) && Object.getPrototypeOf(value) === Object.prototype) {
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, plainData(item)]))

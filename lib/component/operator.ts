@@ -15,6 +15,8 @@ export interface Operator<Shape extends ZodObject = ZodObject, Shared = unknown>
   options: OptionsOf<Shape>
   /** The options that hold expressions, where a job file's `${…}` is refused. */
   expressions?: readonly string[]
+  /** Its rows leave with the columns that they came with, so a fault in it need not hide those below. */
+  keepsColumns?: boolean
   /** Every stage also has `error`. The default is `out` alone. */
   ports?(options: Parsed<Shape>): string[]
   /** Ports that must each reach something. The engine sends their rows down `out` as well, told apart by `_link`. */

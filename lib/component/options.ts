@@ -1,4 +1,5 @@
 import type { z } from 'zod'
+import { Fault } from './errors.js'
 
 /** Components are handed zod, so that worker threads, which validate nothing, never load it. */
 export type Zod = typeof z
@@ -36,3 +37,16 @@ export const columnList = (z: Zod) =>
 
 export const nullOrder = (z: Zod) =>
   z.enum(['first', 'last']).optional().describe('Ranks null below or above every value, so no comparison is unknown.')
+
+/**
+ * Reads the options after a location's `?`, and gives the location without them under `verb`. Those listed in `notText`
+ * are numbers or booleans.
+ */
+export const optionsInQuery = (verb: 'from' | 'to', notText: readonly string[]) => (location: string) => {
+  const [address, query] = location.split(/\?(.*)/s)
+  const options = Array.from(new URLSearchParams(query), ([name, text]) => {
+    if (/^(sasl|password|token)/.test(name)) throw new Fault(`${name} is a secret`, { hint: 'Give it as an option.' })
+    return [name, notText.includes(name) && /^(true|false|(0|[1-9]\d*)(\.\d+)?)$/.test(text) ? JSON.parse(text) : text]
+  })
+  return { ...Object.fromEntries(options), [verb]: address }
+}

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises'
 import { dirname, resolve } from 'node:path'
-import { type Document, LineCounter, parseDocument, visit, YAMLParseError } from 'yaml'
+import { type Document, isPair, LineCounter, parseDocument, visit, YAMLParseError } from 'yaml'
 import { codeOf, Fault, messageOf } from '../component/errors.js'
 import { isRow } from '../data/objects.js'
 import { FlowError } from '../plan/flow-error.js'
@@ -27,14 +27,20 @@ async function textOf(path: string): Promise<string> {
   }
 }
 
-/** Keeps as text the numbers that would not survive being read as one, such as 01234 or a long id. */
+/** Keeps as text the numbers that would not survive being read as one, such as 01234, 1.10 or a long id. */
 function keepSpellings(document: Document): void {
   visit(document, {
-    Scalar(_key, node) {
+    Scalar(_key, node, path) {
       const { value, source = '' } = node
       if (typeof value !== 'number' || String(value) === source) return
       if (/^-?[1-9]\d{15,}$/.test(source)) node.value = BigInt(source)
       else if (/^[-+]?(0\d|\d*\.\d{16})/.test(source)) node.value = source
+      else if (/^-?\d+\.\d*0$/.test(source)) {
+        const keys = path.filter(isPair).map(({ key }) => String(key))
+        if (keys.at(-2) === 'derive' || (keys[0] === 'params' && keys[2] === 'default')) node.value = source
+        if (keys[0] === 'params' && keys.length === 2 && isPair(path.at(-1)))
+          node.value = { type: 'decimal', default: source }
+      }
     },
   })
 }

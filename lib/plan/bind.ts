@@ -1,5 +1,5 @@
 import { Fault } from '../component/errors.js'
-import type { Schema } from '../component/schema.js'
+import type { Column, Schema } from '../component/schema.js'
 import { ORIGINAL_MESSAGE } from '../data/messages.js'
 import { consumersOf } from './graph.js'
 import { bindNode, type Node, type Wiring } from './node.js'
@@ -38,11 +38,13 @@ export interface Preparations {
 export function bind(plan: Plan, prepared: Preparations, setting: Setting) {
   const nodes = new Map<string, Node>()
   const faults: Fault[] = []
+  /** The columns below a faulty stage, where they do not depend on it. */
+  const passedOn = new Map<string, Schema>()
 
   function schemaAt({ stage, port }: Link): Schema {
     if (port === 'error') return errorSchema
     const node = nodes.get(stage)
-    if (!node) return unknownSchema
+    if (!node) return passedOn.get(stage) ?? unknownSchema
     const schema = node.step?.schemas?.[port] ?? node.input
     if (node.links.length === 0 || port === 'reject') return schema
     const others = (schema.hidden ?? []).filter(({ name }) => name !== '_link')
@@ -71,6 +73,9 @@ export function bind(plan: Plan, prepared: Preparations, setting: Setting) {
       nodes.set(id, bindStage(stage, common, setting))
     } catch (thrown) {
       faults.push(Fault.of(thrown, id))
+      const link: Column = { name: '_link', type: linkType(links) }
+      if (stage.kind === 'operator' && stage.definition.keepsColumns)
+        passedOn.set(id, { ...input, links, hidden: [...(input.hidden ?? []), link] })
     }
   }
   return { nodes, faults }

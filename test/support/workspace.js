@@ -23,9 +23,9 @@ export function workspace(t, files = {}) {
   }
   for (const [name, content] of Object.entries(files)) write(name, content)
 
-  // tap's own loader would slow every child down.
+  // tap puts its loader into the environment of every child, and that would slow them down.
   const start = (args, env) =>
-    spawn(process.execPath, args, { cwd: folder, env: { ...process.env, NODE_OPTIONS: '', ...env } })
+    spawn('env', ['-u', 'NODE_OPTIONS', process.execPath, ...args], { cwd: folder, env: { ...process.env, ...env } })
 
   async function node(args, { stdin = '', env } = {}) {
     const child = start(args, env)
