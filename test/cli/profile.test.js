@@ -1,0 +1,55 @@
+import t from 'tap'
+import { parse } from 'yaml'
+import { profileTable } from '../../dist/lib/cli/profile-table.js'
+import { root, workspace } from '../support/workspace.js'
+
+const input = `id,price,day,zip,stock,note
+1,"1,50",13/01/2024,01234,4,a\x1b[2Jb
+2,"2,25",14/01/2024,90210,n/a,
+3,"1,50",01/02/2024,90210,8,"two
+lines"
+`
+
+/** Runs `millrace profile` in a folder that has `in.csv`. */
+function profiler(t) {
+  const space = workspace(t, {
+    'in.csv': input,
+    'cli.mjs': `import { createRequire } from 'node:module'
+      import { addProfileCommand } from '${new URL('../../dist/lib/cli/profile-command.js', import.meta.url)}'
+      const { program } = createRequire(${JSON.stringify(root)})('commander')
+      addProfileCommand(program)
+      await program.parseAsync()`,
+  })
+  return { space, profile: (args, options) => space.node(['cli.mjs', 'profile', ...args], options) }
+}
+
+t.test('it prints a table, with what is odd below it', async (t) => {
+  const { stdout, status } = await profiler(t).profile(['in.csv'])
+  t.equal(status, 0)
+  t.equal(stdout, `TABLE`)
+})
+
+t.test('--json gives every figure, and the table of them fits any terminal', async (t) => {
+  const profile = JSON.parse((await profiler(t).profile(['--json'], { stdin: input })).stdout)
+  t.hasStrict(profile, { rows: 3, columns: [{ name: 'id', type: 'int', count: 3, nullCount: 0, min: 1, average: 2 }] })
+  for (const width of [76, 80, 100, 120]) {
+    const [figures] = profileTable(profile, width).split('\n\n')
+    t.ok(figures.split('\n').every((line) => line.length <= width))
+  }
+})
+
+t.test('--layout writes types that every row fits, and replaces no file', async (t) => {
+  const { space, profile } = profiler(t)
+  await profile(['in.csv', '--layout', 'layout.yaml'])
+  t.strictSame(parse(space.read('layout.yaml')), {
+    input: { dateOrder: 'dmy' },
+    fields: [
+      { name: 'id', type: 'int' },
+      { name: 'price', type: 'decimal', decimal: ',' },
+      { name: 'day', type: 'date' },
+      ...['zip', 'stock', 'note'].map((name) => ({ name, type: 'text' })),
+    ],
+  })
+  t.match((await profile(['in.csv', '--layout', 'in.csv'])).stderr, /--layout in.csv: it is there already/)
+  t.equal(space.read('in.csv'), input)
+})
