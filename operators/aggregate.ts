@@ -1,10 +1,8 @@
 import { defineOperator, type Step } from '../lib/component/operator.js'
 import { columnList } from '../lib/component/options.js'
 import type { Column } from '../lib/component/schema.js'
-import { encodeKeys, packKeys } from '../lib/data/key.js'
-import { type Digest, Groups } from './aggregate/groups.js'
+import { type Digest, Groups, membershipOf } from './aggregate/groups.js'
 import { Measures } from './aggregate/measures.js'
-import { copyOf } from './aggregate/operands.js'
 import { outputsOf } from './aggregate/outputs.js'
 import { resultsOf } from './aggregate/results.js'
 import { Casualties } from './summary/casualties.js'
@@ -49,8 +47,7 @@ export const aggregate = defineOperator({
         out.count('aggregated_rows', 'grouped', rows.length)
         out.digest({
           size: rows.length,
-          keys: vectors.length > 0 ? packKeys(encodeKeys(vectors, rows, batch.size), rows) : undefined,
-          by: vectors.map((vector) => copyOf(vector, rows)),
+          membership: vectors.length > 0 ? membershipOf(vectors, rows, batch.size) : undefined,
           operands: copiers.map((copy) => copy(rows, vectors)),
         })
       },

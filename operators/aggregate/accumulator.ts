@@ -1,4 +1,8 @@
 import type { Vector } from '../../lib/data/vector.js'
+import type { AggregateCall } from '../../lib/expression/aggregates.js'
+
+/** The function that is asked for, where one accumulator serves several. */
+export type Wanted = AggregateCall['name']
 
 /** One aggregate's state for every group. It gets rows in their order, so even a sum of floats has one result. */
 export interface Accumulator<Copy = unknown> {
@@ -7,5 +11,5 @@ export interface Accumulator<Copy = unknown> {
   /** `groups` holds the group of each row in `copy`. */
   add(copy: Copy, groups: Int32Array): void
   /** The results of some groups. */
-  slice(start: number, end: number): Vector
+  slice(start: number, end: number, wanted?: Wanted): Vector
 }

@@ -42,14 +42,12 @@ function summedAs({ name, type, notation }: Argument, call: AggregateCall): 'dec
   throw new ExpressionError(`${call.name} takes numbers, and ${name} is of type ${actual}`, call.place, hint)
 }
 
-const sum =
-  (averages: boolean): Maker =>
-  (argument, call) => {
-    const type = summedAs(argument, call)
-    const operand = numbers(type, (fail) => (row, problem) => fail(row, problem.in(argument.name)))
-    const start = () => (type === 'float' ? new FloatSum(averages) : new ExactSum(type, averages))
-    return recipe({ result: { type }, reading: type, operand, start })
-  }
+const sum: Maker = (argument, call) => {
+  const type = summedAs(argument, call)
+  const operand = numbers(type, (fail) => (row, problem) => fail(row, problem.in(argument.name)))
+  const start = () => (type === 'float' ? new FloatSum() : new ExactSum(type))
+  return recipe({ result: { type }, reading: type, operand, start })
+}
 
 const extreme =
   (direction: Direction): Maker =>
@@ -73,8 +71,8 @@ const pick =
 
 export const recipes: Record<AggregateCall['name'], Maker> = {
   COUNT: count,
-  SUM: sum(false),
-  AVG: sum(true),
+  SUM: sum,
+  AVG: sum,
   MIN: extreme(-1),
   MAX: extreme(1),
   FIRST: pick(First),

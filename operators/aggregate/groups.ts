@@ -1,21 +1,37 @@
 import type { Column } from '../../lib/component/schema.js'
 import { type Batch, noColumns } from '../../lib/data/batch.js'
-import type { Keys } from '../../lib/data/key.js'
+import { encodeKeys, type Keys, packKeys } from '../../lib/data/key.js'
 import { KeyTable } from '../../lib/data/key-table.js'
 import { allRows } from '../../lib/data/rows.js'
-import type { Vector } from '../../lib/data/vector.js'
+import type { Rows, Vector } from '../../lib/data/vector.js'
+import { repeatsIn } from '../summary/repeats.js'
 import type { Accumulator } from './accumulator.js'
-import type { Measure } from './measures.js'
+import type { Measure, State } from './measures.js'
+import { copyOf } from './operands.js'
 import { First } from './picks.js'
 
 const GROUPS_IN_A_BATCH = 1 << 13
+
+/** Which group each of some rows is in. */
+export interface Membership {
+  keys: Keys
+  /** The cells that each key was made from. */
+  cells: Vector[]
+  /** Each row's place among the keys. Left out when each row has a key of its own. */
+  ids: Int32Array | undefined
+}
+
+export function membershipOf(by: readonly Vector[], rows: Rows, size: number): Membership {
+  const keys = encodeKeys(by, rows, size)
+  const { firsts = rows, ids } = repeatsIn(keys, rows) ?? {}
+  return { keys: packKeys(keys, firsts), cells: by.map((vector) => copyOf(vector, firsts)), ids }
+}
 
 /** Some rows, as far as an aggregate needs them. */
 export interface Digest {
   size: number
   /** Left out when all rows are one group. */
-  keys: Keys | undefined
-  by: Vector[]
+  membership: Membership | undefined
   operands: unknown[]
 }
 
@@ -23,14 +39,14 @@ export interface Digest {
 export class Groups {
   private readonly table = new KeyTable()
   private readonly keyCells: First[]
-  private readonly accumulators: Accumulator[]
+  private readonly accumulators: Map<State, Accumulator>
 
   constructor(
     private readonly keys: readonly Column[],
     private readonly measures: readonly Measure[],
   ) {
     this.keyCells = keys.map(({ type }) => new First(type))
-    this.accumulators = measures.map(({ start }) => start())
+    this.accumulators = new Map(measures.map(({ state }) => [state, state.start()]))
     this.reserve()
   }
 
@@ -39,30 +55,37 @@ export class Groups {
     return this.keys.length > 0 ? this.table.size : 1
   }
 
-  add({ size, keys, by, operands }: Digest): void {
-    const before = this.count
-    const groups = keys ? this.table.add(keys, allRows(size)) : new Int32Array(size)
-    if (this.count > before) {
-      this.reserve()
-      for (const [index, cells] of this.keyCells.entries()) cells.add(by[index], groups)
-    }
-    for (const [index, { operand }] of this.measures.entries()) this.accumulators[index].add(operands[operand], groups)
+  add({ size, membership, operands }: Digest): void {
+    const groups = membership ? this.groupsOf(membership) : new Int32Array(size)
+    for (const [{ operand }, accumulator] of this.accumulators) accumulator.add(operands[operand], groups)
   }
 
   /** Batches with a column for each key and each call. A row's position is its group's number, from 1. */
   *batches(source: string): Generator<Batch> {
-    const names = [...this.keys, ...this.measures.map(({ column }) => column)].map(({ name }) => name)
-    const states = [...this.keyCells, ...this.accumulators]
     for (let start = 0; start < this.count; start += GROUPS_IN_A_BATCH) {
       const size = Math.min(GROUPS_IN_A_BATCH, this.count - start)
-      const columns = new Map(states.map((state, index) => [names[index], state.slice(start, start + size)]))
+      const columns = new Map(this.keys.map(({ name }, at) => [name, this.keyCells[at].slice(start, start + size)]))
+      for (const { column, state, wanted } of this.measures) {
+        columns.set(column.name, (this.accumulators.get(state) as Accumulator).slice(start, start + size, wanted))
+      }
       const rows = allRows(size)
       const origin = { source, firstLine: start + 1, lines: rows, records: { kind: 'columns', columns } } as const
       yield { size, rows, columns, hidden: noColumns, origin }
     }
   }
 
+  private groupsOf({ keys, cells, ids }: Membership): Int32Array {
+    const before = this.count
+    const groups = this.table.add(keys, allRows(keys.hashes.length))
+    if (this.count > before) {
+      this.reserve()
+      for (const [index, held] of this.keyCells.entries()) held.add(cells[index], groups)
+    }
+    if (ids) for (let row = 0; row < ids.length; row++) ids[row] = groups[ids[row]]
+    return ids ?? groups
+  }
+
   private reserve(): void {
-    for (const state of [...this.keyCells, ...this.accumulators]) state.reserve(this.count)
+    for (const state of [...this.keyCells, ...this.accumulators.values()]) state.reserve(this.count)
   }
 }

@@ -3,17 +3,23 @@ import type { Column } from '../../lib/component/schema.js'
 import type { Batch } from '../../lib/data/batch.js'
 import type { Fail } from '../../lib/data/problem.js'
 import type { AggregateCall } from '../../lib/expression/aggregates.js'
-import type { Accumulator } from './accumulator.js'
+import type { Accumulator, Wanted } from './accumulator.js'
 import { RowCount } from './counts.js'
 import { recipes } from './functions.js'
 import type { Operand } from './operands.js'
 
-/** One aggregate call. Its column is named after its text. */
-export interface Measure {
-  column: Column
+/** Something to keep for every group. */
+export interface State {
   /** An index into the operands, or -1 for none. */
   operand: number
   start(): Accumulator
+}
+
+/** One aggregate call. Its column is named after its text. */
+export interface Measure {
+  column: Column
+  wanted: Wanted
+  state: State
 }
 
 /** The different calls in a stage's expressions, and the different operands that they need. */
@@ -21,6 +27,7 @@ export class Measures {
   readonly all: Measure[] = []
   readonly operands: ((batch: Batch, fail: Fail) => ReturnType<Operand>)[] = []
   private readonly readings: string[] = []
+  private readonly states = new Map<string, State>()
 
   constructor(private readonly input: Input) {}
 
@@ -32,7 +39,14 @@ export class Measures {
   }
 
   private measureOf(name: string, text: string, call: AggregateCall): Measure {
-    if (!call.operand) return { column: { name, type: 'int' }, operand: -1, start: () => new RowCount() }
+    const wanted = call.name
+    if (!call.operand) {
+      return {
+        column: { name, type: 'int' },
+        wanted,
+        state: this.shared('*', { operand: -1, start: () => new RowCount() }),
+      }
+    }
     const { input } = this
     const { start: from, end } = call.operand
     const spelled = text.slice(from, end)
@@ -50,6 +64,16 @@ export class Measures {
       this.readings.push(signature)
       this.operands.push((batch, fail) => operand(run(batch, fail), batch, fail))
     }
-    return { column: { ...result, name }, operand: this.readings.indexOf(signature), start }
+    const state = { operand: this.readings.indexOf(signature), start }
+    return {
+      column: { ...result, name },
+      wanted,
+      state: this.shared(`${wanted === 'AVG' ? 'SUM' : wanted} ${signature}`, state),
+    }
+  }
+
+  private shared(signature: string, state: State): State {
+    if (!this.states.has(signature)) this.states.set(signature, state)
+    return this.states.get(signature) as State
   }
 }

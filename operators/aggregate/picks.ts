@@ -10,6 +10,8 @@ import type { Accumulator } from './accumulator.js'
 import { HeldCells } from './held-cells.js'
 import type { Ranked } from './operands.js'
 
+const MOST_EXACT_POWER = 22
+
 /** -1 for MIN, and 1 for MAX. */
 export type Direction = -1 | 1
 
@@ -45,6 +47,8 @@ export class Last extends HeldCells implements Accumulator<Vector> {
 
 export class NumberExtreme implements Accumulator<Numbers> {
   private readonly best: Numbers
+  /** The float nearest to each group's best, or NaN. Most rows are turned away by it alone. */
+  private bars = new Float64Array(0)
 
   constructor(
     type: NumericType,
@@ -55,31 +59,37 @@ export class NumberExtreme implements Accumulator<Numbers> {
 
   reserve(groups: number): void {
     const { best } = this
+    this.bars = grown(this.bars, groups, Number.NaN)
     best.nulls = grown(best.nulls, groups, 1)
     best.values = grown(best.values, groups)
     if (isScaled(best.type)) best.scales = grown(best.scales, groups)
   }
 
   add(vector: Numbers, groups: Int32Array): void {
-    const { best, direction } = this
+    const { best, bars, direction } = this
     const { nulls, values, scales, wide } = vector
     const scaled = isScaled(best.type)
-    const compare = comparatorOf(best.type)
     for (let row = 0; row < groups.length; row++) {
       if (nulls[row]) continue
       const group = groups[row]
-      if (!best.nulls[group]) {
-        const theirs = scaled ? values[row] * floatPowers[best.scales[group]] : values[row]
-        const ours = scaled ? best.values[group] * floatPowers[scales[row]] : best.values[group]
-        const isExact = Math.abs(theirs) + Math.abs(ours) <= Number.MAX_SAFE_INTEGER
-        const gap = isExact ? theirs - ours : compare(valueAt(vector, row) as never, valueAt(best, group) as never)
-        if (gap * direction <= 0) continue
-      }
+      const scale = scaled ? scales[row] : 0
+      const float = scale > MOST_EXACT_POWER ? Number.NaN : values[row] / floatPowers[scale]
+      const gap = (float - bars[group]) * direction
+      if (gap < 0 || !(gap > 0 || this.beats(vector, row, group))) continue
+      bars[group] = float
       best.nulls[group] = 0
       best.values[group] = values[row]
-      if (scaled) best.scales[group] = scales[row]
+      if (scaled) best.scales[group] = scale
       if (wide.length > 0) best.wide[group] = wide[row]
     }
+  }
+
+  private beats(vector: Numbers, row: number, group: number): boolean {
+    const { best } = this
+    if (best.nulls[group]) return true
+    const sameScale = best.scales.length === 0 || vector.scales[row] === best.scales[group]
+    if (sameScale && vector.values[row] === best.values[group]) return false
+    return comparatorOf(best.type)(valueAt(vector, row) as never, valueAt(best, group) as never) * this.direction > 0
   }
 
   slice(start: number, end: number): Vector {

@@ -1,18 +1,17 @@
 import { Seen } from '../../lib/data/evidence.js'
 import { judge } from '../../lib/data/judge.js'
 import { encodeKeys, type Keys, packKeys } from '../../lib/data/key.js'
-import { KeyTable } from '../../lib/data/key-table.js'
 import { allRows, rowsMarked } from '../../lib/data/rows.js'
-import { allocate } from '../../lib/data/scratch.js'
 import type { Type } from '../../lib/data/types.js'
 import type { Rows, Vector } from '../../lib/data/vector.js'
+import { type Repeats, repeatsIn } from '../summary/repeats.js'
 import { noReadings, type Readings } from './readings.js'
 import { type Texts, textsOf } from './texts.js'
 import { ValueReader } from './value-reader.js'
 
 /** What one column of one batch has shown. */
 export interface ColumnDigest {
-  /** Its different values in first-seen order, and how often each occurs. */
+  /** Its values in first-seen order, and how many rows each stands for. */
   values: Keys
   counts: Float64Array
   texts: Texts
@@ -21,12 +20,10 @@ export interface ColumnDigest {
   kinds: number
 }
 
-/** Fills in the first row of each id, and how many rows have it. */
-function tally(ids: Int32Array, rows: Rows, firsts: Int32Array, counts: Float64Array): void {
-  for (let i = 0; i < rows.length; i++) {
-    const id = ids[rows[i]]
-    if (counts[id]++ === 0) firsts[id] = rows[i]
-  }
+function countsOf({ firsts, ids }: Repeats): Float64Array {
+  const counts = new Float64Array(firsts.length)
+  for (let i = 0; i < ids.length; i++) counts[ids[i]]++
+  return counts
 }
 
 function kindsOf(vector: Vector, rows: Rows): number {
@@ -35,19 +32,16 @@ function kindsOf(vector: Vector, rows: Rows): number {
   return typed.kinds | (untyped.kinds === 0 ? 0 : Seen.int)
 }
 
-/** Gives nothing if every cell is null. Each different value is looked at once, which is all that most columns need. */
+/** Gives nothing if every cell is null. In a column of few values, each is looked at only once. */
 export function digestColumn(vector: Vector, type: Type, all: Rows, size: number): ColumnDigest | undefined {
   const keys = encodeKeys([vector], all, size)
-  const rows = rowsMarked(all, keys.nulls, 0)
+  const rows = keys.nulls.includes(1) ? rowsMarked(all, keys.nulls, 0) : all
   if (rows.length === 0) return undefined
-  const table = new KeyTable()
-  const ids = table.add(keys, rows)
-  const [firsts, counts] = [allocate(Int32Array, table.size), new Float64Array(table.size)]
-  tally(ids, rows, firsts, counts)
-
-  const values = packKeys(keys, firsts)
+  const repeats = repeatsIn(keys, rows)
+  const counts = repeats ? countsOf(repeats) : new Float64Array(rows.length).fill(1)
+  const values = packKeys(keys, repeats?.firsts ?? rows)
   const isText = type === 'text' || type === 'bytes'
-  const readings = isText ? noReadings() : new ValueReader(values, counts).read(allRows(table.size))
+  const readings = isText ? noReadings() : new ValueReader(values, counts).read(allRows(counts.length))
   return {
     values,
     counts,

@@ -1,57 +1,41 @@
 import type { Keys } from '../../lib/data/key.js'
 import { ABSENT, KeyTable } from '../../lib/data/key-table.js'
+import { murmur2 } from '../../lib/data/murmur2.js'
 import { allRows } from '../../lib/data/rows.js'
 import { grown } from '../summary/grown.js'
+import { DistinctEstimate } from './distinct-estimate.js'
 
-/** A column's first values are counted exactly, up to so many of them and so many bytes. */
-const MOST_VALUES = 100_000
-const MOST_BYTES = 8 << 20
+/** A column's values are all counted while there are no more than this, and their table takes no more bytes. */
+const MOST_VALUES = 50_000
+const MOST_BYTES = 32 << 20
+/** After that only the first so many are, which still finds those that are common throughout. */
+const FOLLOWED_VALUES = 2000
 
-/** The values past those go into a HyperLogLog with 2^14 registers, whose standard error is 0.8%. */
-const INDEX_BITS = 14
-const REGISTERS = 1 << INDEX_BITS
-const HASHES = 2 ** 32
-
-function estimateOf(registers: Uint8Array): number {
-  const harmonic = registers.reduce((sum, rank) => sum + 2 ** -rank, 0)
-  const raw = (0.7213 / (1 + 1.079 / REGISTERS)) * (REGISTERS ** 2 / harmonic)
-  const empty = registers.filter((rank) => rank === 0).length
-  if (raw <= 3 * REGISTERS && empty > 0) return REGISTERS * Math.log(REGISTERS / empty)
-  // Among very many values, some share a hash.
-  return raw < HASHES ? -HASHES * Math.log(1 - raw / HASHES) : raw
+function addCounts(totals: Float64Array, ids: Int32Array, counts: Float64Array): void {
+  for (let row = 0; row < counts.length; row++) if (ids[row] !== ABSENT) totals[ids[row]] += counts[row]
 }
 
 /** How often a column's values occur, in bounded memory. */
 export class Frequencies {
-  private readonly table = new KeyTable()
+  private table = new KeyTable()
   private counts = new Float64Array(0)
-  private bytes = 0
-  /** Made when the table is full. */
-  private registers?: Uint8Array
+  private estimate?: DistinctEstimate
 
   get isEstimate(): boolean {
-    return this.registers !== undefined
+    return this.estimate !== undefined
   }
 
   get distinctCount(): number {
-    return this.table.size + (this.registers ? Math.round(estimateOf(this.registers)) : 0)
+    return this.estimate?.count ?? this.table.size
   }
 
-  /** The values differ from each other. */
   add(values: Keys, counts: Float64Array): void {
-    const ids = this.table.find(values, allRows(counts.length))
-    const admitted: number[] = []
-    for (let row = 0; row < counts.length; row++) {
-      if (ids[row] !== ABSENT) this.counts[ids[row]] += counts[row]
-      else if (!this.registers && this.admits(admitted.length, values.ends[row] - values.starts[row]))
-        admitted.push(row)
-      else this.estimate(values.hashes[row])
-    }
-    if (admitted.length === 0) return
-    const first = this.table.size
-    this.table.add(values, Int32Array.from(admitted))
+    const rows = allRows(counts.length)
+    const ids = this.estimate ? this.table.find(values, rows) : this.table.add(values, rows)
     this.counts = grown(this.counts, this.table.size)
-    for (let i = 0; i < admitted.length; i++) this.counts[first + i] = counts[admitted[i]]
+    addCounts(this.counts, ids, counts)
+    if (this.estimate) this.estimate.add(values.hashes)
+    else if (this.table.size > MOST_VALUES || this.table.byteLength > MOST_BYTES) this.startEstimating()
   }
 
   /** Of values that are as common as each other, the earlier comes first. */
@@ -67,15 +51,15 @@ export class Frequencies {
     return best.map((id) => ({ bytes: bytes.slice(bounds[id], bounds[id + 1]), count: counts[id] }))
   }
 
-  private admits(waiting: number, length: number): boolean {
-    this.bytes += length
-    return this.table.size + waiting < MOST_VALUES && this.bytes <= MOST_BYTES
-  }
-
-  private estimate(hash: number): void {
-    this.registers ??= new Uint8Array(REGISTERS)
-    const index = hash >>> (32 - INDEX_BITS)
-    const rank = Math.clz32((hash << INDEX_BITS) | (REGISTERS >> 1)) + 1
-    if (rank > this.registers[index]) this.registers[index] = rank
+  /** What is kept does not depend on how far past its limit the last batch took the table. */
+  private startEstimating(): void {
+    const { size, bytes, bounds } = this.table.share()
+    const hashes = Int32Array.from(allRows(size), (id) => murmur2(bytes, bounds[id], bounds[id + 1]))
+    this.estimate = new DistinctEstimate()
+    this.estimate.add(hashes)
+    const followed = allRows(Math.min(size, FOLLOWED_VALUES)).filter((id) => bounds[id + 1] <= MOST_BYTES / 4)
+    this.table = new KeyTable()
+    this.table.add({ bytes, starts: bounds, ends: bounds.subarray(1), hashes, nulls: new Uint8Array(size) }, followed)
+    this.counts = this.counts.slice(0, followed.length)
   }
 }

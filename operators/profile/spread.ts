@@ -52,7 +52,7 @@ function weightedSum(vector: Numbers, rows: Rows, weights: Float64Array): Decima
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i]
     if (sums.add(0, values[row] * weights[i], scales[row])) continue
-    sums.carry(0, { units: multiply(wholeAt(vector, row), weights[i]), scale: scales[row] })
+    sums.addWide(0, { units: multiply(wholeAt(vector, row), weights[i]), scale: scales[row] })
   }
   return sums.at(0)
 }

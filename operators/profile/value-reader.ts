@@ -19,7 +19,7 @@ const bits = Object.fromEntries(ways.map((way, index) => [way, 1 << index])) as 
 
 const isDigit = (byte: number) => (byte - ZERO) >>> 0 <= 9
 
-/** Reads the different values of one batch. */
+/** Reads the values of one batch. */
 export class ValueReader {
   private readonly found = noReadings()
   /** For each value, the bits of the ways that it fits. */

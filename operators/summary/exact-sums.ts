@@ -4,6 +4,9 @@ import { grown } from './grown.js'
 
 const SAFE = Number.MAX_SAFE_INTEGER
 
+/** A sum's fields lie side by side, since among many sums each array that is touched is a miss in the cache. */
+const [UNITS, SCALE, COUNT, FIELDS] = [0, 1, 2, 3]
+
 /** Unlike `+` in an expression, it has no limit of digits. */
 export function sumOf(a: Decimal, b: Decimal): Decimal {
   const scale = Math.max(a.scale, b.scale)
@@ -12,38 +15,62 @@ export function sumOf(a: Decimal, b: Decimal): Decimal {
 
 /** Numbered sums of decimals. Each runs in a float while that is exact, and carries the rest over as a bigint. */
 export class ExactSums {
-  private units = new Float64Array(1)
-  private scales = new Uint16Array(1)
+  private fields = new Float64Array(FIELDS)
   private readonly carried: Decimal[] = []
 
   reserve(count: number): void {
-    this.units = grown(this.units, count)
-    this.scales = grown(this.scales, count)
+    this.fields = grown(this.fields, FIELDS * count)
   }
 
   /** Gives false, and adds nothing, if `units` is not a safe integer. */
   add(index: number, units: number, scale: number): boolean {
-    const ours = this.scales[index]
-    const sum = scale > ours ? this.units[index] * floatPowers[scale - ours] : this.units[index]
-    const addend = scale < ours ? units * floatPowers[ours - scale] : units
-    if (Math.abs(sum) + Math.abs(addend) <= SAFE) this.units[index] = sum + addend
-    else if (Math.abs(units) <= SAFE) {
-      this.carry(index, { units: this.units[index], scale: ours })
-      this.units[index] = units
-      this.scales[index] = scale
-    } else return false
-    if (scale > ours) this.scales[index] = scale
+    const { fields } = this
+    const at = FIELDS * index
+    const sum = fields[at + UNITS]
+    if (scale !== fields[at + SCALE] || !(Math.abs(sum) + Math.abs(units) <= SAFE))
+      return this.align(index, units, scale)
+    fields[at + UNITS] = sum + units
+    fields[at + COUNT]++
     return true
   }
 
   /** Adds any decimal, more slowly. */
-  carry(index: number, value: Decimal): void {
-    this.carried[index] = sumOf(this.carried[index] ?? { units: 0, scale: 0 }, value)
+  addWide(index: number, value: Decimal): void {
+    this.carry(index, value)
+    this.fields[FIELDS * index + COUNT]++
+  }
+
+  countAt(index: number): number {
+    return this.fields[FIELDS * index + COUNT]
   }
 
   /** It has the most places that any addend had. */
   at(index: number): Decimal {
-    const running = { units: this.units[index], scale: this.scales[index] }
+    const running = this.runningAt(index)
     return this.carried[index] ? sumOf(this.carried[index], running) : running
+  }
+
+  /** `add`, for another scale or a sum that is near its limit. */
+  private align(index: number, units: number, scale: number): boolean {
+    if (!(Math.abs(units) <= SAFE)) return false
+    const { fields } = this
+    const at = FIELDS * index
+    const common = Math.max(scale, fields[at + SCALE])
+    const sum = fields[at + UNITS] * floatPowers[(common - fields[at + SCALE]) | 0]
+    const addend = units * floatPowers[(common - scale) | 0]
+    const fits = Math.abs(sum) + Math.abs(addend) <= SAFE
+    if (!fits) this.carry(index, this.runningAt(index))
+    fields[at + UNITS] = fits ? sum + addend : units
+    fields[at + SCALE] = fits ? common : scale
+    fields[at + COUNT]++
+    return true
+  }
+
+  private runningAt(index: number): Decimal {
+    return { units: this.fields[FIELDS * index + UNITS], scale: this.fields[FIELDS * index + SCALE] | 0 }
+  }
+
+  private carry(index: number, value: Decimal): void {
+    this.carried[index] = sumOf(this.carried[index] ?? { units: 0, scale: 0 }, value)
   }
 }

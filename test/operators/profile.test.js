@@ -108,13 +108,13 @@ t.test('a histogram has bins of one width, with every value in its own', async (
   ])
 })
 
-t.test('past 100,000 values the distinct count is an estimate, and the same for any chunks and threads', async (t) => {
-  const lines = Array.from({ length: 300_000 }, (_, n) => `${n % 100_000},${n % 100_001},${n % 7 ? `k${n}` : 'often'}`)
+t.test('past 50,000 values the distinct count is an estimate, and the same for any chunks and threads', async (t) => {
+  const lines = Array.from({ length: 300_000 }, (_, n) => `${n % 50_000},${n % 50_001},${n % 7 ? `k${n}` : 'often'}`)
   const path = workspace(t).write('in.csv', csvOf('a,b,c', lines))
   const profile = await profileOf(flow().from(path), '*', { threads: 1 })
   const [a, b, c] = profile.columns
-  t.hasStrict(a, { distinctCount: 100_000, distinctIsEstimate: false })
-  t.hasStrict(b, { distinctCount: 100_001, distinctIsEstimate: true })
+  t.hasStrict(a, { distinctCount: 50_000, distinctIsEstimate: false })
+  t.ok(b.distinctIsEstimate && Math.abs(b.distinctCount / 50_001 - 1) < 0.03)
   t.ok(Math.abs(c.distinctCount / 257_143 - 1) < 0.02)
   t.strictSame(c.commonest[0], { value: 'often', count: 42_858 })
   t.strictSame(await profileOf(flow().from(path), '*', { threads: 2, chunkBytes: 50_000 }), profile)
