@@ -4,8 +4,17 @@ import { table } from './table.js'
 
 const BARS = '▁▂▃▄▅▆▇█'
 const LONGEST_NAME = 24
-/** A timestamp fits in the first. The others are for narrow terminals. */
-const VALUE_WIDTHS = [20, 14, 10]
+/** In which a timestamp fits. */
+const LONGEST_VALUE = 20
+/** Ways to show the figures, from the widest terminal to the narrowest. */
+const styles = [
+  { valueWidth: LONGEST_VALUE, binsInABar: 1, showsAverage: true },
+  { valueWidth: 14, binsInABar: 1, showsAverage: true },
+  { valueWidth: 10, binsInABar: 1, showsAverage: true },
+  { valueWidth: 10, binsInABar: 2, showsAverage: true },
+  { valueWidth: 10, binsInABar: 2, showsAverage: false },
+]
+type Style = (typeof styles)[number]
 /** Less room than this is of no use to the commonest values. */
 const SHORTEST_LIST = 14
 const WIDTH_OF_A_FILE = 160
@@ -30,22 +39,26 @@ function percentage(part: number, whole: number): string {
 }
 
 /** A column with no range shows its commonest values, unless nothing is common. */
-function barsOf({ histogram, commonest }: ColumnProfile): string {
-  const counts = (histogram ?? commonest.filter(({ count }) => count > 1)).map(({ count }) => count)
+function barsOf({ histogram, commonest }: ColumnProfile, binsInABar: number): string {
+  const counts = histogram ? [] : commonest.map(({ count }) => count).filter((count) => count > 1)
+  for (const [bin, { count }] of histogram?.entries() ?? []) {
+    const bar = Math.floor(bin / binsInABar)
+    counts[bar] = (counts[bar] ?? 0) + count
+  }
   const most = Math.max(...counts)
   return counts.map((count) => (count === 0 ? ' ' : BARS[Math.ceil((BARS.length * count) / most) - 1])).join('')
 }
 
-function cellsOf(column: ColumnProfile, rows: number, width: number): string[] {
+function cellsOf(column: ColumnProfile, rows: number, { valueWidth, binsInABar }: Style): string[] {
   const { name, type, nullCount, distinctCount, distinctIsEstimate, min, max, average, misfitCount } = column
   const rounded = average === null ? null : Math.abs(average) < 1e5 ? +average.toPrecision(5) : Math.round(average)
   return [
-    shortened(name, Math.min(LONGEST_NAME, 2 * width)),
+    shortened(name, Math.min(LONGEST_NAME, Math.ceil(1.5 * valueWidth))),
     misfitCount > 0 ? `${type}*` : type,
     nullCount > 0 ? percentage(nullCount, rows) : '',
     `${distinctIsEstimate ? '~' : ''}${grouped(distinctCount)}`,
-    ...[min, max, rounded].map((figure) => shortened(figure, width)),
-    barsOf(column),
+    ...[min, max, rounded].map((figure) => shortened(figure, valueWidth)),
+    barsOf(column, binsInABar),
   ]
 }
 
@@ -53,7 +66,7 @@ function cellsOf(column: ColumnProfile, rows: number, width: number): string[] {
 function commonestOf({ commonest, count }: ColumnProfile, width: number): string {
   const items = commonest
     .filter((each) => each.count > 1)
-    .map((each) => `${shortened(each.value, Math.min(VALUE_WIDTHS[0], width - 5))} ${percentage(each.count, count)}`)
+    .map((each) => `${shortened(each.value, Math.min(LONGEST_VALUE, width - 5))} ${percentage(each.count, count)}`)
   while (items.join(', ').length > width) items.pop()
   return items.join(', ')
 }
@@ -69,12 +82,15 @@ function remarksOn({ name, type, misfitCount, misfitExample, note }: ColumnProfi
 const widthOf = (rows: string[][]) =>
   rows[0].reduce((sum, _, at) => sum + 2 + Math.max(...rows.map((cells) => cells[at].length)), -2)
 
-/** The widest form of the figures that fits: first values are cut short, and then the averages go. */
+/** The widest form of the figures that leaves room for the commonest values, or else that fits at all. */
 function figuresWithin({ rows, columns }: Profile, width: number): string[][] {
-  const forms = VALUE_WIDTHS.map((most) => [headings, ...columns.map((column) => cellsOf(column, rows, most))])
-  const roomy = forms.find((form) => widthOf(form) + 2 + SHORTEST_LIST <= width)
-  const narrowest = forms[forms.length - 1].map((cells) => cells.toSpliced(headings.indexOf('average'), 1))
-  return roomy ?? forms.find((form) => widthOf(form) <= width) ?? narrowest
+  const forms = styles.map((style) =>
+    [headings, ...columns.map((column) => cellsOf(column, rows, style))].map((cells) =>
+      cells.filter((_, at) => style.showsAverage || headings[at] !== 'average'),
+    ),
+  )
+  const roomy = forms.slice(0, -1).find((form) => widthOf(form) + 2 + SHORTEST_LIST <= width)
+  return roomy ?? forms.find((form) => widthOf(form) <= width) ?? forms[forms.length - 1]
 }
 
 export function profileTable(profile: Profile, width = WIDTH_OF_A_FILE): string {

@@ -26,13 +26,27 @@ function profiler(t) {
 t.test('it prints a table, with what is odd below it', async (t) => {
   const { stdout, status } = await profiler(t).profile(['in.csv'])
   t.equal(status, 0)
-  t.equal(stdout, `TABLE`)
+  t.equal(
+    stdout,
+    `column  type     nulls  distinct  min         max         average  histogram        commonest
+id      int                    3  1           3                 2  ███
+price   decimal                2  1.5         2.25           1.75  █             ▄  1,50 67%
+day     date                   3  2024-01-13  2024-02-01           █        ▄
+zip     text                   2  01234       90210                █                90210 67%
+stock   int*                   3  4           8                 6  █   █
+note    text       33%         2  a·[2Jb      two·lines
+
+zip is text: as numbers, its values would lose leading zeros.
+* stock has 1 value not of type int, such as "n/a".
+3 rows, 6 columns
+`,
+  )
 })
 
 t.test('--json gives every figure, and the table of them fits any terminal', async (t) => {
   const profile = JSON.parse((await profiler(t).profile(['--json'], { stdin: input })).stdout)
   t.hasStrict(profile, { rows: 3, columns: [{ name: 'id', type: 'int', count: 3, nullCount: 0, min: 1, average: 2 }] })
-  for (const width of [76, 80, 100, 120]) {
+  for (const width of [66, 72, 80, 100, 120]) {
     const [figures] = profileTable(profile, width).split('\n\n')
     t.ok(figures.split('\n').every((line) => line.length <= width))
   }

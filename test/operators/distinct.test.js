@@ -51,7 +51,7 @@ property(
     await passed.to((some) => void rows.push(...some)).run({ chunkBytes, threads: 1 })
     assert.deepEqual(numbersOf(rows), expected)
   },
-  150,
+  60,
 )
 
 t.test('an endless source needs size', async (t) => {

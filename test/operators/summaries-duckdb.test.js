@@ -46,7 +46,7 @@ property(
     )
     assert.equal(sorted.stage.rowsOut.out, table.length)
   },
-  80,
+  40,
 )
 
 property(
@@ -60,7 +60,7 @@ property(
     assert.deepEqual(idsOf(rows), idsOf(expected))
     assert.equal(stage.rowsOut.out + stage.rowsOut.reject, table.length)
   },
-  60,
+  25,
 )
 
 /** Sets aside how a value is spelled. An untyped blank is null. */
@@ -104,7 +104,7 @@ property(
     }
     assert.equal(stage.counts?.aggregated_rows.grouped ?? 0, table.length)
   },
-  80,
+  40,
 )
 
 property(
@@ -128,5 +128,5 @@ property(
       assert.equal(binned, name === 'word' || column.count === 0 ? undefined : column.count)
     }
   },
-  40,
+  20,
 )

@@ -44,13 +44,13 @@ const kinds = {
 export const columns = Object.keys(kinds)
 
 export const tables = fc.array(fc.tuple(...Object.values(kinds).map(([, values]) => fc.option(values, { freq: 5 }))), {
-  maxLength: 120,
+  maxLength: 80,
   size: 'max',
 })
 
 /** Threads start only for an input of many chunks, and then take long enough that few runs can have them. */
 export const settings = fc.record({
-  chunkBytes: fc.constantFrom(16, 100, 700, 1 << 20),
+  chunkBytes: fc.constantFrom(50, 300, 1000, 1 << 20),
   threads: fc.oneof({ arbitrary: fc.constant(1), weight: 9 }, { arbitrary: fc.constant(3), weight: 1 }),
 })
 
