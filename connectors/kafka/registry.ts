@@ -1,6 +1,7 @@
 import { Fault, messageOf, RetryableError } from '../../lib/component/errors.js'
 import type { Host } from '../../lib/component/host.js'
 import { retryOutage } from '../../lib/component/outage.js'
+import { whenAborted } from '../../lib/component/waiting.js'
 import { parseJson } from '../../lib/data/json.js'
 import type { SharedOptions } from './options.js'
 
@@ -76,18 +77,26 @@ export class Registry {
 
   private async attempt(path: string, body: object | undefined): Promise<Registered | undefined> {
     const name = `the schema registry at ${this.url.host}`
+    // Node 20 collects a timeout signal that only `AbortSignal.any` holds, and then it never fires.
+    const request = new AbortController()
+    const timer = setTimeout(() => request.abort(new Error('no answer in time')), REQUEST_MILLISECONDS)
+    const stopListening = whenAborted(this.host.signal, () => request.abort())
     const [status, text] = await fetch(new URL(path, this.url), {
       method: body ? 'POST' : 'GET',
       body: body && JSON.stringify(body),
       headers: { accept: `${CONTENT_TYPE}, application/json`, 'content-type': CONTENT_TYPE, ...this.authorization },
       // Credentials go to their own origin only.
       redirect: 'manual',
-      signal: AbortSignal.any([this.host.signal, AbortSignal.timeout(REQUEST_MILLISECONDS)]),
+      signal: request.signal,
     })
       .then(async (response) => [response.status, await response.text()] as const)
       .catch((error) => {
         this.host.signal.throwIfAborted()
         throw new RetryableError(`${name} is out of reach: ${messageOf(error.cause ?? error)}`)
+      })
+      .finally(() => {
+        clearTimeout(timer)
+        stopListening()
       })
     if (status >= 500 || status === 408 || status === 429) throw new RetryableError(`${name} answered ${status}`)
     if (status === 401 || status === 403) throw new Fault(`${name} refused the credentials`, { path: ['registry'] })
@@ -95,7 +104,7 @@ export class Registry {
     const answer = /^\s*\{/.test(text)
       ? (parseJson(text) as Registered & { error_code?: number; message?: string })
       : undefined
-    if (answer && status === 200) return answer
+    if (status === 200 && answer && (answer.id !== undefined || answer.schema !== undefined)) return answer
     // Only the registry's own "not found" counts. That of a wrong path would turn every record into a bad one.
     if (status === 404 && (answer?.error_code ?? 0) > 40400) return undefined
     const hint = status === 409 ? 'The schema does not fit the earlier ones of its subject.' : 'Check registry.'

@@ -39,6 +39,7 @@ type Options = Parsed<ReturnType<typeof sinkOptions>>
 /** What `prepare` has opened. It stays on the main thread, while its destination goes to every encoder. */
 interface Opened {
   producer: Producer
+  transaction: SharedTransaction | undefined
   topic: string
   /** Registers the given schema, if the sink is to. */
   publish?(): Promise<unknown>
@@ -83,13 +84,13 @@ export const kafkaSink = defineSink({
             host,
           )
         : { destination: { facts } }
-    opened.set(destination, { producer, topic, publish })
+    opened.set(destination, { producer, transaction: SharedTransaction.of(host), topic, publish })
     return destination
   },
 
   async open({ create }, { prepared }): Promise<Writer<Uint8Array[]>> {
     const { facts } = prepared as Destination
-    const { producer, topic, publish } = opened.get(prepared as Destination) as Opened
+    const { producer, transaction, topic, publish } = opened.get(prepared as Destination) as Opened
     const current = await producer.topic(topic, create)
     await publish?.()
     function refresh() {
@@ -99,7 +100,7 @@ export const kafkaSink = defineSink({
     refresh()
     return {
       live: true,
-      write: (pieces) => producer.send(topic, unpackBatches(pieces)).catch(ignoreLoss),
+      write: (pieces) => (transaction ?? producer).send(topic, unpackBatches(pieces)),
       async prepare() {
         await producer.flush().catch(ignoreLoss)
         refresh()

@@ -1,23 +1,32 @@
+import { Fault } from '../../lib/component/errors.js'
 import type { Host } from '../../lib/component/host.js'
 import type { Schema } from '../../lib/component/schema.js'
 import type { Feed, Piece } from '../../lib/component/source.js'
 import { Bell, unlessAborted, whenAborted } from '../../lib/component/waiting.js'
 import { joinBytes } from '../../lib/data/byte-writer.js'
 import { keyOf } from './client/partitions.js'
-import type { Consumer, Fetched, GroupCommit, Part, Position } from './client/types.js'
+import {
+  type Consumer,
+  type Fetched,
+  type GroupCommit,
+  type Part,
+  type Position,
+  TransactionLost,
+} from './client/types.js'
 import { indexRecords } from './codec/index-records.js'
 import { Pace } from './pace.js'
 import { fieldsIn, metadataOf } from './proven.js'
 import type { ValueReading } from './reading.js'
-import { ignoreLoss, type SharedTransaction } from './transaction.js'
+import type { SharedTransaction } from './transaction.js'
 import type { TopicLayout } from './values/decoder.js'
 
 /** How far each partition has been read in one term. */
 export type Positions = ReadonlyMap<string, Position>
 
 function advanced(positions: Positions, parts: readonly Part[]): Positions {
+  if (parts.length === 0) return positions
   const [{ term } = { term: undefined }] = positions.values()
-  const next = new Map(term === parts[0]?.term ? positions : [])
+  const next = new Map(term === parts[0].term ? positions : [])
   for (const part of parts)
     next.set(keyOf(part), { topic: part.topic, partition: part.partition, next: part.next, term: part.term })
   return next
@@ -50,7 +59,11 @@ export class TopicFeed implements Feed {
   readonly resumes: boolean
   private readonly consumer: Consumer
   private metadata = metadataOf([])
-  private wasRefused = false
+  private handedOut: Positions | undefined
+  private committed: Positions | undefined
+  /** How far the last transaction that was lost had come. */
+  private lost: Positions = new Map()
+  private isReading = true
 
   constructor(private readonly parts: TopicFeedParts) {
     this.consumer = parts.consumer
@@ -63,6 +76,10 @@ export class TopicFeed implements Feed {
 
   get isReady(): boolean {
     return this.consumer.isJoined
+  }
+
+  get failed(): AbortSignal {
+    return this.consumer.failed
   }
 
   lag() {
@@ -81,21 +98,31 @@ export class TopicFeed implements Feed {
 
   async start(fields: string[], signal: AbortSignal): Promise<void> {
     this.metadata = metadataOf(fields)
-    whenAborted(signal, () => this.consumer.stopReading())
+    whenAborted(signal, () => this.stopReading())
     await this.consumer.start(this.metadata)
   }
 
   async *read(signal: AbortSignal): AsyncGenerator<Piece> {
-    whenAborted(signal, () => this.consumer.stopReading())
-    // Under `stop: end`, a last commit that is refused means that some records are to be read again.
+    whenAborted(signal, () => this.stopReading())
     do {
+      this.handedOut = this.committed
       yield* this.pieces()
       const checkpointed = new Bell()
       const rung = checkpointed.rung()
-      this.wasRefused = false
       yield { objects: [], checkpoint: 'last', onDone: () => checkpointed.ring() }
       await unlessAborted(rung, signal)
-    } while (this.wasRefused && !signal.aborted)
+    } while (this.isReading && this.mustReadAgain)
+    this.stopReading()
+  }
+
+  /** Under `stop: end`, the partitions may be lost when all is handed out but not yet committed. */
+  private get mustReadAgain(): boolean {
+    return this.handedOut !== this.committed && !this.holds(this.handedOut)
+  }
+
+  private stopReading(): void {
+    this.isReading = false
+    this.consumer.stopReading()
   }
 
   holds(positions: unknown): boolean {
@@ -105,14 +132,31 @@ export class TopicFeed implements Feed {
 
   async commit(positions: unknown): Promise<void> {
     const { transaction, host } = this.parts
-    const producer = transaction?.producer
-    const through = producer && ((offsets: GroupCommit) => producer.commit(offsets))
-    if (await this.consumer.commit([...(positions as Positions).values()], this.metadata, through).catch(ignoreLoss))
-      return
-    host.log('warn', 'a commit was refused, and its records will be read again')
-    this.wasRefused = true
-    await producer?.abort()
+    const refusal = await this.tryToCommit(positions as Positions | undefined)
+    if (!refusal) return
+    if (!this.endless && !this.isReading) {
+      throw new Fault(`the last commit was refused: ${refusal.message}`, { hint: 'Run the flow again.' })
+    }
+    const reason = [refusal.message, refusal.details.hint].filter(Boolean).join('. ')
+    host.log('warn', 'a commit was refused, and its records will be read again', { reason })
+    if (transaction && positions) this.lost = positions as Positions
+    await transaction?.abort()
     this.consumer.rewind()
+  }
+
+  /** Gives the reason if it is refused. With no positions, only rows that stages made at their end are left to commit. */
+  private async tryToCommit(positions: Positions | undefined): Promise<Fault | undefined> {
+    const { transaction } = this.parts
+    const through = transaction?.producer && ((offsets: GroupCommit) => transaction.commit(offsets))
+    try {
+      if (!positions) await transaction?.commit()
+      else if (await this.consumer.commit([...positions.values()], this.metadata, through)) this.committed = positions
+      else return new Fault('the group has gone on without this member')
+      return undefined
+    } catch (thrown) {
+      if (thrown instanceof TransactionLost) return thrown
+      throw thrown
+    }
   }
 
   close(): Promise<void> {
@@ -134,10 +178,14 @@ export class TopicFeed implements Feed {
         const bytes = isLast ? item.bytes : joinBytes([item.bytes])
         const before = positions
         positions = advanced(before, parts)
+        this.handedOut = positions
+        // Piece by piece, or a transaction that a slow row has timed out would time out again at that row.
+        const wasLost = parts.some((part) => part.first < (this.lost.get(keyOf(part))?.next ?? 0))
         yield {
           ...(await this.pieceOf(bytes, parts)),
           bytesRead,
           position: positions,
+          checkpoint: wasLost ? 'urgent' : undefined,
           positionAfter: (record) => advanced(before, partsThrough(bytes, parts, record)),
           onDone: (milliseconds) => pace.learn(parts, milliseconds),
         }

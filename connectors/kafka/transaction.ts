@@ -1,13 +1,21 @@
 import { randomUUID } from 'node:crypto'
 import { Fault } from '../../lib/component/errors.js'
 import type { Host } from '../../lib/component/host.js'
-import { type Producer, TransactionLost } from './client/types.js'
+import { type GroupCommit, type Producer, TransactionLost } from './client/types.js'
+import type { BuiltBatch } from './codec/types.js'
+
+/** A transaction times out from its first write on, so it is not begun for less than this until it is to commit. */
+const MOST_WITHHELD_BYTES = 4 << 20
+/** For the objects around a batch. */
+const BATCH_WEIGHT = 512
 
 /** What the source and the sinks of an exactly-once flow have in common: one cluster, and one producer on it. */
 export class SharedTransaction {
   /** That of the source. */
   clusterId: string | undefined
   producer: Producer | undefined
+  private withheld: [topic: string, batches: readonly BuiltBatch[]][] = []
+  private weight = 0
 
   /** Gives nothing unless the flow asks for exactly-once delivery. */
   static of(host: Host): SharedTransaction | undefined {
@@ -27,6 +35,28 @@ export class SharedTransaction {
     if (own !== this.producer) await own.close()
     if (own.clusterId === this.clusterId) return this.producer
     throw new Fault("exactly-once delivery needs every sink on the source's cluster", { hint: 'Use at-least-once.' })
+  }
+
+  async send(topic: string, batches: readonly BuiltBatch[]): Promise<void> {
+    this.withheld.push([topic, batches])
+    for (const { bytes } of batches) this.weight += bytes.length + BATCH_WEIGHT
+    if (this.weight > MOST_WITHHELD_BYTES) await this.release().catch(ignoreLoss)
+  }
+
+  async commit(offsets?: GroupCommit): Promise<void> {
+    await this.release()
+    this.weight = 0
+    await this.producer?.commit(offsets)
+  }
+
+  async abort(): Promise<void> {
+    this.withheld = []
+    this.weight = 0
+    await this.producer?.abort()
+  }
+
+  private async release(): Promise<void> {
+    await Promise.all(this.withheld.splice(0).map(([topic, batches]) => this.producer?.send(topic, batches)))
   }
 
   async close(): Promise<void> {

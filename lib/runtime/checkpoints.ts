@@ -1,6 +1,9 @@
+import type { Step } from '../component/operator.js'
 import type { Feed } from '../component/source.js'
 import type { OpenSink } from './open-sink.js'
 import type { Running } from './running.js'
+
+type Forgetful = Step & { forget?(): void }
 
 /** All sinks prepare, then all commit, and only then do the sources. The caller keeps rows from moving meanwhile. */
 export class Checkpoints {
@@ -32,8 +35,18 @@ export class Checkpoints {
 
   async commit(last: boolean): Promise<void> {
     for (const sink of this.sinks) await sink.commit({ last })
-    for (const [feed, position] of this.positions) await feed.commit?.(position)
+    for (const [feed, position] of this.positions) {
+      await feed.commit?.(position)
+      if (!last && feed.holds?.(position) === false) this.takeBack()
+    }
     this.positions.clear()
     this.running.counters.onCheckpoint?.((performance.now() - this.started) / 1000)
+  }
+
+  /** The rows of a lost transaction come again, and a step that remembered them would take them for repeats. */
+  private takeBack(): void {
+    const { host, nodes } = this.running
+    if (host.flow.delivery !== 'exactly-once') return
+    for (const { step } of nodes.values()) (step as Forgetful | undefined)?.forget?.()
   }
 }

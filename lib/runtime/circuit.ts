@@ -1,5 +1,7 @@
 import { Fault, ReaderGone } from '../component/errors.js'
 import type { Host } from '../component/host.js'
+import type { Feed } from '../component/source.js'
+import { whenAborted } from '../component/waiting.js'
 import type { Node } from '../plan/node.js'
 import { isErrorsSink } from '../plan/outline.js'
 import type { Plan } from '../plan/plan.js'
@@ -20,6 +22,9 @@ import type { Running } from './running.js'
 import { segmentFrom } from './segment.js'
 
 const TICK_MILLISECONDS = 1000
+
+/** A feed that can die while nothing is reading it, as behind a stalled sink. */
+type MortalFeed = Feed & { readonly failed?: AbortSignal }
 
 export interface CircuitParts {
   plan: Plan
@@ -85,6 +90,8 @@ export class Circuit {
       await feed.start?.([...running.setting.inquiry.fieldsNamed], stopped).catch((thrown) => {
         throw Fault.of(thrown, stage.id)
       })
+      const { failed }: MortalFeed = feed
+      whenAborted(failed, () => running.fail(Fault.of(failed?.reason, stage.id)))
     }
   }
 
@@ -106,6 +113,10 @@ export class Circuit {
 
   /** Publishes what `flow` has prepared. */
   async finish(): Promise<void> {
+    const { plan, sources } = this.parts
+    const { positions } = this.checkpoints
+    // Rows that stages emitted at their end move no position, but only the source can commit their transaction.
+    if (plan.delivery === 'exactly-once') for (const { feed } of sources) positions.set(feed, positions.get(feed))
     await this.checkpoints.commit(true)
     this.committed = true
   }

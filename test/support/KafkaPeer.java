@@ -65,9 +65,12 @@ public class KafkaPeer {
         admin.listConsumerGroupOffsets(command.get("group").asText()).partitionsToOffsetAndMetadata().get()
             .forEach((where, offset) -> offsets.put(where.toString(), offset.offset()));
         return offsets;
-      case "transactionCoordinator":
-        String id = command.get("transaction").asText();
-        return admin.describeTransactions(List.of(id)).description(id).get().coordinatorId();
+      case "isSettled": return ends(topic, IsolationLevel.READ_COMMITTED).equals(ends(topic, IsolationLevel.READ_UNCOMMITTED));
+      case "members":
+        String group = command.get("group").asText();
+        return admin.describeConsumerGroups(List.of(group)).all().get().get(group).members().size();
+      case "groups": return admin.listGroups().all().get().stream().map(GroupListing::groupId).toList();
+      case "topics": return admin.listTopics().names().get();
       default: throw new IllegalArgumentException("unknown command");
     }
   }
@@ -86,6 +89,14 @@ public class KafkaPeer {
 
   static List<TopicPartitionInfo> describe(String topic) throws Exception {
     return admin.describeTopics(List.of(topic)).allTopicNames().get().get(topic).partitions();
+  }
+
+  static Map<TopicPartition, Long> ends(String topic, IsolationLevel isolation) throws Exception {
+    var wanted = new HashMap<TopicPartition, OffsetSpec>();
+    for (var each : describe(topic)) wanted.put(new TopicPartition(topic, each.partition()), OffsetSpec.latest());
+    var ends = new HashMap<TopicPartition, Long>();
+    admin.listOffsets(wanted, new ListOffsetsOptions(isolation)).all().get().forEach((where, end) -> ends.put(where, end.offset()));
+    return ends;
   }
 
   /** Makes the replica after the leader the preferred one, and elects it. */

@@ -80,7 +80,11 @@ export async function startPeer(classPath, brokers, defaultReplicas) {
     moveLeader: (topic, partition) => ask('moveLeader', { topic, partition }),
     /** `{ 'topic-0': offset }` */
     committed: (group) => ask('committed', { group }),
-    /** The id of the broker in charge of a transactional id. */
-    transactionCoordinator: (transaction) => ask('transactionCoordinator', { transaction }),
+    /** Whether no transaction is open on a topic. */
+    isSettled: (topic) => ask('isSettled', { topic }),
+    /** How many a group has, those that are joining included. */
+    members: (group) => ask('members', { group }),
+    groups: () => ask('groups'),
+    topics: () => ask('topics'),
   }
 }

@@ -38,6 +38,8 @@ const signatureOf = (partitions: TopicPartition[]): string => partitions.map(key
 
 /** Join, read, drain, and join again. With no group there is one seat, which holds every partition for good. */
 class GroupLoop implements Consumer {
+  private readonly failure = new AbortController()
+  readonly failed = this.failure.signal
   private readonly group: Group | undefined
   private readonly bookmarks: Bookmarks
   private readonly bell = new Bell()
@@ -46,7 +48,6 @@ class GroupLoop implements Consumer {
   private term: Term | undefined
   private terms = 0
   private commits: Promise<unknown> = Promise.resolve()
-  private failure: { error: unknown } | undefined
   private isStarted = false
   private isStopped = false
   private closing: Promise<void> | undefined
@@ -81,7 +82,7 @@ class GroupLoop implements Consumer {
     if (!this.isStarted) this.cluster.scope.spawn(this.run(metadata), this.fail)
     this.isStarted = true
     await this.until(() => this.isStopped || this.term?.isReady === true)
-    if (this.failure) throw this.failure.error
+    this.failed.throwIfAborted()
   }
 
   async *[Symbol.asyncIterator](): AsyncGenerator<Fetched | ConsumerEvent> {
@@ -95,7 +96,7 @@ class GroupLoop implements Consumer {
       } else if (this.options.stop === 'end' && this.term?.isReady && this.term.fetcher.isDone) return
       else await this.bell.rung()
     }
-    if (this.failure) throw this.failure.error
+    this.failed.throwIfAborted()
   }
 
   holds(position: Position): boolean {
@@ -111,7 +112,7 @@ class GroupLoop implements Consumer {
 
   private async commitNow(positions: Position[], metadata?: string, through?: (commit: GroupCommit) => Promise<void>) {
     const { term, group, tenure } = this
-    if (this.failure) throw this.failure.error
+    this.failed.throwIfAborted()
     if (positions.length === 0 && !through) return true
     if (!term || term.scope.isOver || !positions.every((position) => term.holds(position))) return false
     const offsets = Array.from(byPartition(positions).values(), ({ topic, partition, next }) => ({
@@ -133,7 +134,7 @@ class GroupLoop implements Consumer {
 
   /** A commit that the end of its term cut short was only refused. */
   private refused(term: Term, error: unknown): false {
-    if (this.failure || !term.scope.isOver) throw error
+    if (this.failed.aborted || !term.scope.isOver) throw error
     return false
   }
 
@@ -161,9 +162,9 @@ class GroupLoop implements Consumer {
 
   private readonly fail = (error: unknown): void => {
     if (this.closing) return
-    this.failure = { error }
     void this.close()
     this.cluster.scope.end(error)
+    this.failure.abort(error)
   }
 
   private async until(isMet: () => boolean): Promise<void> {

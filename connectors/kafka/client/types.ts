@@ -109,6 +109,8 @@ export interface GroupCommit {
 export interface Consumer extends AsyncIterable<Fetched | ConsumerEvent> {
   readonly clusterId: string
   readonly isJoined: boolean
+  /** Aborted, with the reason, when the consumer dies. */
+  readonly failed: AbortSignal
   /** About `count` of the newest records, and at most 32 MiB. It joins no group and waits for no record. */
   newest(count: number): Promise<Fetched[]>
   /** The different texts that the group's offsets on our topics were committed with. */
