@@ -201,6 +201,18 @@ t.test('there can be more values than file handles', { skip: process.platform ==
   t.equal(files.filter(([name, text]) => text === textOf(Number.parseInt(name, 10))).length, 1000)
 })
 
+t.test('among many values, records keep their text and a bad row keeps its place', async (t) => {
+  const lineOf = (n) => `{"k": ${n % 200}, "v": ${n === 333 ? '"bad"' : n}}\n`
+  const space = workspace(t, { 'in.jsonl': Array.from({ length: 400 }, (_, n) => lineOf(n)).join('') })
+  const schema = { type: 'record', name: 'R', fields: ['k', 'v'].map((name) => ({ name, type: 'long' })) }
+  const rows = flow({ errors: space.path('errors.jsonl') }).from(space.path('in.jsonl'))
+  rows.to(space.path('out/{k}.avro'), { schema })
+  await rows.to(space.path('out/{k}.jsonl')).run()
+  t.match(await rowsIn(space.path('errors.jsonl')), { length: 1, 0: { position: 334 } })
+  t.strictSame(await rowsIn(space.path('out/133.avro')), [{ k: 133, v: 133 }])
+  t.ok([...Array(200).keys()].every((k) => space.read(`out/${k}.jsonl`) === lineOf(k) + lineOf(k + 200)))
+})
+
 t.test('an endless flow adds to the file of each value, whatever order they come in next time', async (t) => {
   const space = workspace(t)
   for (const text of ['k,n\nEU,1\neu,2\n', 'k,n\neu,3\nUK,4\nEU,5\n']) {
