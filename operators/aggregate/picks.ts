@@ -6,6 +6,7 @@ import { isScaled, type NumericType, type Type } from '../../lib/data/types.js'
 import { type Numbers, newNumbers, type Vector, valueAt } from '../../lib/data/vector.js'
 import { comparatorOf } from '../../lib/expression/kernels/order.js'
 import { grown } from '../summary/grown.js'
+import { PREFETCHED_ROWS, prefetch } from '../summary/prefetch.js'
 import type { Accumulator } from './accumulator.js'
 import { HeldCells } from './held-cells.js'
 import type { Ranked } from './operands.js'
@@ -70,6 +71,7 @@ export class NumberExtreme implements Accumulator<Numbers> {
     const { nulls, values, scales, wide } = vector
     const scaled = isScaled(best.type)
     for (let row = 0; row < groups.length; row++) {
+      if ((row & (PREFETCHED_ROWS - 1)) === 0) prefetch(bars, 1, groups, row)
       if (nulls[row]) continue
       const group = groups[row]
       const scale = scaled ? scales[row] : 0

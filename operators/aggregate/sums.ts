@@ -4,6 +4,7 @@ import { decimalAt, type Numbers, newNumbers, setDecimal, type Vector } from '..
 import { divide } from '../../lib/expression/functions/exact.js'
 import { ExactSums } from '../summary/exact-sums.js'
 import { grown } from '../summary/grown.js'
+import { PREFETCHED_ROWS } from '../summary/prefetch.js'
 import type { Accumulator, Wanted } from './accumulator.js'
 
 export class ExactSum implements Accumulator<Numbers> {
@@ -19,6 +20,7 @@ export class ExactSum implements Accumulator<Numbers> {
     const { sums } = this
     const { nulls, values, scales } = vector
     for (let row = 0; row < groups.length; row++) {
+      if ((row & (PREFETCHED_ROWS - 1)) === 0) sums.prefetch(groups, row)
       if (nulls[row] || sums.add(groups[row], values[row], scales[row])) continue
       sums.addWide(groups[row], decimalAt(vector, row))
     }

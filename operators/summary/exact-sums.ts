@@ -1,11 +1,15 @@
 import { type Decimal, floatPowers, unitsAt } from '../../lib/data/decimal.js'
 import { add } from '../../lib/data/whole.js'
 import { grown } from './grown.js'
+import { prefetch } from './prefetch.js'
 
 const SAFE = Number.MAX_SAFE_INTEGER
 
 /** A sum's fields lie side by side, since among many sums each array that is touched is a miss in the cache. */
-const [UNITS, SCALE, COUNT, FIELDS] = [0, 1, 2, 3]
+const UNITS = 0
+const SCALE = 1
+const COUNT = 2
+const FIELDS = 3
 
 /** Unlike `+` in an expression, it has no limit of digits. */
 export function sumOf(a: Decimal, b: Decimal): Decimal {
@@ -20,6 +24,10 @@ export class ExactSums {
 
   reserve(count: number): void {
     this.fields = grown(this.fields, FIELDS * count)
+  }
+
+  prefetch(indexes: Int32Array, from: number): void {
+    prefetch(this.fields, FIELDS, indexes, from)
   }
 
   /** Gives false, and adds nothing, if `units` is not a safe integer. */
