@@ -17,7 +17,7 @@ export const flatMap = defineOperator({
   prepare: ({ flatMap, threads }, host) => prepareCallee(flatMap, { threads, lists: true }, host),
   bind(options, input, callee) {
     const calls = bindCalls(typeof callee === 'function' ? listing(callee) : callee, options, input)
-    const settings = { returned: new ReturnedRows(), timeout: options.timeout }
+    const settings = { returned: new ReturnedRows(input.schema), timeout: options.timeout }
     return {
       schemas: { out: schemaAfterUserCode(input.schema, input.stage) },
       push: (batch, out) => calls(batch, out, (called) => new Expansion(batch, called, out, settings).emit()),

@@ -1,6 +1,7 @@
 import { Fault } from '../lib/component/errors.js'
 import { defineOperator, type Output } from '../lib/component/operator.js'
 import { userFunction } from '../lib/component/options.js'
+import { ReturnedRows } from '../lib/component/returned-rows.js'
 import { schemaAfterUserCode } from '../lib/component/schema.js'
 import { Lineage, type Traced } from './highland/lineage.js'
 import { Passage, type Transform } from './highland/passage.js'
@@ -26,7 +27,7 @@ export const highland = defineOperator({
       const hint = 'Set perCheckpoint: true if it may be ended and made anew at each checkpoint, about once a second.'
       throw new Fault('a Highland stream may hold rows until its end, which an endless flow never reaches', { hint })
     }
-    const lineage = new Lineage(input.stage)
+    const lineage = new Lineage(input.stage, new ReturnedRows(input.schema))
     let passage: Passage<Traced> | undefined
     let hasRun = false
     const emitTo = (out: Output) => async (traced: Traced[]) => {

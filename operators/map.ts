@@ -15,7 +15,7 @@ export const map = defineOperator({
   prepare: ({ map, threads }, host) => prepareCallee(map, { threads, lists: false }, host),
   bind(options, input, callee) {
     const calls = bindCalls(callee, options, input)
-    const returned = new ReturnedRows()
+    const returned = new ReturnedRows(input.schema)
     return {
       schemas: { out: schemaAfterUserCode(input.schema, input.stage) },
       push: (batch, out) => calls(batch, out, (called) => out.emit('out', returned.toBatch(batch, called, out.fail))),

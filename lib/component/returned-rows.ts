@@ -1,18 +1,25 @@
 import { inspect, isDeepStrictEqual } from 'node:util'
-import { type Batch, noColumns } from '../data/batch.js'
+import { type Batch, noColumns, withRows } from '../data/batch.js'
 import { batchOfObjects, isRow, type Row } from '../data/objects.js'
 import { type Fail, Problem } from '../data/problem.js'
 import { jsReader } from '../data/read.js'
 import { allRows } from '../data/rows.js'
 import { take } from '../data/take.js'
+import { trim } from '../data/trim.js'
 import { type Rows, type Vector, valuesOf } from '../data/vector.js'
 import type { Called } from './row-calls.js'
+import type { Schema } from './schema.js'
 
 /** Rows may use ids as keys, and memory must stay flat even so. */
 const MOST_REMEMBERED_NAMES = 10_000
 
 export const shown = (value: unknown): string =>
   inspect(value, { depth: 1, maxArrayLength: 3, maxStringLength: 80, breakLength: Number.POSITIVE_INFINITY })
+
+const isReturnedRow = (result: unknown) => isRow(result) && !(result instanceof Problem)
+
+const notARow = (result: unknown) =>
+  new Problem('not_a_row', `the function gave ${shown(result)}, but a row must be an object; to drop rows, use filter`)
 
 /** As `take`, but records are not copied, since one large record may stand behind very many rows. */
 export function repeat(batch: Batch, rows: Int32Array): Batch {
@@ -45,10 +52,9 @@ class ReturnedColumn {
     if (i !== this.next) this.lackedUpTo(i)
     this.next = i + 1
     const { cells } = this
-    if (cells === undefined) this.change(i, value)
-    else if (typeof value === 'object' && value !== null) {
-      if (!this.isStillEqual(value, place)) this.change(i, value)
-    } else if (value !== cells[place] && !Object.is(value, cells[place])) this.change(i, value)
+    const isPlain = typeof value !== 'object' || value === null
+    const isSame = cells !== undefined && (isPlain ? Object.is(value, cells[place]) : this.isStillEqual(value, place))
+    if (!isSame) this.change(i, value)
   }
 
   get usesGiven(): boolean {
@@ -115,17 +121,27 @@ export class ReturnedRows {
   /** Columns go in the order in which the run first saw them, which unlike a batch's does not depend on its size. */
   private readonly ranks = new Map<string, number>()
 
+  private readonly trims: boolean
+
+  constructor({ columns }: Schema) {
+    // An Avro sink knows the vectors that it can copy byte for byte by their identity.
+    this.trims = !columns.some(({ avro }) => avro)
+  }
+
   /** One row for each of those called, in its place. */
-  toBatch(batch: Batch, { rows, cells, results }: Called, fail: Fail): Batch {
-    const objects = results.map((result, i) => {
-      if (result instanceof Problem) return {}
-      if (isRow(result)) return result
-      const advice = 'a row must be an object; to drop rows, use filter'
-      fail(rows[i], new Problem('not_a_row', `the function gave ${shown(result)}, but ${advice}`))
-      return {}
-    })
-    const made = { objects, from: rows, places: allRows(rows.length), rows, size: batch.size }
-    return this.lineUp({ ...batch, rows }, this.columnsOf(batch, cells, made))
+  toBatch(whole: Batch, { rows, cells, results }: Called, fail: Fail): Batch {
+    let isSound = true
+    for (let place = 0; place < results.length; place++) {
+      if (isReturnedRow(results[place])) continue
+      isSound = false
+      if (!(results[place] instanceof Problem)) fail(rows[place], notARow(results[place]))
+    }
+    const batch = this.trims ? trim(withRows(whole, rows)) : withRows(whole, rows)
+    const places = isSound ? allRows(rows.length) : allRows(rows.length).filter((i) => isReturnedRow(results[i]))
+    const objects = (isSound ? results : results.filter(isReturnedRow)) as Row[]
+    const kept = isSound ? batch.rows : places.map((place) => batch.rows[place])
+    const made = { objects, from: batch.rows, places, rows: kept, size: batch.size }
+    return this.lineUp(withRows(batch, kept), this.columnsOf(batch, cells, made))
   }
 
   /** Any number of rows for each of those called. `places` gives the place in `called` that each was made from. */

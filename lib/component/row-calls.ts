@@ -63,13 +63,35 @@ function asDictionary(row: unknown): Row {
   return dictionary
 }
 
+/** Rows, the first `done` of which have been replaced by their results. */
+interface Slice {
+  results: unknown[]
+  done: number
+  listed: number
+}
+
+function record(slice: Slice, result: unknown): void {
+  slice.results[slice.done++] = result
+  if (Array.isArray(result)) slice.listed += result.length
+}
+
+/** Stops at a call that gives a promise. It is apart from the waiting, as V8 optimises a plain function better. */
+function callWhileSync(call: RowFunction<unknown>, slice: Slice, context: CallContext) {
+  while (slice.done < slice.results.length && slice.listed < MOST_LISTED) {
+    const result = call(slice.results[slice.done] as Row, context)
+    if (isPromise(result)) return result
+    record(slice, result)
+  }
+  return undefined
+}
+
 /** Calls a user's function on each row in turn. A throw is a row error, unless it is an outage or never stops. */
 export class RowCalls {
   readonly attempts: Attempts
   readonly failures = new Failures()
   private readonly turns = new Turns()
   private sliceSize = 1
-  private calls = 0
+  private dictionaries = 0
 
   constructor(call: RowFunction<unknown>, policy: CallPolicy) {
     this.attempts = new Attempts(call, policy)
@@ -106,33 +128,33 @@ export class RowCalls {
   }
 
   private async callOn(batch: Batch, rows: Rows, context: CallContext, waits: boolean) {
-    const { call } = this.attempts
     const cells = cellsOf(batch, rows)
     const results: unknown[] = objectsOfCells([...batch.columns.keys()], cells, rows.length)
+    for (let i = 0; i < rows.length && this.dictionaries < DICTIONARY_ROWS; i++, this.dictionaries++) {
+      results[i] = asDictionary(results[i])
+    }
+    const slice: Slice = { results, done: 0, listed: 0 }
     let pending: Promise<unknown> | undefined
-    let count = 0
-    for (let listed = 0; count < rows.length && listed < MOST_LISTED; count++) {
+    for (;;) {
       let result: unknown
       try {
-        result = call(this.calls++ < DICTIONARY_ROWS ? asDictionary(results[count]) : (results[count] as Row), context)
-        if (isPromise(result)) {
-          if (!waits) {
-            pending = Promise.resolve(result)
-            // It may reject before anything waits for it.
-            pending.catch(() => {})
-            break
-          }
-          result = await result
-          context.signal.throwIfAborted()
+        const promise = callWhileSync(this.attempts.call, slice, context)
+        if (!promise) break
+        if (!waits) {
+          pending = Promise.resolve(promise)
+          // It may reject before anything waits for it.
+          pending.catch(() => {})
+          break
         }
+        result = await promise
+        context.signal.throwIfAborted()
       } catch (thrown) {
-        result = await this.attempts.recover(thrown, rowMaker(batch, rows[count]), context)
+        result = await this.attempts.recover(thrown, rowMaker(batch, rows[slice.done]), context)
       }
-      results[count] = result
-      if (Array.isArray(result)) listed += result.length
+      record(slice, result)
     }
-    results.length = count
-    return { called: { rows: rows.subarray(0, count), cells, results }, pending }
+    results.length = slice.done
+    return { called: { rows: rows.subarray(0, slice.done), cells, results }, pending }
   }
 }
 

@@ -1,5 +1,5 @@
 import { Fault } from '../../lib/component/errors.js'
-import { ReturnedRows, shown } from '../../lib/component/returned-rows.js'
+import { type ReturnedRows, shown } from '../../lib/component/returned-rows.js'
 import type { Batch } from '../../lib/data/batch.js'
 import { cellsOf, isRow, objectsOfCells, type Row } from '../../lib/data/objects.js'
 import { take } from '../../lib/data/take.js'
@@ -25,10 +25,12 @@ export interface Traced {
 /** Knows a row's object again when it comes out, so that it keeps its origin and its types. */
 export class Lineage {
   private readonly parents = new WeakMap<object, Parent>()
-  private readonly returned = new ReturnedRows()
   private line = 1
 
-  constructor(private readonly stage: string) {}
+  constructor(
+    private readonly stage: string,
+    private readonly returned: ReturnedRows,
+  ) {}
 
   objectsOf(whole: Batch, rows: Rows): Row[] {
     const batch = take(whole, rows)
