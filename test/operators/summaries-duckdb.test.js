@@ -100,7 +100,9 @@ property(
     const exact = ({ mean: _, ...row }) => Object.entries(row).map(([name, value]) => [name, plain(value)])
     assert.deepEqual(rows.map(exact), expected.map(exact))
     for (const [at, { mean }] of expected.entries()) {
-      assert.ok(mean === null ? rows[at].mean === null : Math.abs(rows[at].mean - mean) <= 1e-12 * Math.abs(mean))
+      assert.ok(
+        mean === null ? rows[at].mean === null : Math.abs(Number(rows[at].mean) - mean) <= 1e-12 * Math.abs(mean),
+      )
     }
     assert.equal(stage.counts?.aggregated_rows.grouped ?? 0, table.length)
   },
