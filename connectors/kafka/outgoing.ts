@@ -17,6 +17,9 @@ export interface Destination {
   register?(schema: string): Promise<void>
 }
 
+/** For a sink that could not be prepared, which is still bound so that its other faults are found. */
+export const nowhere = (): Destination => ({ facts: newFacts() })
+
 const PREFIX_BYTES = 12
 
 /** Record batches as one run of bytes, each after its partition and its sizes. */

@@ -6,7 +6,7 @@ import { cli } from './workspace.js'
 export const PATIENCE = 120_000
 
 /** Starts `millrace run`, which is killed when `t` ends. Nothing reads its standard output until the test does. */
-export function startMember(t, files, job, { env } = {}) {
+export function startMember(t, files, job, env) {
   const child = files.start([cli, 'run', job, '--metrics', '0'], env)
   const exited = once(child, 'exit').then(([status, signal]) => status ?? signal)
   const said = once(child.stderr, 'close')
@@ -41,7 +41,9 @@ export function startMember(t, files, job, { env } = {}) {
 
   async function get(path) {
     const [url] = await until(() => /http:\S+\/metrics/.exec(stderr), 'the metrics server')
-    const response = await fetch(new URL(path, url))
+    const response = await fetch(new URL(path, url)).catch((cause) => {
+      throw new Error(`a member did not answer:\n${stderr}`, { cause })
+    })
     return { status: response.status, text: await response.text() }
   }
 

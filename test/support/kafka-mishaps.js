@@ -57,8 +57,8 @@ export const memberMishaps = {
 
 const LINK = new URL('../../dist/connectors/kafka/client/link.js', import.meta.url)
 
-/** Options for a member that, once there is a file `ambush`, kills the broker that it is asking to commit. */
-export function ableToAmbush({ files }) {
+/** Once there is a file `ambush`, one of the trial's members will kill the broker that it is asking to commit. */
+export function prepareAmbush({ files, env }) {
   const hook = `
     import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
     import { Link } from '${LINK}'
@@ -80,7 +80,7 @@ export function ableToAmbush({ files }) {
       if (delay === 0) kill()
       else setTimeout(kill, delay)
     }`
-  return { env: { NODE_OPTIONS: `--import=${pathToFileURL(files.write('ambush.mjs', hook))}` } }
+  env.NODE_OPTIONS = `--import=${pathToFileURL(files.write('ambush.mjs', hook))}`
 }
 
 const allCaughtUp = (trials) => Promise.all(trials.map((trial) => trial.caughtUp()))
@@ -104,7 +104,7 @@ const withoutOneBroker = (how) => async (kafka, trials, random) => {
   await revive(kafka, [kafka.nodes[leader - 1]], trials)
 }
 
-/** Each takes three brokers, and leaves them whole. The last of the trials is exactly-once, and able to ambush. */
+/** Each takes three brokers, and leaves them whole. The last of the trials is exactly-once, with an ambush prepared. */
 export const clusterMishaps = {
   async 'leader move'({ peer }, trials, random) {
     for (const { topics } of trials)

@@ -72,7 +72,7 @@ export async function startTrial(t, kafka, delivery, { partitions = 6, source, s
     'mapped.yaml': JSON.stringify({ ...job, flow: job.flow.toSpliced(1, 0, { map: './map.mjs' }) }),
     'map.mjs': moduleOf(map),
   })
-  const members = []
+  const [members, env] = [[], {}]
   let [fed, isFeeding, feeding] = [0, false, undefined]
 
   async function feed(count) {
@@ -122,6 +122,8 @@ export async function startTrial(t, kafka, delivery, { partitions = 6, source, s
     topics,
     files,
     job,
+    /** For the members that are yet to start. */
+    env,
     feed,
     until,
     committed,
@@ -134,8 +136,8 @@ export async function startTrial(t, kafka, delivery, { partitions = 6, source, s
       // It is awaited only later.
       feeding.catch(() => {})
     },
-    start(name = 'job.yaml', options = undefined) {
-      members.push(startMember(t, files, name, options))
+    start(name = 'job.yaml') {
+      members.push(startMember(t, files, name, env))
       return members.at(-1)
     },
     /** Lets the live members finish and drain, and checks every output. Gives the number of repeats. */

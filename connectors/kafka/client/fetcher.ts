@@ -20,13 +20,13 @@ const LONGEST_WAIT = 500
 /** Our place in a partition: `next` is what to fetch. */
 export interface Cursor extends Offset {
   until: number
-  /** The last stable offset, and when a broker last told us; never, if it has not. */
-  stable: number
+  /** The last stable offset, once a broker has told us, and when a fetch last did. */
+  stable?: number
   heardAt?: number
 }
 
 export const cursorAt = ({ topic, partition, next }: Offset, until: number): Cursor => {
-  return { topic, partition, next, until, stable: next }
+  return { topic, partition, next, until }
 }
 
 /** A place beyond the end may be in a log that no longer exists, which only a fetch shows. */

@@ -68,10 +68,12 @@ export class Term {
     }
   }
 
+  /** A partition whose end is not known yet is left out, as a zero would say that it has caught up. */
   lag(): Lag[] {
-    return Array.from(this.scope.isOver ? [] : this.held.values(), ({ cursor, committed }) => {
-      return { topic: cursor.topic, partition: cursor.partition, lag: Math.max(cursor.stable - committed, 0) }
-    })
+    return [...(this.scope.isOver ? [] : this.held.values())].flatMap(
+      ({ cursor: { topic, partition, stable }, committed }) =>
+        stable === undefined ? [] : { topic, partition, lag: Math.max(stable - committed, 0) },
+    )
   }
 
   private async freshenLag(): Promise<void> {

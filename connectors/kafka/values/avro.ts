@@ -9,7 +9,7 @@ import { datumEncoder } from '../../formats/avro/datum/encode.js'
 import { deriveSchema } from '../../formats/avro/schema/derive.js'
 import { checkColumns } from '../../formats/avro/schema/match.js'
 import { type AvroSchema, parseSchema, parseWriterSchema } from '../../formats/avro/schema/schema.js'
-import { type Destination, FACT } from '../outgoing.js'
+import { type Destination, FACT, nowhere } from '../outgoing.js'
 import { areErrorRows } from './dead-letters.js'
 import { batchOfValues, topicDecoder } from './decoder.js'
 import { type EncodeValues, topicEncoder } from './encoder.js'
@@ -70,7 +70,7 @@ function framedEncoder(schema: AvroSchema, { schema: { columns } }: Input, facts
   }
 }
 
-function bind(options: EnvelopeOptions, input: Input, destination: Destination): Encoder {
+function bind(options: EnvelopeOptions, input: Input, destination = nowhere()): Encoder {
   const { schema: given, register, facts } = destination
   const schemaOf = () => (given === undefined ? deriveSchema(input.schema.columns) : parseSchema(given))
   const encoder = topicEncoder(options, input, destination, () => framedEncoder(schemaOf(), input, facts))

@@ -8,7 +8,7 @@ import { rowsMarked } from '../../../lib/data/rows.js'
 import { allocate } from '../../../lib/data/scratch.js'
 import type { Rows } from '../../../lib/data/vector.js'
 import { buildBatches } from '../codec/build-batches.js'
-import { type Destination, FACT, packBatches } from '../outgoing.js'
+import { type Destination, FACT, nowhere, packBatches } from '../outgoing.js'
 import { areErrorRows, deadLetters } from './dead-letters.js'
 import { type EnvelopeOptions, envelopeWriter } from './envelope.js'
 import { inOrderOf, rangesOf } from './ranges.js'
@@ -50,7 +50,7 @@ function timestampsOf({ origin: { messages } }: Batch, rows: Rows): Float64Array
 export function topicEncoder(
   options: EnvelopeOptions,
   input: Input,
-  { facts }: Destination,
+  { facts }: Destination = nowhere(),
   valueEncoder: () => EncodeValues,
 ): Encoder {
   const areDead = areErrorRows(input.schema)

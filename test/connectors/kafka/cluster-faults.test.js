@@ -1,6 +1,6 @@
 import t from 'tap'
 import { startKafka } from '../../support/kafka.js'
-import { ableToAmbush, clusterMishaps, seeded, shared } from '../../support/kafka-mishaps.js'
+import { clusterMishaps, prepareAmbush, seeded, shared } from '../../support/kafka-mishaps.js'
 import { DELIVERIES, startTrial } from '../../support/kafka-trial.js'
 
 const kafka = await startKafka(t, { count: 3 })
@@ -13,8 +13,9 @@ if (kafka) {
     for (const delivery of DELIVERIES) {
       trials.push(await startTrial(t, kafka, delivery, { partitions: 2, source: patient, sink: patient }))
     }
+    prepareAmbush(trials.at(-1))
     // No coordinator exists before the first group and the first transaction ask for one.
-    const members = trials.map((trial) => trial.start('job.yaml', ableToAmbush(trial)))
+    const members = trials.map((trial) => trial.start())
     for (const member of members) await member.ready()
     for (const trial of trials) trial.keepFeeding(100, 500)
     for (const trial of trials) await trial.caughtUp()

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { flow } from 'millrace'
+import { batchOfObjects, defineOperator, flow, objectsOf, withRows } from 'millrace'
 import { collect } from 'millrace/testing'
 import { Registry } from 'prom-client'
 import t from 'tap'
@@ -218,6 +218,45 @@ test('exactly once needs a group, and every sink on the cluster', async (t) => {
     await rows.to(at(output)).run()
   }
   t.same([(await valuesIn(output)).length, (await valuesIn(rest)).length], [1000, 4000])
+})
+
+/** Holds this thread, heartbeats and all, for longer than a session of 1 s. */
+const outlastSession = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2500)
+const exactly = (input) =>
+  toEnd(input, { name: uniqueName('g'), flow: { delivery: 'exactly-once' }, source: { sessionTimeout: '1s' } })
+const custom = (step) =>
+  defineOperator({ verb: 'custom', summary: '', options: (z) => z.strictObject({ custom: z.any() }), bind: () => step })
+
+test('under exactly-once, a step forgets the rows of a lost transaction, and may add rows at its end', async (t) => {
+  const [input, output] = await Promise.all([topicWith(numbered(5)), topicWith([])])
+  let [seen, passes] = [new Set(), 0]
+  const unseen = custom({
+    push(batch, out) {
+      if (++passes === 1) outlastSession()
+      const ids = objectsOf(batch).map(({ n }) => n)
+      out.emit(
+        'out',
+        withRows(
+          batch,
+          batch.rows.filter((_, i) => !seen.has(ids[i])),
+        ),
+      )
+      seen = new Set([...seen, ...ids])
+    },
+    forget: () => seen.clear(),
+    flush: (why, out) => why === 'end' && out.emit('out', batchOfObjects([{ n: 'end' }], 'end', 0)),
+  })
+  await exactly(input).apply(unseen, { custom: true }).to(at(output)).run()
+  await eventually(() => kafka.peer.isSettled(output))
+  t.same([passes > 1, await valuesIn(output)], [true, [...numbered(5).map(({ value }) => value), '{"n":"end"}']])
+})
+
+test('a run that commits only at its end fails if its partitions are lost by then', async (t) => {
+  const [input, output] = await Promise.all([topicWith(numbered(5)), topicWith([])])
+  const slowAtEnd = custom({ push: (batch, out) => out.emit('out', batch), flush: () => void outlastSession() })
+  const running = exactly(input).sort('n').apply(slowAtEnd, { custom: true }).to(at(output)).run()
+  await t.rejects(running, /the last commit was refused|the partitions were taken away/)
+  t.same(await valuesIn(output), [])
 })
 
 test('Avro goes through the registry, and its schema may evolve', async (t) => {

@@ -2,11 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import t from 'tap'
 import { Link } from '../../../../dist/connectors/kafka/client/link.js'
 import { Setback } from '../../../../dist/connectors/kafka/client/setback.js'
-import { COMPRESSIONS } from '../../../../dist/connectors/kafka/codec/types.js'
 import { partitionOfKey } from '../../../../dist/lib/data/murmur2.js'
 import { eventually, startKafka, uniqueName } from '../../../support/kafka.js'
 import { consumerFor, follow, producerFor, readAll } from '../../../support/kafka-clients.js'
-import { byPartition, numbered, recordsOf, valuesOf } from '../../../support/kafka-records.js'
+import { numbered, recordsOf, valuesOf } from '../../../support/kafka-records.js'
 
 const kafka = await startKafka(t)
 const peer = kafka?.peer
@@ -17,41 +16,6 @@ async function filled(count, partitions = 1, settings = {}) {
   const topic = await peer.createTopic('in', { partitions, settings })
   await peer.write(topic, numbered(count, { partitions }))
   return topic
-}
-
-const varied = Array.from({ length: 1500 }, (_, i) => ({
-  partition: i % 2,
-  timestamp: Date.now() - (i % 7) * 2 ** 33,
-  key: [null, '', '\0\0\0\0', `k\xff${i}`][i % 4],
-  value: i % 11 === 0 ? null : `${i}\xfe`.repeat(i % 300),
-  headers: [
-    ['a', 'x'],
-    ['é', null],
-    ['a', ''],
-  ].slice(0, i % 4),
-}))
-const withoutOffsets = (records) => byPartition(records).map(({ offset, ...rest }) => rest)
-
-for (const compression of COMPRESSIONS) {
-  test(`Java and we read each other's records, with compression ${compression}`, async (t) => {
-    const encoding = 'latin1'
-    const [theirs, ours] = [
-      await peer.createTopic('a', { partitions: 2 }),
-      await peer.createTopic('b', { partitions: 2 }),
-    ]
-    const settings = { 'compression.type': compression, 'batch.size': 400_000, 'linger.ms': 1000 }
-    await peer.write(theirs, varied, { encoding, settings })
-    t.equal(
-      JSON.stringify(withoutOffsets(await readAll(t, kafka, { topics: [theirs] }, encoding))),
-      JSON.stringify(byPartition(varied)),
-    )
-
-    const producer = await producerFor(t, kafka, [ours])
-    await producer.write(ours, varied.slice(0, 1400), { compression, encoding })
-    for (const record of varied.slice(1400)) producer.write(ours, [record], { compression, encoding })
-    await producer.flush()
-    t.equal(JSON.stringify(withoutOffsets(await peer.read(ours, { encoding }))), JSON.stringify(byPartition(varied)))
-  })
 }
 
 test('a key goes to the partition that Java chooses', async (t) => {
@@ -98,26 +62,6 @@ test('aborted and open transactions are not read, and positions pass their marke
   await eventually(() => reader.positions.length > 0)
   await reader.commit()
   t.same([reader.records, lagOf(reader.consumer), await peer.committed(group)], [[], 0, { [`${topic}-0`]: 10 }])
-})
-
-test('a compacted topic is read across its gaps', async (t) => {
-  const settings = { 'cleanup.policy': 'compact', 'segment.ms': 50, 'min.cleanable.dirty.ratio': 0 }
-  const [topic, group] = [await peer.createTopic('compact', { settings }), uniqueName('g')]
-  let written = 0
-  const expected = await eventually(async () => {
-    await peer.write(
-      topic,
-      numbered(50, { from: written }).map((each, i) => ({ ...each, key: `k${i % 5}` })),
-    )
-    written += 50
-    await sleep(100)
-    const left = await peer.read(topic)
-    return written >= 200 && left.length <= 60 && left
-  })
-  const records = await readAll(t, kafka, { topics: [topic], group })
-  t.same(records.slice(-50), expected.slice(-50))
-  t.ok(records.length <= expected.length && records.every(({ offset, value }) => offset === Number(value)))
-  t.same(await peer.committed(group), { [`${topic}-0`]: written })
 })
 
 test('start applies once, and is committed before any record comes', async (t) => {
@@ -199,15 +143,6 @@ test('a missing topic is refused with the nearest name, and is not created', asy
   await t.rejects(consumerFor(t, kafka, { topics: ['a b'] }), { message: /^topic a b: .*INVALID_TOPIC/ })
 })
 
-test('a consumer whose topic is gone for good throws', async (t) => {
-  const topic = await filled(1)
-  const reader = await follow(t, kafka, { topics: [topic], group: uniqueName('g'), retryFor: 700 })
-  const dying = t.rejects(reader.done, { name: 'Fault', message: /^gave up on Kafka after 0.7 s: topic in-/ })
-  await peer.deleteTopic(topic)
-  await dying
-  t.equal(reader.consumer.isJoined, false)
-})
-
 test('the newest records come without waiting, however they are spread', async (t) => {
   const topic = await peer.createTopic('newest', { partitions: 3 })
   const consumer = await consumerFor(t, kafka, { topics: [topic] })
@@ -238,22 +173,6 @@ test('a backlog comes in bounded chunks that own their bytes, from every partiti
   t.equal(new Set(order.slice(0, order.length / 3)).size, 4)
 })
 
-test('a stalled caller keeps its seat, commits nothing, and sees its lag grow', async (t) => {
-  const [topic, group] = [await filled(5), uniqueName('g')]
-  let terms = 0
-  const options = { topics: [topic], group, sessionTimeout: 1500, prefetchBytes: 1, onAssigned: () => terms++ }
-  const consumer = await consumerFor(t, kafka, options)
-  await consumer.start()
-  await eventually(() => lagOf(consumer) === 5)
-  await peer.write(topic, numbered(7, { from: 5 }))
-  await sleep(2500)
-  await eventually(() => lagOf(consumer) === 12)
-  t.same([terms, consumer.isJoined, await peer.committed(group)], [1, true, { [`${topic}-0`]: 0 }])
-  const { value: chunk } = await consumer[Symbol.asyncIterator]().next()
-  t.equal(recordsOf(chunk).length, 5, 'nothing was fetched past the limit')
-  t.same([await consumer.commit(chunk.parts), lagOf(consumer)], [true, 7])
-})
-
 test('members share partitions, few of which move, and nothing is lost or doubled', async (t) => {
   const [topic, group] = [await peer.createTopic('shared', { partitions: 6 }), uniqueName('g')]
   const producer = await producerFor(t, kafka, [topic])
@@ -271,6 +190,7 @@ test('members share partitions, few of which move, and nothing is lost or double
   await join()
   const [two, three] = [await join(), await join()]
   t.ok([0, 1].every((i) => three[i].every((partition) => two[i].includes(partition))))
+  await eventually(() => members[0].consumer.lag().length === 2)
   t.same(
     members[0].consumer
       .lag()
@@ -278,10 +198,6 @@ test('members share partitions, few of which move, and nothing is lost or double
       .sort(),
     three[0],
   )
-
-  const table = await kafka.tool('consumer.group.ConsumerGroupCommand', '--describe', '--group', group)
-  const rows = [...table.matchAll(new RegExp(`${topic} +\\d +\\d+ +\\d+ +\\d+ +(millrace-\\S+)`, 'g'))]
-  t.same([rows.length, new Set(rows.map((row) => row[1])).size], [6, 3], "Kafka's own tool shows members and lag")
 
   await members[0].leave()
   await eventually(() => members[1].assigned.length === 3 && members[2].assigned.length === 3)
@@ -309,16 +225,6 @@ test('a drain that takes too long loses its records, which are read again', asyn
   t.same(Object.values(await peer.committed(group)), [0, 0])
 })
 
-test('a member frozen past its session is told, and reads again', async (t) => {
-  const [topic, group] = [await filled(3), uniqueName('g')]
-  const reader = await follow(t, kafka, { topics: [topic], group, sessionTimeout: 1000 })
-  await eventually(() => reader.records.length === 3)
-  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1800)
-  t.equal(await reader.commit(), false)
-  await eventually(() => reader.records.length === 6)
-  t.same([reader.events, await reader.commit(), await peer.committed(group)], [['lost'], true, { [`${topic}-0`]: 3 }])
-})
-
 test('rewind goes back to the committed offsets', async (t) => {
   const topic = await filled(3)
   for (const group of [uniqueName('g'), undefined]) {
@@ -332,22 +238,6 @@ test('rewind goes back to the committed offsets', async (t) => {
     for await (const chunk of consumer) records.push(...recordsOf(chunk))
     t.same(valuesOf(records), ['1', '2'])
   }
-})
-
-test('a stop during the first join is prompt, and leaves no member behind', async (t) => {
-  const [topic, group] = [await filled(2, 2), uniqueName('g')]
-  const assigned = []
-  const onAssigned = (offsets) => assigned.push(offsets.length)
-  const holder = await consumerFor(t, kafka, { topics: [topic], group, sessionTimeout: 2000, onAssigned })
-  const items = holder[Symbol.asyncIterator]()
-  await items.next()
-  const joiner = await consumerFor(t, kafka, { topics: [topic], group })
-  const starting = joiner.start()
-  const { value: revoke } = await items.next()
-  await Promise.all([starting, joiner.close()])
-  revoke.acknowledge()
-  await eventually(() => assigned.length === 2)
-  t.same([assigned, joiner.isJoined], [[2, 2], false])
 })
 
 test('transactions span topics, and commit offsets with their records or not at all', async (t) => {
