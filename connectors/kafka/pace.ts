@@ -24,11 +24,12 @@ export class Pace {
     yield { parts: piece, isLast: true }
   }
 
-  learn(parts: readonly Part[], milliseconds: number): void {
+  /** A piece of partitions that have been lost may have been quick only because it was dropped. */
+  learn(parts: readonly Part[], milliseconds: number, { mayBeDropped }: { mayBeDropped: boolean }): void {
     const offsets = parts.reduce((sum, { first, next }) => sum + Math.max(0, next - first), 0)
     const fitting = Math.floor((offsets * PIECE_MILLISECONDS) / Math.max(milliseconds, 0.01))
     // A quick piece says little about much larger ones, and a small quick one nothing about smaller ones.
     if (milliseconds > PIECE_MILLISECONDS) this.offsets = Math.max(1, fitting)
-    else this.offsets = Math.max(this.offsets, Math.min(fitting, 16 * offsets))
+    else if (!mayBeDropped) this.offsets = Math.max(this.offsets, Math.min(fitting, 16 * offsets))
   }
 }

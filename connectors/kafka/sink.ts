@@ -56,7 +56,7 @@ async function producerFor(brokers: string[], options: Options, host: Host): Pro
     openProducer({ ...cluster, transactionalId, transactionTimeout }),
   )
   if (host.signal.aborted) await own.close()
-  return transaction ? transaction.join(own) : host.share(`kafka producer ${randomUUID()}`, () => own)
+  return transaction ? transaction.join(own, options) : host.share(`kafka producer ${randomUUID()}`, () => own)
 }
 
 export const kafkaSink = defineSink({

@@ -187,7 +187,7 @@ export class TopicFeed implements Feed {
           position: positions,
           checkpoint: wasLost ? 'urgent' : undefined,
           positionAfter: (record) => advanced(before, partsThrough(bytes, parts, record)),
-          onDone: (milliseconds) => pace.learn(parts, milliseconds),
+          onDone: (milliseconds) => pace.learn(parts, milliseconds, { mayBeDropped: !this.consumer.holds(parts[0]) }),
         }
         bytesRead = 0
       }

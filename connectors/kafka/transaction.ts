@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { Fault } from '../../lib/component/errors.js'
 import type { Host } from '../../lib/component/host.js'
-import { type GroupCommit, type Producer, TransactionLost } from './client/types.js'
+import { type GroupCommit, type Producer, type ProducerOptions, TransactionLost } from './client/types.js'
 import type { BuiltBatch } from './codec/types.js'
 
 /** A transaction times out from its first write on, so it is not begun for less than this until it is to commit. */
@@ -9,11 +9,14 @@ const MOST_WITHHELD_BYTES = 4 << 20
 /** For the objects around a batch. */
 const BATCH_WEIGHT = 512
 
+type Settings = Pick<ProducerOptions, 'transactionalId' | 'transactionTimeout'>
+
 /** What the source and the sinks of an exactly-once flow have in common: one cluster, and one producer on it. */
 export class SharedTransaction {
   /** That of the source. */
   clusterId: string | undefined
   producer: Producer | undefined
+  private settings: Settings | undefined
   private withheld: [topic: string, batches: readonly BuiltBatch[]][] = []
   private weight = 0
 
@@ -30,9 +33,17 @@ export class SharedTransaction {
   }
 
   /** Gives the producer that a sink is to use, which is `own` only for the first. */
-  async join(own: Producer): Promise<Producer> {
+  async join(own: Producer, settings: Settings): Promise<Producer> {
     this.producer ??= own
+    this.settings ??= settings
     if (own !== this.producer) await own.close()
+    for (const name of ['transactionalId', 'transactionTimeout'] as const) {
+      if (settings[name] === undefined || settings[name] === this.settings[name]) continue
+      throw new Fault(`all sinks share the transaction of the first, which has another ${name}`, {
+        hint: 'Set it there.',
+        path: [name],
+      })
+    }
     if (own.clusterId === this.clusterId) return this.producer
     throw new Fault("exactly-once delivery needs every sink on the source's cluster", { hint: 'Use at-least-once.' })
   }

@@ -211,6 +211,9 @@ test('exactly once needs a group, and every sink on the cluster', async (t) => {
   const once = (name) => toEnd(input, { name, flow: { delivery: 'exactly-once' } })
   await t.rejects(once().to(at(output)).run(), /needs a group/)
   await t.rejects(once('g').to('discard').run(), /cannot take part in exactly-once/)
+  const both = once('g')
+  both.to(at(output))
+  await t.rejects(both.to(at(rest), { transactionTimeout: '1m' }).run(), /first, which has another transactionTimeout/)
   const name = uniqueName('g')
   for (const _twice of [1, 2]) {
     const rows = once(name).filter('n < 1000')

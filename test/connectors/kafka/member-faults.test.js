@@ -81,7 +81,7 @@ test('exactly-once: rows that are slower than transactionTimeout still get throu
     return row.n >= 300 && row.n < 310 ? { ...row, text: 'x'.repeat(700_000) } : row
   }`
   const trial = await startTrial(t, kafka, 'exactly-once', { partitions: 1, sink: { transactionTimeout: '2s' }, map })
-  await trial.feed(400)
+  await trial.feed(3000)
   trial.start('mapped.yaml')
   await trial.verify()
 })
