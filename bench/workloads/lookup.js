@@ -5,7 +5,8 @@ import { cached, dice, ordersCsv, writeLines } from '../harness/inputs.js'
 /** The orders name 110,000 customers, so with fewer than that some have no match. */
 function customersCsv(count) {
   const { pick } = dice(11)
-  const line = (id) => `${id},${pick(['SMB', 'Enterprise', 'Consumer', 'Public'])},${pick(['BE', 'DE', 'GB', 'US'])}\n`
+  const segments = ['SMB', 'Enterprise', 'Consumer', 'Public']
+  const line = (id) => `${id},${pick(segments)},${pick(['BE', 'DE', 'GB', 'US'])}\n`
   return cached(`customer-segments-${count}.csv`, (path) =>
     writeLines(path, 'customer_id,segment,country\n', count, line),
   )

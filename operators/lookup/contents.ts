@@ -1,12 +1,13 @@
 import type { Batch } from '../../lib/data/batch.js'
 import { encodeKeys } from '../../lib/data/key.js'
+import { grown } from '../../lib/data/key-arrays.js'
 import { ABSENT, KeyTable } from '../../lib/data/key-table.js'
 import { allRows, rowsMarked } from '../../lib/data/rows.js'
 import type { Rows, Vector } from '../../lib/data/vector.js'
+import { gather } from './gather.js'
 import type { Intake, Layout } from './layout.js'
-import { grown } from './row-index.js'
 import { type Incoming, RowStore } from './row-store.js'
-import { gather, NO_ROW, PAGE_ROWS, sourceOf, storedLineOf } from './stored-rows.js'
+import { NO_ROW, PAGE_ROWS, sourceOf, storedLineOf } from './stored-rows.js'
 
 /** What a reference holds now: its stored rows, less those that a later one has replaced or deleted. */
 export class Contents {

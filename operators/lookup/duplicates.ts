@@ -4,9 +4,10 @@ import { quoted } from '../../lib/data/problem.js'
 import { jsReader } from '../../lib/data/read.js'
 import { allRows } from '../../lib/data/rows.js'
 import type { Vector } from '../../lib/data/vector.js'
+import { gather } from './gather.js'
 import { columnsIn, type Layout } from './layout.js'
 import type { RowIndex } from './row-index.js'
-import { gather, NO_ROW, placeOf, type StoredRows } from './stored-rows.js'
+import { NO_ROW, placeOf, type StoredRows } from './stored-rows.js'
 
 /** Some cells of a row as a message shows them. */
 export function describeCells(names: string[], vectors: Vector[], row: number): string {

@@ -10,12 +10,13 @@ import { withColumn } from '../../lib/data/spellings.js'
 import { take } from '../../lib/data/take.js'
 import type { Notation } from '../../lib/data/types.js'
 import type { Rows, Vector } from '../../lib/data/vector.js'
+import { gather } from './gather.js'
 import { columnsIn, type Layout } from './layout.js'
 import type { Options } from './options.js'
 import type { Matches, Probe, Question } from './probe.js'
 import { withNotation } from './reading.js'
 import type { RowIndex } from './row-index.js'
-import { gather, NO_ROW } from './stored-rows.js'
+import { NO_ROW } from './stored-rows.js'
 
 /** Under `onDuplicate: all` a batch may multiply, so it goes on in pieces of this many rows. */
 const PIECE_ROWS = 8192

@@ -7,10 +7,11 @@ import { allRows } from '../../lib/data/rows.js'
 import type { Type } from '../../lib/data/types.js'
 import { Contents } from './contents.js'
 import { refuseDuplicates } from './duplicates.js'
+import { gather } from './gather.js'
 import { Intake, type Layout } from './layout.js'
 import type { Options } from './options.js'
 import { Indexer, type Matching } from './row-index.js'
-import { gather, PAGE_ROWS } from './stored-rows.js'
+import { PAGE_ROWS } from './stored-rows.js'
 
 /** A reference that has been read in full. */
 export class Loaded {

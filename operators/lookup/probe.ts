@@ -118,7 +118,9 @@ export class Probe {
 /** Picks the newest row of each key, and gives the rows whose keys may have another, or none. */
 function pickSole(ids: Int32Array, rows: Rows, index: RowIndex, picked: Int32Array): Rows {
   const { newest, earlier, isCurrent } = index
-  for (let i = 0; i < rows.length; i++) picked[rows[i]] = newest[ids[rows[i]] + 1]
+  // Where every stored row has a key of its own, the two are numbered alike, which spares a trip to memory.
+  const isOneToOne = index.isPlain && index.table.size === index.stored.count - 1
+  for (let i = 0; i < rows.length; i++) picked[rows[i]] = isOneToOne ? ids[rows[i]] + 1 : newest[ids[rows[i]] + 1]
   if (index.isPlain) return rows.subarray(0, 0)
   return rows.filter((row) => earlier[picked[row]] !== NO_ROW || !isCurrent(picked[row]))
 }

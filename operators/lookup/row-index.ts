@@ -1,14 +1,16 @@
 import { badReferenceRow } from '../../lib/component/host.js'
 import { encodeKeys } from '../../lib/data/key.js'
-import { KeyTable, type KeyTableData, sharedInts, sharedRoomFor } from '../../lib/data/key-table.js'
+import { grown, sharedInts } from '../../lib/data/key-arrays.js'
+import { KeyTable, type KeyTableData, sharedRoomFor } from '../../lib/data/key-table.js'
 import { allRows, rowsMarked } from '../../lib/data/rows.js'
 import { withScratch } from '../../lib/data/scratch.js'
 import { type Numbers, type Rows, type Values, type Vector, valueAt } from '../../lib/data/vector.js'
+import { gather } from './gather.js'
 import type { Layout } from './layout.js'
 import { type RangeEnds, Ranges } from './ranges.js'
 import { type Reading, readAs, withNotation } from './reading.js'
 import type { RowStore } from './row-store.js'
-import { gather, NO_ROW, PAGE_ROWS, placeOf, type Slice, type StoredRows } from './stored-rows.js'
+import { NO_ROW, PAGE_ROWS, placeOf, type Slice, type StoredRows } from './stored-rows.js'
 
 /** How stored rows are matched. It is plain data. */
 export interface Matching {
@@ -146,10 +148,4 @@ export function endReader(vector: Vector): (row: number) => unknown {
     const value = valueAt(vector as Numbers | Values, row)
     return value === '' ? null : value
   }
-}
-
-export function grown(old: Int32Array, length: number): Int32Array {
-  const array = new Int32Array(length)
-  array.set(old)
-  return array
 }

@@ -1,13 +1,14 @@
 import { Fault } from '../../lib/component/errors.js'
-import { ByteWriter, viewOf } from '../../lib/data/byte-writer.js'
-import { toShared } from '../../lib/data/key-table.js'
+import { ByteWriter, joinBytes, viewOf } from '../../lib/data/byte-writer.js'
+import { sharedInts, toShared } from '../../lib/data/key-arrays.js'
 import { allRows } from '../../lib/data/rows.js'
 import type { Type } from '../../lib/data/types.js'
 import { type Rows, type Vector, valuesOf } from '../../lib/data/vector.js'
 import { COMMA, csvStorer, jsonStorer, type StoreCell } from './stored-cells.js'
-import { AFTER_NULL, PAGE_BITS, PAGE_ROWS, type Page, type StoredRows } from './stored-rows.js'
+import { AFTER_NULL, type Cells, PAGE_BITS, PAGE_ROWS, type Page, type StoredRows } from './stored-rows.js'
 
 const MOST_PAGE_BYTES = 1 << 30
+const MOST_JOINED_BYTES = 16 << 20
 /** Copies go by whole words, so they may read a little past a page's last cell. */
 const PADDING = 8
 
@@ -57,7 +58,12 @@ export class RowStore {
 
   /** The rows as they stand, for other threads to read. */
   share(): StoredRows {
-    return { ...this.stored, pages: this.stored.pages.map(sharedPage) }
+    const isSmall = this.columnBytes.reduce((sum, bytes) => sum + bytes, 0) <= MOST_JOINED_BYTES
+    return {
+      ...this.stored,
+      pages: this.stored.pages.map(sharedPage),
+      whole: isSmall ? joined(this.stored) : undefined,
+    }
   }
 
   private appendRow(storers: StoreCell[], row: number, line: number): void {
@@ -88,6 +94,17 @@ export class RowStore {
     const bytes = new Uint8Array(writer.bytes.buffer, 0, writer.length + PADDING)
     return { bytes, view: viewOf(bytes), starts, lines }
   }
+}
+
+function joined({ pages, count, types }: StoredRows): Cells {
+  const starts = sharedInts(count * types.length + 1)
+  const parts = pages.map((page, number) => {
+    const first = number * PAGE_ROWS * types.length
+    const cells = Math.min(PAGE_ROWS * types.length, starts.length - 1 - first)
+    for (let cell = 1; cell <= cells; cell++) starts[first + cell] = starts[first] + page.starts[cell]
+    return page.bytes.subarray(0, page.starts[cells])
+  })
+  return { bytes: toShared(joinBytes([...parts, new Uint8Array(PADDING)])), starts }
 }
 
 function sharedPage(page: Page): Page {
