@@ -124,41 +124,39 @@ t.test('a file is read again when it changes, and kept while it is gone', async 
   t.match((await failureOf(run)).message, /ref\.csv:2: /)
 })
 
-const kafka = await startKafka(t)
+t.test('a topic is a reference, in a finite flow and in an endless one', async (t) => {
+  const kafka = await startKafka(t)
+  if (!kafka) return
+  const topic = await kafka.peer.createTopic('names', { partitions: 2 })
+  const at = (name) => `kafka://${kafka.address}/${name}`
+  const record = (id, name) => ({ key: `${id}`, value: name && JSON.stringify({ id, name }) })
+  await kafka.peer.write(topic, [
+    record(0, 'old'),
+    record(1, 'gone'),
+    record(0, 'Ann'),
+    record(1, null),
+    record(2, 'Cy'),
+  ])
 
-if (kafka) {
-  t.test('a topic is a reference, in a finite flow and in an endless one', async (t) => {
-    const topic = await kafka.peer.createTopic('names', { partitions: 2 })
-    const at = (name) => `kafka://${kafka.address}/${name}`
-    const record = (id, name) => ({ key: `${id}`, value: name && JSON.stringify({ id, name }) })
-    await kafka.peer.write(topic, [
-      record(0, 'old'),
-      record(1, 'gone'),
-      record(0, 'Ann'),
-      record(1, null),
-      record(2, 'Cy'),
-    ])
+  const [input, output] = [await kafka.peer.createTopic('in'), await kafka.peer.createTopic('out')]
+  await kafka.peer.write(
+    input,
+    [0, 1, 2].map((id) => ({ value: `{"id":${id}}` })),
+  )
+  await flow(input, { delivery: 'exactly-once' })
+    .from(at(input), { stop: 'end' })
+    .lookup(at(topic), { match: { id: '_key' }, return: ['name'] })
+    .to(at(output))
+    .run()
+  t.same(
+    (await kafka.peer.read(output)).map(({ value }) => JSON.parse(value).name),
+    ['Ann', null, 'Cy'],
+  )
 
-    const [input, output] = [await kafka.peer.createTopic('in'), await kafka.peer.createTopic('out')]
-    await kafka.peer.write(
-      input,
-      [0, 1, 2].map((id) => ({ value: `{"id":${id}}` })),
-    )
-    await flow(input, { delivery: 'exactly-once' })
-      .from(at(input), { stop: 'end' })
-      .lookup(at(topic), { match: { id: '_key' }, return: ['name'] })
-      .to(at(output))
-      .run()
-    t.same(
-      (await kafka.peer.read(output)).map(({ value }) => JSON.parse(value).name),
-      ['Ann', null, 'Cy'],
-    )
-
-    const { shows, first, end } = watch(t, at(topic))
-    await shows('Ann', null, 'Cy')
-    t.strictSame(first, ['Ann', null, 'Cy'])
-    await kafka.peer.write(topic, [record(1, 'Bo'), record(2, null)])
-    await shows('Ann', 'Bo', null)
-    await end()
-  })
-}
+  const { shows, first, end } = watch(t, at(topic))
+  await shows('Ann', null, 'Cy')
+  t.strictSame(first, ['Ann', null, 'Cy'])
+  await kafka.peer.write(topic, [record(1, 'Bo'), record(2, null)])
+  await shows('Ann', 'Bo', null)
+  await end()
+})
