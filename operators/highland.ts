@@ -5,6 +5,7 @@ import { ReturnedRows } from '../lib/component/returned-rows.js'
 import { schemaAfterUserCode } from '../lib/component/schema.js'
 import { Lineage, type Traced } from './highland/lineage.js'
 import { Passage, type Transform } from './highland/passage.js'
+import { withoutSkipping } from './map/hand-on.js'
 import { loadFunction } from './map/load-function.js'
 
 /** Objects are built a few at a time, so that they die young. */
@@ -42,7 +43,8 @@ export const highland = defineOperator({
         let taken = 0
         while (taken < batch.rows.length && !passage.isOver) {
           const objects = lineage.objectsOf(batch, batch.rows.subarray(taken, taken + SLICE_ROWS))
-          taken += await passage.feed(objects, emitTo(out), out.signal)
+          const emit = (traced: Traced[]) => withoutSkipping(batch, out, undefined, () => emitTo(out)(traced))
+          taken += await passage.feed(objects, emit, out.signal)
         }
         if (!passage.isOver) return
         await passage.finish(emitTo(out), out.signal)

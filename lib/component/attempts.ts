@@ -40,15 +40,34 @@ export function withTimeout<Given, Result>(call: RowFunction<Result, Given>, tim
   }
 }
 
+// In Node 20, a `{ ...row, added }` that has only met ordinary objects makes a new shape for every row, which triples
+// its cost and fills the heap. One that has met a dictionary takes another path for good, so the first rows are those.
+const DICTIONARY_ROWS = process.versions.v8.startsWith('11.') ? 32 : 0
+
+function asDictionary(row: Row): Row {
+  const dictionary: Row = Object.fromEntries([['\0', 0], ...Object.entries(row)])
+  delete dictionary['\0']
+  return dictionary
+}
+
 /** The attempts to get a result for a row. */
 export class Attempts {
   readonly call: RowFunction<unknown>
+  private dictionaries = 0
 
   constructor(
     call: RowFunction<unknown>,
     private readonly policy: CallPolicy,
   ) {
     this.call = withTimeout(call, policy.timeout)
+  }
+
+  /** Readies new rows for their first attempts. */
+  prime(rows: Row[]): Row[] {
+    for (let i = 0; i < rows.length && this.dictionaries < DICTIONARY_ROWS; i++, this.dictionaries++) {
+      rows[i] = asDictionary(rows[i])
+    }
+    return rows
   }
 
   /**

@@ -53,16 +53,6 @@ export class Failures {
   }
 }
 
-// In Node 20, a `{ ...row, added }` that has only met ordinary objects makes a new shape for every row, which triples
-// its cost and fills the heap. One that has met a dictionary takes another path for good, so the first rows are those.
-const DICTIONARY_ROWS = process.versions.v8.startsWith('11.') ? 32 : 0
-
-function asDictionary(row: unknown): Row {
-  const dictionary: Row = Object.fromEntries([['\0', 0], ...Object.entries(row as Row)])
-  delete dictionary['\0']
-  return dictionary
-}
-
 /** Rows, the first `done` of which have been replaced by their results. */
 interface Slice {
   results: unknown[]
@@ -91,7 +81,6 @@ export class RowCalls {
   readonly failures = new Failures()
   private readonly turns = new Turns()
   private sliceSize = 1
-  private dictionaries = 0
 
   constructor(call: RowFunction<unknown>, policy: CallPolicy) {
     this.attempts = new Attempts(call, policy)
@@ -129,10 +118,7 @@ export class RowCalls {
 
   private async callOn(batch: Batch, rows: Rows, context: CallContext, waits: boolean) {
     const cells = cellsOf(batch, rows)
-    const results: unknown[] = objectsOfCells([...batch.columns.keys()], cells, rows.length)
-    for (let i = 0; i < rows.length && this.dictionaries < DICTIONARY_ROWS; i++, this.dictionaries++) {
-      results[i] = asDictionary(results[i])
-    }
+    const results: unknown[] = this.attempts.prime(objectsOfCells([...batch.columns.keys()], cells, rows.length))
     const slice: Slice = { results, done: 0, listed: 0 }
     let pending: Promise<unknown> | undefined
     for (;;) {

@@ -5,6 +5,7 @@ import { Bell, whenAborted } from '../../lib/component/waiting.js'
 import type { Batch } from '../../lib/data/batch.js'
 import { cellsOf } from '../../lib/data/objects.js'
 import type { Rows } from '../../lib/data/vector.js'
+import { withoutSkipping } from './hand-on.js'
 import type { Runner } from './runner.js'
 
 const FIRST_WINDOW = 64
@@ -29,7 +30,11 @@ class Results {
   private isDue = false
   private timer?: NodeJS.Timeout
   private failure?: { reason: unknown }
+  /** Those that were taken ahead of an earlier one. */
+  private readonly ahead = new Set<number>()
   taken = 0
+  /** Every place before this one has been taken. */
+  unbroken = 0
 
   put(place: number, result: unknown): void {
     this.held.set(place, result)
@@ -56,7 +61,12 @@ class Results {
     const places = ordered ? [] : [...held.keys()].sort((a, b) => a - b)
     if (ordered) for (let place = this.taken; held.has(place); place++) places.push(place)
     const results = places.map((place) => held.get(place))
-    for (const place of places) held.delete(place)
+    for (const place of places) {
+      held.delete(place)
+      if (place === this.unbroken) this.unbroken++
+      else this.ahead.add(place)
+      while (this.ahead.delete(this.unbroken)) this.unbroken++
+    }
     this.taken += places.length
     return { places, results }
   }
@@ -103,14 +113,15 @@ export class InFlight {
           runner.run({ batch, rows: due, lanes: lanesOf?.(batch, due), first, settle, fail: arrived.fail })
         await arrived.wait(started)
 
+        const { unbroken } = arrived
         const { places, results } = arrived.take(ordered)
         if (places.length === 0) continue
         this.window = Math.max(this.leastWindow, Math.min(2 * this.window, LARGEST_WINDOW, roomFor(results)))
         const rows = Int32Array.from(places, (place) => all[place])
         const called = { rows, cells: cellsOf(batch, rows), results }
         failures.report(called, out)
-        await emit(called)
-        await out.ready()
+        const handOn = () => Promise.resolve(emit(called)).then(out.ready)
+        await (ordered ? handOn() : withoutSkipping(batch, out, all[unbroken - 1], handOn))
       }
     } finally {
       stopListening()

@@ -25,7 +25,7 @@ export class Lanes implements Runner {
   ) {}
 
   run(task: Task): void {
-    for (const [place, row] of objectsOf(task.batch, task.rows).entries()) {
+    for (const [place, row] of this.attempts.prime(objectsOf(task.batch, task.rows)).entries()) {
       const lane = task.lanes?.[place]
       const behind = this.behind.get(lane)
       ;(behind ?? this.ready).push({ task, place, row })
