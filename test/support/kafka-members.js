@@ -6,8 +6,8 @@ import { cli } from './workspace.js'
 export const PATIENCE = 120_000
 
 /** Starts `millrace run`, which is killed when `t` ends. Nothing reads its standard output until the test does. */
-export function startMember(t, files, job, env) {
-  const child = files.start([cli, 'run', job, '--metrics', '0'], env)
+export function startMember(t, files, job, nodeFlags = []) {
+  const child = files.start([...nodeFlags, cli, 'run', job, '--metrics', '0'])
   const exited = once(child, 'exit').then(([status, signal]) => status ?? signal)
   const said = once(child.stderr, 'close')
   const isAlive = () => child.exitCode === null && child.signalCode === null

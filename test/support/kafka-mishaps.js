@@ -58,7 +58,7 @@ export const memberMishaps = {
 const LINK = new URL('../../dist/connectors/kafka/client/link.js', import.meta.url)
 
 /** Once there is a file `ambush`, one of the trial's members will kill the broker that it is asking to commit. */
-export function prepareAmbush({ files, env }) {
+export function prepareAmbush({ files, nodeFlags }) {
   const hook = `
     import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
     import { Link } from '${LINK}'
@@ -80,7 +80,7 @@ export function prepareAmbush({ files, env }) {
       if (delay === 0) kill()
       else setTimeout(kill, delay)
     }`
-  env.NODE_OPTIONS = `--import=${pathToFileURL(files.write('ambush.mjs', hook))}`
+  nodeFlags.push(`--import=${pathToFileURL(files.write('ambush.mjs', hook))}`)
 }
 
 const allCaughtUp = (trials) => Promise.all(trials.map((trial) => trial.caughtUp()))

@@ -72,8 +72,8 @@ export async function startTrial(t, kafka, delivery, { partitions = 6, source, s
     'mapped.yaml': JSON.stringify({ ...job, flow: job.flow.toSpliced(1, 0, { map: './map.mjs' }) }),
     'map.mjs': moduleOf(map),
   })
-  const [members, env] = [[], {}]
-  let [fed, isFeeding, feeding] = [0, false, undefined]
+  const [members, nodeFlags] = [[], []]
+  let [fed, isFeeding, feeding, feedingError] = [0, false]
 
   async function feed(count) {
     const records = numberedRecords(count, { from: fed, padding })
@@ -87,17 +87,19 @@ export async function startTrial(t, kafka, delivery, { partitions = 6, source, s
   }
   t.teardown(stopFeeding)
 
-  /** Fails as soon as a member ends by itself. */
-  const until = (look, what) =>
-    eventually(
-      () => {
-        const dead = members.find(({ child }) => child.exitCode)
-        if (dead) throw new Error(`a member failed:\n${dead.stderr}`)
-        return look()
-      },
-      what,
-      PATIENCE,
-    )
+  /** Fails as soon as a member ends by itself or feeding fails, and then tells what the members last said. */
+  async function until(look, what) {
+    const hasFailed = ({ child }) => Boolean(child.exitCode)
+    function lookIfWell() {
+      if (feedingError) throw feedingError
+      if (members.some(hasFailed)) throw new Error('a member failed')
+      return look()
+    }
+    return eventually(lookIfWell, what, PATIENCE).catch((error) => {
+      const telling = members.filter((member) => member.isAlive() || hasFailed(member))
+      throw Object.assign(error, { said: telling.map(({ stderr }) => stderr.slice(-3000)) })
+    })
+  }
 
   const committed = async () => sumOf(Object.values(await peer.committed(group)))
 
@@ -123,7 +125,7 @@ export async function startTrial(t, kafka, delivery, { partitions = 6, source, s
     files,
     job,
     /** For the members that are yet to start. */
-    env,
+    nodeFlags,
     feed,
     until,
     committed,
@@ -133,11 +135,12 @@ export async function startTrial(t, kafka, delivery, { partitions = 6, source, s
       feeding = (async () => {
         while (isFeeding) await Promise.all([feed(count), sleep(every)])
       })()
-      // It is awaited only later.
-      feeding.catch(() => {})
+      feeding.catch((error) => {
+        feedingError = error
+      })
     },
     start(name = 'job.yaml') {
-      members.push(startMember(t, files, name, env))
+      members.push(startMember(t, files, name, nodeFlags))
       return members.at(-1)
     },
     /** Lets the live members finish and drain, and checks every output. Gives the number of repeats. */
