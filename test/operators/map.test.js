@@ -314,5 +314,6 @@ t.test('any JSON rows come out as plain JavaScript would make them', async (t) =
     const expected = lines.map((line) => change(JSON.parse(line))).flatMap(expand)
     deepStrictEqual(await made.toArray({ chunkBytes }), expected)
   })
+  if (process.env.FUZZ_RUNS) for (const each of [t, t.parent]) each.setTimeout(0)
   await t.resolves(fc.assert(property, fuzzing))
 })
