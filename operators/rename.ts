@@ -22,7 +22,11 @@ export const rename = defineOperator({
     if (clash)
       throw new Fault(`there is a column ${clash} already`, { hint: 'Drop it first.', path: ['rename', clash] })
 
-    const known = schema.columns.map((column) => ({ ...column, name: changeOf(column.name)?.to ?? column.name }))
+    // Rows are checked for the old name, since the stage that might have removed it never had the new one.
+    const known = schema.columns.map((column) => {
+      const change = changeOf(column.name)
+      return change ? { ...column, name: change.to, presumed: false } : column
+    })
     const unseen = changes.filter(({ to }) => !known.some(({ name }) => name === to))
     const columns: Column[] = [...known, ...unseen.map(({ to }) => ({ name: to, type: 'json' as const }))]
     const removed = [...(schema.removed ?? []), ...changes.map(({ from }) => from.name)]

@@ -11,10 +11,11 @@ import {
   stringAt,
 } from './json-scan.js'
 import { foldName } from './names.js'
+import { firstPresent } from './presence.js'
 import { jsReader } from './read.js'
 import { branchesOf } from './rows.js'
 import { allocate } from './scratch.js'
-import { type Rows, type Spans, type Vector, valuesOf } from './vector.js'
+import { type Rows, repeated, type Spans, type Vector, valuesOf } from './vector.js'
 
 /**
  * One field of each cell of a json vector, or one item if the cell is an array and `name` an index from 0. Names
@@ -46,11 +47,16 @@ function fieldIn(cell: unknown, name: string, folded: string): unknown {
 }
 
 /** Finds where the fields lie, and decodes nothing but the keys that might be `name` in another spelling. */
-function fieldOfSpans(spans: Spans, name: string, rows: Rows, size: number): Spans {
+function fieldOfSpans(spans: Spans, name: string, rows: Rows, size: number): Vector {
   const finder = new FieldFinder(new Cell(spans), name)
   const bounds = allocate(Int32Array, 2 * size).fill(0)
-  for (let i = 0; i < rows.length; i++) finder.find(rows[i], bounds)
-  return { ...spans, type: 'json', bounds, stride: 2, offset: 0, field: undefined, sparse: undefined }
+  let found = 0
+  for (let i = 0; i < rows.length; i++) {
+    finder.find(rows[i], bounds)
+    found += +(bounds[2 * rows[i] + 1] > 0)
+  }
+  const field: Spans = { ...spans, type: 'json', bounds, stride: 2, offset: 0, field: undefined, sparse: undefined }
+  return found === rows.length ? field : firstPresent([field, repeated('json', null, size)], rows, size)
 }
 
 /** It walks through JSON that is known to be valid. */

@@ -43,8 +43,6 @@ function fieldsOfSpans(spans: Spans, rows: Rows, size: number, fail: Fail): Map<
       at = skipSpace(bytes, skipSpace(bytes, bounds[2 * row + 1], end) + 1, end)
     }
   }
-  // Having `field` tells a writer that a cell may be absent, and not null.
-  const of = { keys: found.size, oneLine: false }
-  const layout = { ...spans, stride: 2, offset: 0, sparse: undefined }
-  return new Map(Array.from(found, ([key, bounds]) => [key, { ...layout, bounds, field: { key, of } }]))
+  const layout = { ...spans, stride: 2, offset: 0, field: undefined, sparse: undefined }
+  return new Map(Array.from(found, ([key, bounds]) => [key, { ...layout, bounds }]))
 }

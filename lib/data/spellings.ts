@@ -45,6 +45,22 @@ export function replaceNamed(
   return new Map([...entries.values(), ...added].filter((entry) => entry !== undefined))
 }
 
+/** A batch's columns, with each of `names` also taking the cells that only another spelling of it has. */
+export function respelled(batch: Batch, names: readonly string[]): ReadonlyMap<string, Vector> {
+  const exact = new Set(names)
+  const strays = new Set([...batch.columns.keys()].filter((key) => !exact.has(key)).map(foldName))
+  if (strays.size === 0) return batch.columns
+  const columns = new Map(batch.columns)
+  for (const name of names.filter((each) => strays.has(foldName(each)))) {
+    const isRival = (key: string) => key === name || (!exact.has(key) && foldName(key) === foldName(name))
+    const rivals = { ...batch, columns: new Map([...columns].filter(([key]) => isRival(key))) }
+    if (rivals.columns.size === 0) continue
+    for (const key of rivals.columns.keys()) if (key !== name) columns.delete(key)
+    for (const [key, vector] of withColumn(rivals, name, cellsNamed(rivals, name)).columns) columns.set(key, vector)
+  }
+  return columns
+}
+
 /** A new name is appended; an existing one, in any letter case, is replaced in place. */
 export const withColumn = (batch: Batch, name: string, vector: Vector): Batch => ({
   ...batch,

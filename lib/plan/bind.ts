@@ -69,6 +69,8 @@ export function bind(plan: Plan, prepared: Preparations, setting: Setting) {
       consumers: consumersOf(id, plan.stages),
       shared: prepared.shared.get(id),
     }
+    // Its fault is known, and binding would only add a second one.
+    if (stage.kind === 'operator' && !prepared.shared.has(id) && stage.definition.prepare) continue
     try {
       nodes.set(id, bindStage(stage, common, setting))
     } catch (thrown) {

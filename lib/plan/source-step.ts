@@ -2,10 +2,12 @@ import { Fault } from '../component/errors.js'
 import type { Step } from '../component/operator.js'
 import type { Column, Schema } from '../component/schema.js'
 import { type Batch, columnOf } from '../data/batch.js'
+import { jsonCells } from '../data/json-cells.js'
 import { namesMatching, suggestName } from '../data/names.js'
 import type { Fail } from '../data/problem.js'
 import { read } from '../data/read.js'
 import { narrowPieces } from '../data/sparse.js'
+import { respelled } from '../data/spellings.js'
 import { type DeclarableType, isNumeric, type Notation, plainNotation } from '../data/types.js'
 import type { Vector } from '../data/vector.js'
 import { notationOf } from './column-finder.js'
@@ -52,7 +54,8 @@ function schemaAsRead(id: string, { schema, open, fields, complete }: Knowledge)
 function declare(vector: Vector, type: DeclarableType, batch: Batch, fail: Fail): Vector {
   // Text needs no decoding to be checked.
   if (type === 'text' && vector.kind === 'spans' && vector.syntax === 'csv') return { ...vector, type }
-  return type === 'json' && vector.type === 'json' ? vector : read(vector, type, batch.rows, batch.size, fail)
+  const { rows, size } = batch
+  return type === 'json' ? jsonCells(vector, rows, size, fail) : read(vector, type, rows, size, fail)
 }
 
 /** What a source does to each batch that it has read: it attaches the settled notations and checks declared types. */
@@ -73,14 +76,12 @@ export function bindSource(id: string, declarations: Declarations, aligns: boole
     schemas: { out: { ...asRead, hidden: known.hidden, columns: [...columns.values()] } },
     push(read, out) {
       const batch = aligns && known.schema ? align(read, asRead) : read
-      const vectors = new Map(batch.columns)
-      for (const [name, notation] of notations) vectors.set(name, { ...columnOf(batch, name), notation } as Vector)
+      const vectors = new Map(declared.size === 0 ? batch.columns : respelled(batch, [...declared.keys()]))
+      const cellsOf = (name: string) => columnOf({ ...batch, columns: vectors }, name)
+      for (const [name, notation] of notations) vectors.set(name, { ...cellsOf(name), notation } as Vector)
       for (const [name, { type }] of declared) {
-        const [own = name] = namesMatching(name, vectors.keys())
         const fail: Fail = (row, problem) => out.fail(row, problem.in(name))
-        const vector = declare(vectors.get(own) ?? columnOf(batch, name), type, batch, fail)
-        if (own !== name) vectors.delete(own)
-        vectors.set(name, vector)
+        vectors.set(name, declare(cellsOf(name), type, batch, fail))
       }
       for (const piece of narrowPieces({ ...batch, columns: vectors })) out.emit('out', piece)
     },

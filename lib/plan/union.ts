@@ -1,7 +1,8 @@
-import type { Column, Schema } from '../component/schema.js'
+import { type Column, namesOf, type Schema } from '../component/schema.js'
 import type { Batch } from '../data/batch.js'
 import { namesMatching } from '../data/names.js'
-import { repeated } from '../data/vector.js'
+import { respelled } from '../data/spellings.js'
+import { repeated, type Vector } from '../data/vector.js'
 
 function unite(lists: (readonly Column[])[]): Column[] {
   const united = new Map<string, Column>()
@@ -32,14 +33,24 @@ function merge(a: Column, b: Column): Column {
   return { name: a.name, type, origins, copies, avro, presumed: a.presumed && b.presumed }
 }
 
+/** An input whose rows bring their own fields may have any column of the others, with values of any kind. */
+function withUnseen({ columns, openAt, removed = [] }: Schema, all: readonly Column[]): readonly Column[] {
+  if (!openAt) return columns
+  const ruledOut = [...columns.map(({ name }) => name), ...removed]
+  const unseen = all.filter(({ name }) => namesMatching(name, ruledOut).length === 0)
+  return [...columns, ...unseen.map(({ name }): Column => ({ name, type: 'json', presumed: true }))]
+}
+
 /** The schema of several inputs together: their columns lined up by name in any letter case, in first-seen order. */
 export function unionOf(schemas: readonly Schema[]): Schema {
   if (schemas.length === 1) return schemas[0]
   const openAt = [...new Set(schemas.flatMap((schema) => schema.openAt ?? []))]
+  const isOpen = schemas.some((schema) => schema.openAt)
+  const known = unite(schemas.map((schema) => schema.columns))
   return {
-    columns: unite(schemas.map((schema) => schema.columns)),
+    columns: isOpen ? unite(schemas.map((schema) => withUnseen(schema, known))) : known,
     hidden: unite(schemas.map((schema) => schema.hidden ?? [])),
-    openAt: openAt.length > 0 ? openAt : undefined,
+    openAt: isOpen ? openAt : undefined,
     delimiter: schemas.find((schema) => schema.delimiter)?.delimiter,
     notation: (schemas.find((schema) => schema.notation?.decimal === 'either') ?? schemas[0])?.notation,
     recordOrder: schemas.some((schema) => schema.recordOrder),
@@ -49,17 +60,11 @@ export function unionOf(schemas: readonly Schema[]): Schema {
 
 /** Gives a batch from one input of a union the union's columns, with null in those that it lacks. Records may lack fields. */
 export function align(batch: Batch, schema: Schema): Batch {
-  const unplaced = new Map(batch.columns)
-  for (const { name } of schema.columns) unplaced.delete(name)
-  const columns = new Map(
-    schema.columns.flatMap(({ name, type, presumed }) => {
-      const own = batch.columns.has(name) ? name : namesMatching(name, unplaced.keys())[0]
-      unplaced.delete(own)
-      const mayLack = presumed || type === 'json'
-      const vector = batch.columns.get(own) ?? (mayLack ? undefined : repeated(type, null, batch.size))
-      return vector ? [[name, vector] as const] : []
-    }),
-  )
-  for (const [name, vector] of unplaced) columns.set(name, vector)
-  return { ...batch, columns }
+  const own = respelled(batch, namesOf(schema))
+  const columns = new Map<string, Vector>()
+  for (const { name, type, presumed } of schema.columns) {
+    const vector = own.get(name) ?? (presumed || type === 'json' ? undefined : repeated(type, null, batch.size))
+    if (vector) columns.set(name, vector)
+  }
+  return { ...batch, columns: new Map([...columns, ...own]) }
 }

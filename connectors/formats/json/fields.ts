@@ -94,18 +94,6 @@ function jsonPrinter(vector: Vector): Print {
   }
 }
 
-/** A record's own fields and an object's may be absent. What was computed from them is null instead. */
-function mayBeAbsent(vector: Vector): boolean {
-  if (vector.kind === 'choice') return vector.options.some(mayBeAbsent)
-  return vector.kind === 'spans' ? vector.field !== undefined : vector.kind === 'values' && vector.type === 'json'
-}
-
-function presenceIn(vector: Vector): (row: number) => boolean {
-  if (vector.kind !== 'choice') return mayBeAbsent(vector) ? presenceOf(vector) : () => true
-  const options = vector.options.map(presenceIn)
-  return (row) => options[vector.picks[row]](row)
-}
-
 function copyOf(vector: Vector): [number, Spans | undefined] {
   if (vector.kind === 'spans')
     return [vector.syntax === 'json' ? Copy.json : areNumerals(vector) ? Copy.bare : Copy.quoted, vector]
@@ -120,7 +108,7 @@ export function fieldFor(name: string, vector: Vector): Field {
   const key = new Float64Array(Math.ceil(keyLength / 8))
   Buffer.from(key.buffer).write(text)
   const [copy, spans] = copyOf(vector)
-  const isPresent = mayBeAbsent(vector) ? presenceIn(vector) : undefined
+  const isPresent = vector.type === 'json' || vector.kind === 'choice' ? presenceOf(vector) : undefined
   const cell = spans ? new Cell(spans) : Cell.specimen
   return { name, vector, key, keyLength, isPresent, print: jsonPrinter(vector), copy, spans, cell }
 }

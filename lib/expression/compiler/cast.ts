@@ -1,5 +1,6 @@
 import { splitTimestamp } from '../../data/calendar.js'
 import { formatDecimal } from '../../data/decimal.js'
+import { jsonCells } from '../../data/json-cells.js'
 import { Problem } from '../../data/problem.js'
 import { isNumeric } from '../../data/types.js'
 import { powerOfTen } from '../../data/whole.js'
@@ -10,7 +11,7 @@ import { signature } from '../functions/signature.js'
 import { ExpressionError, type Place } from '../scope.js'
 import type { CastTarget } from '../syntax/tree.js'
 import { apply } from './apply.js'
-import { decode } from './decode.js'
+import { decode, failIn } from './decode.js'
 import { frameOf, isLoose, nounOf, standIn, storageOf, type Term, type TermType } from './term.js'
 
 // The casts that lose something on purpose. Every other is the conversion that reading a column makes.
@@ -38,6 +39,13 @@ function familyOf(type: TermType): string {
   return isNumeric(storageOf(type)) ? 'number' : type
 }
 
+const asJson = (term: Term): Term => ({
+  type: 'json',
+  place: term.place,
+  column: term.column,
+  run: (frame, rows) => jsonCells(term.run(frame, rows), rows, frame.size, failIn(term, frame.fail)),
+})
+
 function converted(term: Term, to: CastTarget['type'], place: Place): Term {
   const from = term.type
   const textual = isLoose(term) || storageOf(from) === 'text'
@@ -45,6 +53,7 @@ function converted(term: Term, to: CastTarget['type'], place: Place): Term {
     const hint = 'EXTRACT(EPOCH FROM x) gives seconds, TO_TIMESTAMP(seconds) takes them, and TO_DATE reads digits.'
     throw new ExpressionError(`cannot cast ${nounOf(term)} to ${to}`, place, hint)
   }
+  if (to === 'json' && textual && !term.constant) return asJson(term)
   if (from === to || from === 'null') return decode(term, to)
   if (to === 'interval') return from === 'literal' ? decode(term, to) : apply(intervalOf, [term], place)
   if (to === 'date') return apply(dayOf, [term], place)

@@ -43,7 +43,7 @@ export const readsAs = (term: Term, type: Type | 'interval', beside?: Notation):
   !(constantAs(term, type, beside) instanceof Problem)
 
 /** Reports problems with a term's cells under the name of its column. */
-function failIn({ column }: Term, fail: Fail, advice?: string): Fail {
+export function failIn({ column }: Term, fail: Fail, advice?: string): Fail {
   return (row, problem) => {
     const lacksAdvice = advice && !problem.message.includes('; ')
     const advised = lacksAdvice ? new Problem(problem.code, `${problem.message}; ${advice}`) : problem

@@ -1,0 +1,65 @@
+import { flow } from 'millrace'
+import t from 'tap'
+import { failureOf } from '../support/flows.js'
+import { workspace } from '../support/workspace.js'
+
+const linesOf = (...lines) => `${lines.join('\n')}\n`
+
+/** Checks the JSON Lines that a flow writes, with its records in one chunk and in a chunk each. */
+async function writes(t, files, build, expected) {
+  const { path, read } = workspace(t, files)
+  for (const chunkBytes of [1 << 20, 8]) {
+    const whole = flow({ errors: 'discard' })
+    const from = (name, options) => whole.from(path(name), options)
+    await build(from).to(path('out.jsonl')).run({ chunkBytes })
+    t.equal(read('out.jsonl'), linesOf(...expected), `in chunks of ${chunkBytes} bytes`)
+  }
+}
+
+t.test('a union lines up the spellings of a name row by row', (t) => {
+  const files = { 'a.csv': 'id,x\n1,a\n', 'b.jsonl': linesOf('{"id":2,"x":5}', '{"ID":3}', '{"ID":4,"id":5}') }
+  const expected = ['{"id":1,"x":"a"}', '{"id":2,"x":5}', '{"id":3}', '{"ID":4,"id":5}']
+  return writes(t, files, (from) => from('a.csv').union(from('b.jsonl')), expected)
+})
+
+t.test('a declared type holds for every spelling of its name', (t) => {
+  const files = { 'a.jsonl': linesOf('{"id":"1"}', '{"ID":"two"}', '{"ID":"3"}') }
+  return writes(t, files, (from) => from('a.jsonl', { columns: { id: 'int' } }), ['{"id":1}', '{"id":3}'])
+})
+
+t.test('JSON inside text keeps its digits', async (t) => {
+  const files = { 'a.csv': linesOf('id,j', '1," {""n"":12345678901234567890.10}"', '2,', '3,{', '4,1 2') }
+  const expected = ['{"n":12345678901234567890.10}', '{"n":null}']
+  await writes(t, files, (from) => from('a.csv', { columns: { j: 'json' } }).select(['j.n']), expected)
+  await writes(t, files, (from) => from('a.csv').derive({ n: 'CAST(j AS json).n' }).select(['n']), expected)
+})
+
+t.test('a field that is absent stays so through a sort', (t) => {
+  const files = { 'a.jsonl': linesOf('{"u":{"k":2,"x":1}}', '{"u":{"k":1}}') }
+  return writes(t, files, (from) => from('a.jsonl').select(['u.*']).sort('k'), ['{"k":1}', '{"k":2,"x":1}'])
+})
+
+t.test('JavaScript sees a missing nested field as null', async (t) => {
+  const { path } = workspace(t, { 'a.jsonl': linesOf('{"u":{"x":1}}', '{"u":{}}', '{"v":1}') })
+  t.strictSame(await flow().from(path('a.jsonl')).select(['u.x']).toArray(), [{ x: 1 }, { x: null }, { x: null }])
+})
+
+t.test('a missing input is the only fault, whatever stands below it', async (t) => {
+  const { path } = workspace(t)
+  const some = flow().from(path('a.csv')).filter('id > 1')
+  const below = some.union(some.reject).sort('id').lookup(path('b.csv'), { match: 'id' })
+  const { message } = await failureOf(below.toArray())
+  t.same(
+    message.match(/^stage .*?: \w+ \w+/gm).map((fault) => fault.split(': ')[1]),
+    ['no file', 'no file'],
+  )
+})
+
+t.test('a column that is renamed below a function can be used by its new name', async (t) => {
+  const { path } = workspace(t, { 'a.csv': 'a\n1\n2\n' })
+  const renamed = flow()
+    .from(path('a.csv'))
+    .map((row) => row)
+    .rename({ b: 'a' })
+  t.same(await renamed.filter('b > 1').toArray(), [{ b: '2' }])
+})
