@@ -116,14 +116,27 @@ function compare({ objects, places }: Made, columnNamed: (name: string) => Retur
   }
 }
 
+const isIndex = (name: string) => /^(0|[1-9]\d*)$/.test(name)
+
+/** JavaScript puts keys such as `2024` first in any object, so they go back behind the column that they followed. */
+function withIndexesInPlace(names: string[], given: string[]): string[] {
+  const [returned, indexes] = [new Set(names), new Set(given.filter(isIndex))]
+  const placed = names.filter((name) => !indexes.has(name))
+  const kept = given.filter((name) => returned.has(name))
+  for (const [i, name] of kept.entries()) if (indexes.has(name)) placed.splice(placed.indexOf(kept[i - 1]) + 1, 0, name)
+  return placed
+}
+
 /** Turns the objects that a function returned back into columns. A value that it left alone keeps its type and text. */
 export class ReturnedRows {
   /** Columns go in the order in which the run first saw them, which unlike a batch's does not depend on its size. */
   private readonly ranks = new Map<string, number>()
 
   private readonly trims: boolean
+  private readonly given: string[]
 
   constructor({ columns }: Schema) {
+    this.given = columns.map(({ name }) => name)
     // An Avro sink knows the vectors that it can copy byte for byte by their identity.
     this.trims = !columns.some(({ avro }) => avro)
   }
@@ -180,6 +193,7 @@ export class ReturnedRows {
   private inOrder(names: string[]): string[] {
     const { ranks } = this
     for (const name of names) if (!ranks.has(name) && ranks.size < MOST_REMEMBERED_NAMES) ranks.set(name, ranks.size)
-    return names.sort((a, b) => (ranks.get(a) ?? ranks.size) - (ranks.get(b) ?? ranks.size))
+    names.sort((a, b) => (ranks.get(a) ?? ranks.size) - (ranks.get(b) ?? ranks.size))
+    return this.given.some(isIndex) ? withIndexesInPlace(names, this.given) : names
   }
 }

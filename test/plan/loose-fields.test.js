@@ -63,3 +63,21 @@ t.test('a column that is renamed below a function can be used by its new name', 
     .rename({ b: 'a' })
   t.same(await renamed.filter('b > 1').toArray(), [{ b: '2' }])
 })
+
+t.test('columns named by numbers keep their places through a function', async (t) => {
+  const { path, read } = workspace(t, { 'a.csv': 'name,2024,gone,2023,sum\na,1,x,2,3\n' })
+  await flow()
+    .from(path('a.csv'))
+    .map(({ gone, ...row }) => ({ ...row, more: gone }))
+    .to(path('b.csv'))
+    .run()
+  t.equal(read('b.csv'), 'name,2024,2023,sum,more\na,1,2,3,x\n')
+})
+
+t.test('what CSV cannot hold is an error row', async (t) => {
+  const { path } = workspace(t, { 'a.jsonl': '{}\n', 'b.jsonl': '{"s":"a\\ud800"}\n' })
+  t.match(await failureOf(flow().from(path('a.jsonl')).to(path('a.csv')).run()), {
+    message: /:1: the row has no fields/,
+  })
+  t.match(await failureOf(flow().from(path('b.jsonl')).to(path('b.csv')).run()), { message: /half a surrogate pair/ })
+})

@@ -8,9 +8,12 @@ import { firstMarked, specialsIn } from '../../../lib/data/json-scan.js'
 import { type Print, printerOf } from '../../../lib/data/print.js'
 import { type Fail, Problem } from '../../../lib/data/problem.js'
 import { type Rows, type Spans, type Vector, valueAt } from '../../../lib/data/vector.js'
+import { hasUtf8 } from '../../../lib/expression/kernels/match.js'
 import { CR, inQuotes, LF, QUOTE } from './syntax.js'
 
 const out = new ByteWriter()
+
+const noFields = new Problem('unwritable', 'the row has no fields, and a CSV record needs one')
 
 const isSyntax = (code: number, delimiter: number) => code === delimiter || code === QUOTE || code === LF || code === CR
 
@@ -19,7 +22,11 @@ function needsQuotes(text: string, delimiter: number): boolean {
   return false
 }
 
-const printText = (text: string, delimiter: number) => out.text(needsQuotes(text, delimiter) ? inQuotes(text) : text)
+function printText(text: string, delimiter: number): void {
+  const start = out.length
+  out.text(needsQuotes(text, delimiter) ? inQuotes(text) : text)
+  if (out.length - start > text.length && !hasUtf8(text)) throw new Error('it has half a surrogate pair')
+}
 
 /** Whether a vector's cells are already spelled as this output would spell them. */
 const isVerbatim = (vector: Vector, delimiter: number): vector is Spans =>
@@ -160,6 +167,10 @@ export function csvEncoder(names: string[], delimiterText: string, header: boole
     parallel: true,
     head: () => Buffer.from(header && names.length > 0 ? headerLine : ''),
     encode(batch: Batch, fail) {
+      if (names.length === 0) {
+        for (const row of batch.rows) fail(row, noFields)
+        return new Uint8Array(0)
+      }
       const vectors = names.map((name) => columnOf(batch, name))
       const runs = runsOf(vectors, delimiter)
       const [{ first, count }] = runs
