@@ -8,6 +8,8 @@ import { workspace } from './workspace.js'
 
 export const DELIVERIES = ['at-least-once', 'exactly-once']
 const KEYS = 23
+/** The Java producer then keeps its order through a change of leader, and sends a small feed in one go. */
+const IN_ORDER = { 'max.in.flight.requests.per.connection': 1, 'linger.ms': 1000 }
 
 export const sumOf = (numbers) => numbers.reduce((sum, each) => sum + each, 0)
 const idIn = (text) => Number(/^\{"n":(\d+)/.exec(text)?.[1])
@@ -78,7 +80,7 @@ export async function startTrial(t, kafka, delivery, { partitions = 6, source, s
   async function feed(count) {
     const records = numberedRecords(count, { from: fed, padding })
     fed += count
-    await peer.write(topics.input, records, { settings: { 'max.in.flight.requests.per.connection': 1 } })
+    await peer.write(topics.input, records, { settings: IN_ORDER })
   }
 
   async function stopFeeding() {
