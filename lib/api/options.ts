@@ -52,7 +52,12 @@ export interface SourceOptions extends EndOptions {
   maxRecordBytes?: number
 }
 
-export interface SinkOptions extends EndOptions, CallOptions {}
+export interface SinkOptions extends EndOptions, CallOptions {
+  /** Fills `{instance}` in a path. */
+  instance?: string | number
+  /** The most files that a `{column}` in a path may make. */
+  maxFiles?: number
+}
 
 export interface CallOptions extends StageOptions {
   /** How long an outage is retried: 10 s by default, and 5 minutes in an endless flow. */

@@ -42,11 +42,16 @@ export const nullOrder = (z: Zod) =>
  * Reads the options after a location's `?`, and gives the location without them under `verb`. Those listed in `notText`
  * are numbers or booleans.
  */
-export const optionsInQuery = (verb: 'from' | 'to', notText: readonly string[]) => (location: string) => {
-  const [address, query] = location.split(/\?(.*)/s)
-  const options = Array.from(new URLSearchParams(query), ([name, text]) => {
-    if (/^(sasl|password|token)/.test(name)) throw new Fault(`${name} is a secret`, { hint: 'Give it as an option.' })
-    return [name, notText.includes(name) && /^(true|false|(0|[1-9]\d*)(\.\d+)?)$/.test(text) ? JSON.parse(text) : text]
-  })
-  return { ...Object.fromEntries(options), [verb]: address }
-}
+export const optionsInQuery =
+  (verb: 'from' | 'to', notText: readonly string[]) =>
+  (location: string): Record<string, unknown> => {
+    const [address, query] = location.split(/\?(.*)/s)
+    const options = Array.from(new URLSearchParams(query), ([name, text]) => {
+      if (/^(sasl|password|token)/.test(name)) throw new Fault(`${name} is a secret`, { hint: 'Give it as an option.' })
+      return [
+        name,
+        notText.includes(name) && /^(true|false|(0|[1-9]\d*)(\.\d+)?)$/.test(text) ? JSON.parse(text) : text,
+      ]
+    })
+    return { ...Object.fromEntries(options), [verb]: address }
+  }

@@ -70,7 +70,10 @@ class ReturnedColumn {
   }
 
   private lackedUpTo(end: number): void {
-    if (this.given) for (; this.next < end; this.next++) this.change(this.next, undefined)
+    const { cells, made } = this
+    if (!cells) return
+    for (; this.next < end; this.next++)
+      if (cells[made.places[this.next]] !== undefined) this.change(this.next, undefined)
   }
 
   /** The object that the function was given may have been changed in place, so the cell is read again. */

@@ -19,6 +19,10 @@ export interface Batch {
 /** Where a batch's rows came from, for error rows, `_file` and `_line`. */
 export interface Origin {
   source: string
+  /** Each row's own source, where a sort has mixed several. */
+  sources?: readonly string[]
+  /** Each row's turn within its batch, where a sort has put the lines out of order. */
+  turns?: Int32Array
   /** A row's position is `firstLine + lines[row]`. A worker cannot know `firstLine`; the main thread sets it. */
   firstLine: number
   lines: Int32Array
@@ -41,3 +45,8 @@ export const withRows = (batch: Batch, rows: Rows): Batch => (rows === batch.row
 export const columnOf = (batch: Batch, name: string): Vector => batch.columns.get(name) ?? valuesOf('json', [])
 
 export const lineOf = ({ origin }: Batch, row: number): number => origin.firstLine + origin.lines[row]
+
+export const sourceOf = ({ origin }: Batch, row: number): string => origin.sources?.[row] ?? origin.source
+
+/** Grows with the order in which a batch's rows would run one at a time. */
+export const turnOf = (batch: Batch, row: number): number => batch.origin.turns?.[row] ?? lineOf(batch, row)

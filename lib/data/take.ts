@@ -11,6 +11,7 @@ import type { Vector } from './vector.js'
  */
 export function take(batch: Batch, rows: Int32Array): Batch {
   const { origin } = batch
+  const { sources } = origin
   const records: Records =
     origin.records.kind === 'bytes'
       ? { ...origin.records, ...takeRanges(origin.records, rows, { stride: 2, offset: 0, lead: 0 }) }
@@ -22,6 +23,8 @@ export function take(batch: Batch, rows: Int32Array): Batch {
     hidden: takeColumns(batch.hidden, rows),
     origin: {
       ...origin,
+      sources: sources && Array.from(rows, (row) => sources[row]),
+      turns: origin.turns && pick(origin.turns, rows),
       lines: pick(origin.lines, rows),
       records,
       messages: origin.messages && takeMessages(origin.messages, rows),

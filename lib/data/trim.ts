@@ -83,6 +83,7 @@ export function trim(batch: Batch): Batch {
     hidden: trimming.columns(hidden),
     origin: {
       ...origin,
+      turns: origin.turns && trimming.part(origin.turns),
       lines: trimming.part(origin.lines),
       records: trimming.records(origin.records),
       messages: origin.messages && trimming.messages(origin.messages),

@@ -1,12 +1,12 @@
 import { isUtf8 } from 'node:buffer'
 import type { Column } from '../component/schema.js'
-import { type Batch, lineOf } from '../data/batch.js'
+import { type Batch, lineOf, sourceOf } from '../data/batch.js'
 import { bufferOf, convert } from '../data/convert.js'
 import { readHeaders } from '../data/headers.js'
 import { type Messages, rangeAt } from '../data/messages.js'
 import { Problem } from '../data/problem.js'
 import type { Type } from '../data/types.js'
-import { newVector, repeated, setValue, type Vector } from '../data/vector.js'
+import { newVector, setValue, type Vector } from '../data/vector.js'
 import type { BoundColumn } from '../expression/scope.js'
 
 // The columns that tell where a row came from. Each is worked out only for a stage that names it.
@@ -24,7 +24,7 @@ export function originColumn(name: string): BoundColumn | undefined {
     return { name, type: 'int', notation, vector: (batch) => vectorOf(batch, 'int', (row) => lineOf(batch, row)) }
   }
   if (name !== '_file') return undefined
-  return { name, type: 'text', notation, vector: ({ origin, size }) => repeated('text', origin.source, size) }
+  return { name, type: 'text', notation, vector: (batch) => vectorOf(batch, 'text', (row) => sourceOf(batch, row)) }
 }
 
 /** Bytes that are not UTF-8 show as base64, as they do in an error row. */

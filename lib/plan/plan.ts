@@ -20,6 +20,7 @@ export interface Plan {
   delivery: Delivery
   params: Params
   functions: readonly UserFunction[]
+  parts: Parts
   directory: string
   /** Turns what was thrown while binding into the error that users see. */
   refuse(thrown: unknown): FlowError
@@ -27,7 +28,7 @@ export interface Plan {
 
 export interface PlanOptions {
   params?: Record<string, unknown>
-  /** Other locations for sources and sinks, by stage id. */
+  /** Other locations for sources, references and sinks, by stage id. */
   replace?: Record<string, unknown>
 }
 
@@ -69,6 +70,7 @@ export async function makePlan({ spec, use, prune, file }: Described, options: P
       stages: connect(stages, prune ?? false),
       params,
       functions: parts.functions,
+      parts,
       directory,
       refuse,
     }
@@ -77,14 +79,20 @@ export async function makePlan({ spec, use, prune, file }: Described, options: P
   }
 }
 
-/** Keeps only the options that do not belong to the old connector or its format. */
+/** By verb, the options that do not belong to the old connector or its format. */
+const keptOnReplacing: Record<string, readonly string[] | undefined> = {
+  from: ['columns'],
+  to: ['max'],
+  lookup: ['columns', 'match', 'return', 'between', 'upperBound', 'onMiss', 'onDuplicate'],
+}
+
 function replace(stages: Outlined[], id: string, location: unknown): void {
-  const ends = stages.filter(({ verb }) => verb === 'from' || verb === 'to')
+  const ends = stages.filter(({ verb }) => Object.hasOwn(keptOnReplacing, verb))
   const stage = ends.find((end) => end.id === id)
   if (!stage) {
     const ids = ends.map((end) => end.id)
-    throw new Fault(`replace: no source or sink has the id "${id}"`, { hint: suggestName(id, ids, 'ids') })
+    throw new Fault(`replace: no source, reference or sink has the id "${id}"`, { hint: suggestName(id, ids, 'ids') })
   }
-  const kept = Object.entries(stage.options).filter(([key]) => key === (stage.verb === 'from' ? 'columns' : 'max'))
+  const kept = Object.entries(stage.options).filter(([key]) => keptOnReplacing[stage.verb]?.includes(key))
   stage.options = { ...Object.fromEntries(kept), [stage.verb]: location }
 }

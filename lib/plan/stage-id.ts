@@ -5,8 +5,8 @@ export const ERRORS_STAGE = 'errors'
 
 function describeArgument(verb: string, main: unknown): string {
   if (typeof main === 'function') return main.name
-  if (verb === 'from' || verb === 'to') {
-    if (main === '-') return verb === 'from' ? 'stdin' : 'stdout'
+  if (verb === 'from' || verb === 'to' || verb === 'lookup') {
+    if (main === '-') return verb === 'to' ? 'stdout' : 'stdin'
     // Only the last part of a location, so that no password or token reaches a metric label.
     return typeof main === 'string' ? main.replace(/^.*@|[?#].*$/g, '').replace(/^.*[/\\]/, '') : ''
   }

@@ -184,8 +184,10 @@ export class Circuit {
     const { nodes, setting } = this.running
     const entry = nodes.get(stage.id) as Node
     const job = segmentJob(entry, nodes, stage.format?.definition)
-    if (!stage.format?.module) return job
-    const wirings = segmentFrom(entry, nodes).members.map(({ step: _step, encoder: _encoder, ...wiring }) => wiring)
+    const { members } = segmentFrom(entry, nodes)
+    // Decoding alone is less work than handing the whole batch back from a worker.
+    if (!stage.format?.module || (job.keepsBatch && members.length === 1)) return job
+    const wirings = members.map(({ step: _step, encoder: _encoder, ...wiring }) => wiring)
     const { params, knowledge, startedAt } = setting
     const facts = { params, knowledge, startedAt }
     return { ...job, order: { kind: 'segment', format: stage.format.module, wirings, facts } }

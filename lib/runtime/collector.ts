@@ -1,5 +1,5 @@
 import { Fault } from '../component/errors.js'
-import { lineOf, withRows } from '../data/batch.js'
+import { turnOf, withRows } from '../data/batch.js'
 import { quoted } from '../data/problem.js'
 import type { Counters } from './counters.js'
 import { Demand } from './demand.js'
@@ -17,6 +17,8 @@ export interface ErrorLimit {
   stage: string
   max: number
 }
+
+const turnOfFailure = ({ turn, position }: Failure) => turn ?? position
 
 function faultOf(failure: Failure, hint: string): Fault {
   const { stage, source, message, record } = failure
@@ -41,19 +43,22 @@ export class Collector {
   async collect({ deliveries, failures, counts }: Outcome): Promise<void> {
     this.counters.add(counts)
     const isUnneeded = (stage: string) => this.demand.lastNeededLine(stage) !== undefined
-    const needed = this.needed(failures, ({ stage }) => !isUnneeded(stage)).sort((a, b) => a.position - b.position)
+    const needed = this.needed(failures, ({ stage }) => !isUnneeded(stage))
+    needed.sort((a, b) => turnOfFailure(a) - turnOfFailure(b))
     let undelivered = deliveries
     for (const fatal of needed.filter((failure) => this.errorConsumers(failure).length === 0)) {
       // As if rows ran one at a time: those ahead of it still go on, and may fail first or be all that is needed.
-      await this.deliver(undelivered.flatMap((delivery) => rowsOf(delivery, (line) => line < fatal.position) ?? []))
+      const isAhead = (turn: number) => turn < turnOfFailure(fatal)
+      await this.deliver(undelivered.flatMap((delivery) => rowsOf(delivery, isAhead) ?? []))
       if (!isUnneeded(fatal.stage)) {
         addTo(this.counters.of(fatal.stage).rowsOut, 'error', 1)
         throw faultOf(fatal, 'Fix the row, or give the flow an errors location (--errors) to set such rows aside.')
       }
-      undelivered = undelivered.map((delivery) => rowsOf(delivery, (line) => line >= fatal.position) ?? delivery)
+      undelivered = undelivered.map((delivery) => rowsOf(delivery, (turn) => !isAhead(turn)) ?? delivery)
     }
     await this.deliver(undelivered)
-    const isInTime = ({ stage, position }: Failure) => position <= (this.demand.lastNeededLine(stage) ?? position)
+    const isInTime = (failure: Failure) =>
+      turnOfFailure(failure) <= (this.demand.lastNeededLine(failure.stage) ?? Infinity)
     await this.report(this.needed(needed, isInTime))
   }
 
@@ -98,10 +103,10 @@ export class Collector {
   }
 }
 
-/** A delivery of rows, cut down to those on some lines. Gives nothing for any other delivery. */
-function rowsOf(delivery: Delivery, isWanted: (line: number) => boolean): Delivery | undefined {
+/** A delivery of rows, cut down to those of some turns. Gives nothing for any other delivery. */
+function rowsOf(delivery: Delivery, isWanted: (turn: number) => boolean): Delivery | undefined {
   if (!('batch' in delivery)) return undefined
   const { stage, batch } = delivery
-  const rows = batch.rows.filter((row) => isWanted(lineOf(batch, row)))
+  const rows = batch.rows.filter((row) => isWanted(turnOf(batch, row)))
   return { stage, batch: withRows(batch, rows) }
 }

@@ -1,7 +1,7 @@
 import { Fault, messageOf } from '../component/errors.js'
 import type { Output } from '../component/operator.js'
 import { isOutage } from '../component/outage.js'
-import { type Batch, lineOf, withRows } from '../data/batch.js'
+import { type Batch, turnOf, withRows } from '../data/batch.js'
 import type { Fail, Problem } from '../data/problem.js'
 import { rowsMarked } from '../data/rows.js'
 import { failureOf } from './error-rows.js'
@@ -48,7 +48,7 @@ export class Emissions implements Output {
   }
 
   readonly satisfiedAt = (row: number | undefined): void => {
-    this.lastNeededLine = this.input && row !== undefined ? lineOf(this.input, row) : 0
+    this.lastNeededLine = this.input && row !== undefined ? turnOf(this.input, row) : 0
   }
 
   readonly fail: Fail = (row, problem) => {

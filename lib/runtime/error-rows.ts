@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer'
-import { type Batch, lineOf } from '../data/batch.js'
+import { type Batch, lineOf, sourceOf } from '../data/batch.js'
 import { bufferOf } from '../data/convert.js'
 import { formatJson } from '../data/json.js'
 import { messageAt, ORIGINAL_MESSAGE } from '../data/messages.js'
@@ -33,14 +33,16 @@ export function failureOf(
   { code, message }: Problem,
   record?: string,
 ): Failure {
-  const { source, firstLine, messages, records } = batch.origin
+  const { firstLine, messages, records } = batch.origin
+  const source = sourceOf(batch, row)
   const position = record === undefined ? lineOf(batch, row) : firstLine + row
+  const turn = batch.origin.turns?.[row]
   if (!messages || records.kind !== 'bytes') {
-    return { stage, code, message, source, position, record: record ?? recordOf(batch, row) }
+    return { stage, code, message, source, position, turn, record: record ?? recordOf(batch, row) }
   }
   const original = messageAt(messages, records, row)
   if (batch.tombstones) original.value = null
-  return { stage, code, message, source: original.topic, position, record: recordOf(batch, row), original }
+  return { stage, code, message, source: original.topic, position, turn, record: recordOf(batch, row), original }
 }
 
 /** Error rows for failures of one source. They keep the places of the rows that they stand for. */

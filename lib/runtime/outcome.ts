@@ -16,7 +16,7 @@ export type Delivery = { stage: string } & (
   | { digest: unknown; firstLine: number }
 )
 
-/** A row that could not be processed. Its fields are the columns of an error row, but for `original`. */
+/** A row that could not be processed. Its fields are the columns of an error row, but for the optional ones. */
 export interface Failure {
   stage: string
   code: string
@@ -26,6 +26,8 @@ export interface Failure {
   record: string
   /** For a row from a topic, whose `position` only puts it in order. */
   original?: Message
+  /** Below a sort, what puts it in order instead. */
+  turn?: number
 }
 
 /** The line, or on a topic `partition:offset`. */

@@ -2,9 +2,7 @@ import { Fault } from '../component/errors.js'
 import type { Host, OpenReference } from '../component/host.js'
 import type { Step } from '../component/operator.js'
 import { Faults } from '../plan/flow-error.js'
-import { type Part, Parts } from '../plan/parts.js'
 import type { Plan } from '../plan/plan.js'
-import type { Component } from '../plan/spec.js'
 import { loadStage, type SourceStage, type Stage } from '../plan/stage.js'
 import { type Bound, bindFlow } from './binding.js'
 import type { Executor } from './executor.js'
@@ -59,7 +57,7 @@ export class References {
       }
       const loading = {
         z: (await import('zod')).z,
-        parts: partsOf(plan),
+        parts: plan.parts,
         directory: plan.directory,
         templateParams: undefined,
       }
@@ -90,10 +88,4 @@ export class References {
     const others = this.binding?.filter(({ id }) => id.startsWith(base)).length
     return others ? `${base}${others + 1}` : base
   }
-}
-
-/** The built-in parts, and those of the user's own that the flow's stages use. */
-function partsOf({ stages }: Plan): Parts {
-  const used = stages.flatMap((stage): Part<unknown>[] => [stage, (stage.kind !== 'operator' && stage.format) || stage])
-  return new Parts(used.filter(({ module }) => !module).map(({ definition }) => definition as Component))
 }

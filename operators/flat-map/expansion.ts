@@ -3,7 +3,7 @@ import { Fault, messageOf } from '../../lib/component/errors.js'
 import type { Output } from '../../lib/component/operator.js'
 import { type ReturnedRows, shown } from '../../lib/component/returned-rows.js'
 import type { Called } from '../../lib/component/row-calls.js'
-import { type Batch, lineOf } from '../../lib/data/batch.js'
+import { type Batch, lineOf, sourceOf } from '../../lib/data/batch.js'
 import { isRow, type Row } from '../../lib/data/objects.js'
 import { Problem } from '../../lib/data/problem.js'
 import { type Listed, PAGE_ROWS, pageOf, Unfinished } from './listing.js'
@@ -83,7 +83,8 @@ export class Expansion {
   }
 
   private brokenOff(place: number, message: string, cause: unknown): Fault {
-    const where = `${this.batch.origin.source}:${lineOf(this.batch, this.called.rows[place])}`
+    const row = this.called.rows[place]
+    const where = `${sourceOf(this.batch, row)}:${lineOf(this.batch, row)}`
     const hint = `Its first ${PAGE_ROWS} rows had gone on, so it could not be tried again or set aside.`
     return new Fault(`${where}: the function failed part of the way through its rows: ${message}`, { hint, cause })
   }

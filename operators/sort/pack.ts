@@ -1,4 +1,4 @@
-import { type Batch, lineOf, noColumns } from '../../lib/data/batch.js'
+import { type Batch, lineOf, noColumns, sourceOf } from '../../lib/data/batch.js'
 import { ByteWriter, viewOf } from '../../lib/data/byte-writer.js'
 import { allocate } from '../../lib/data/scratch.js'
 import type { Rows, Vector } from '../../lib/data/vector.js'
@@ -56,7 +56,8 @@ function groupsOf({ columns, hidden, origin: { records } }: Batch) {
 }
 
 function packBlock(batch: Batch, rows: Rows, printers: readonly PrintKey[]): Block {
-  const { source, records, messages } = batch.origin
+  const source = sourceOf(batch, rows[0])
+  const { records, messages } = batch.origin
   const packMessage = messages && messagePacker(messages, out)
   const text = records.kind === 'bytes' ? { ...records, view: viewOf(records.bytes) } : undefined
   const record = { bytes: text?.bytes, start: 0, end: 0 }
@@ -102,7 +103,9 @@ function packBlock(batch: Batch, rows: Rows, printers: readonly PrintKey[]): Blo
 
 /** Packs some rows of a batch, in the order of the keys that `printers` write. */
 export function* packBlocks(batch: Batch, rows: Rows, printers: readonly PrintKey[]): Generator<Block> {
-  for (let start = 0; start < rows.length; start += MOST_ORDERED_KEYS) {
-    yield packBlock(batch, rows.subarray(start, start + MOST_ORDERED_KEYS), printers)
+  for (let start = 0, end = 1; start < rows.length; start = end++) {
+    const most = Math.min(rows.length, start + MOST_ORDERED_KEYS)
+    while (end < most && sourceOf(batch, rows[end]) === sourceOf(batch, rows[start])) end++
+    yield packBlock(batch, rows.subarray(start, end), printers)
   }
 }

@@ -19,7 +19,7 @@ interface Stretch {
   firstLine: number
 }
 
-const shareOrigin = (a: Shape, b: Shape) => a.source === b.source && a.records === b.records && !a.places === !b.places
+const shareOrigin = (a: Shape, b: Shape) => a.records === b.records && !a.places === !b.places
 
 function stretchAt(page: Uint8Array, view: DataView, start: number, all: readonly Shape[]): Stretch {
   const [picks, shapes, parts] = [[] as number[], [] as Shape[], new Set<Part>()]
@@ -107,8 +107,16 @@ function batchOf(stretch: Stretch, ranks: Shapes['ranks']): Batch {
     kind === 'columns'
       ? { kind, columns: vectorsAt('records', stretch, unpackers) }
       : { kind: 'bytes', bytes, bounds, json: kind === 'json' ? json : undefined }
+  const isMixed = shapes.some((shape) => shape.source !== source)
+  const sources = isMixed ? picks.map((pick) => shapes[pick].source) : undefined
   const hidden = vectorsAt('hidden', stretch, unpackers)
-  return { size, rows: allRows(size), columns, hidden, origin: { source, firstLine, lines, records, messages } }
+  return {
+    size,
+    rows: allRows(size),
+    columns,
+    hidden,
+    origin: { source, sources, turns: allRows(size), firstLine, lines, records, messages },
+  }
 }
 
 /** The batches in a page of packed rows. They keep pointing into it. */

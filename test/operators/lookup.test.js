@@ -229,3 +229,11 @@ t.test('a large reference gives the same on any number of threads', async (t) =>
     t.ok(read('out.csv') === expected)
   }
 })
+
+t.test('replace swaps a reference, whose password is in no id', async (t) => {
+  const production = flow()
+    .from([{ id: 1 }])
+    .lookup('kafka://user:secret@127.0.0.1:1/customers', { match: 'id', format: 'json' })
+  const rows = await production.toArray({ replace: { 'lookup-customers': [{ id: 1, tier: 'gold' }] } })
+  t.strictSame(rows, [{ id: 1, tier: 'gold' }])
+})

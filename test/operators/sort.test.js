@@ -221,3 +221,9 @@ t.test('it says why it cannot run', async (t) => {
   const endless = () => flow('test', { use: [ticks()] }).from('ticks:')
   await t.rejects(endless().sort('n').toArray(), { name: 'FlowError', message: /sort needs all its rows/ })
 })
+
+t.test('a limit below a sort needs the rows that sort first, whatever their lines', async (t) => {
+  const top = (values) => csv(csvOf('v', values)).sort('v desc').derive({ share: '100 / (v - 8)' }).limit(3)
+  await t.rejects(top([1, 2, 3, 4, 9, 8]).toArray(), /division by zero/)
+  t.strictSame(await valuesIn(top([8, 1, 11, 10, 9])), ['11', '10', '9'])
+})
