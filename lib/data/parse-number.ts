@@ -21,6 +21,9 @@ export function numberWith(mark: '.' | ',', text: string): Decimal | undefined {
   return decimalOf(`${sign === '' || sign === '+' ? '' : '-'}${digits}.${fraction}${exponent}`)
 }
 
+/** Whether `text` is a number with one decimal mark or the other. */
+export const isNumber = (text: string): boolean => Boolean(numberWith('.', text) ?? numberWith(',', text))
+
 /** Whether two readings of one text agree, as they do when it has no mark at all. */
 export const sameReading = (a: Decimal, b: Decimal): boolean => a.units === b.units && a.scale === b.scale
 

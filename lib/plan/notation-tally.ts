@@ -8,11 +8,25 @@ import { scan } from '../data/scan.js'
 import type { DateOrder, DecimalMark, NaturalType, Notation } from '../data/types.js'
 import { newNumbers, type Rows, type Vector } from '../data/vector.js'
 
+/** What people write where a value is missing. It says nothing about the values that are there. */
+const placeholder = /^(?:[-–—?*._#]+|#?n\.?\/?[ad]\.?|null|\\n|nil|none|nan|missing|unknown|tb[acd]|#[\w/]+[!?])$/i
+
+// Spellings that are not read, but whose order as text would be wrong. Counting them makes each a row error.
+const dressedNumber = /^[-+(]?\s*\p{Sc}?\s*-?[\d.,\s]*\d\s*(?:[%\p{Sc}]\)?|[-)])?$/u
+const oddDate = /^(?:\d{1,2}[-./]\d{1,2}[-./]|\d{1,2}[-./ ]{1,2}\p{L}{3,}[-./, ]{1,2})\d{4}(?:$|[ T,]+\d\d?:)/u
+const LONGEST_ODD_VALUE = 40
+
+/** Fewer different texts than this may all be markers, in a column whose numbers or dates come later. */
+const TEXTS_THAT_PROVE = 5
+
 /** Counts what the values of one untyped column could be, to settle how the column is read. */
 export class NotationTally {
   private values = 0
   private numbers = 0
   private dates = 0
+  /** Some cells are placeholders, or spelled in a way that is not read. */
+  private hasOddity = false
+  private readonly texts = new Set<string>()
   private hasFraction = false
   private hasTime = false
   /** Values that can be read only one way. */
@@ -45,10 +59,25 @@ export class NotationTally {
     return left
   }
 
-  add(text: string): void {
-    if (text.trim() === '') return
+  add(spelled: string): void {
+    const text = spelled.trim()
+    if (text === '') return
+    if (placeholder.test(text)) {
+      this.hasOddity = true
+      return
+    }
     this.values++
-    if (/\d/.test(text) && !this.addNumber(text)) this.addDate(text)
+    const isCounted = /\d/.test(text) && (this.addNumber(text) || this.addDate(text) || this.addOddValue(text))
+    if (!isCounted && this.texts.size < TEXTS_THAT_PROVE) this.texts.add(text)
+  }
+
+  private addOddValue(text: string): boolean {
+    if (text.length > LONGEST_ODD_VALUE) return false
+    if (oddDate.test(text)) this.dates++
+    else if (dressedNumber.test(text) && /[%\p{Sc}]|^\(.*\)$|-$/u.test(text)) this.numbers++
+    else return false
+    this.hasOddity = true
+    return true
   }
 
   private addFraction(mark: '.' | ','): void {
@@ -68,14 +97,15 @@ export class NotationTally {
     return Boolean(withPoint ?? withComma)
   }
 
-  private addDate(text: string): void {
+  private addDate(text: string): boolean {
     const readings = dateReadings(text)
-    if (!readings) return
+    if (!readings) return false
     const { dmy, mdy, micros } = readings
     this.dates++
     this.hasTime ||= micros !== 0
     if (dmy === undefined || mdy === undefined) this.votes[dmy === undefined ? 'mdy' : 'dmy']++
     else if (dmy !== mdy) this.twoWayDate ??= text
+    return true
   }
 
   private get natural(): NaturalType {
@@ -89,7 +119,14 @@ export class NotationTally {
     const { '.': points, ',': commas } = this.votes
     if (decimal === '.' || decimal === ',' || points + commas === 0) return decimal
     if (commas === 0) return '.'
-    return commas > points ? ',' : 'plain'
+    if (points === 0) return ','
+    return commas > points ? 'either' : 'plain'
+  }
+
+  /** For text, this says that the sample leaves room for numbers or dates. */
+  private get mixed(): boolean {
+    if (this.natural === 'text') return this.numbers + this.dates > 0 || this.texts.size < TEXTS_THAT_PROVE
+    return this.hasOddity || Math.max(this.numbers, this.dates) < this.values
   }
 
   get dateOrder(): DateOrder | undefined {
@@ -113,7 +150,7 @@ export class NotationTally {
 
   /** `elsewhere` is the order that the source's other columns show. */
   settle(elsewhere: DateOrder | undefined): Notation {
-    const { natural, column, twoWayNumber = '', twoWayDate } = this
+    const { natural, mixed, column, twoWayNumber = '', twoWayDate } = this
     const dateOrder = this.needsDateOrder ? elsewhere : this.dateOrder
     if (this.needsMark) {
       throw new Fault(`column ${column}: ${quoted(twoWayNumber)} reads two ways, and no other value settles which`, {
@@ -125,7 +162,6 @@ export class NotationTally {
         hint: 'Set dateOrder (--date-order) to dmy if the day comes first, or to mdy if the month does.',
       })
     }
-    const mixed = natural !== 'text' && Math.max(this.numbers, this.dates) < this.values
     return { natural, mixed, decimal: this.mark, dateOrder }
   }
 }

@@ -8,19 +8,23 @@ import type { Problem } from '../../../lib/data/problem.js'
 import { allRows } from '../../../lib/data/rows.js'
 import { allocate, borrow } from '../../../lib/data/scratch.js'
 import type { Spans } from '../../../lib/data/vector.js'
-import { type FieldIndex, indexRegular, startIndex } from './field-index.js'
+import { addRow, type FieldIndex, indexRegular, startIndex } from './field-index.js'
+import { indexLoose } from './index-loose.js'
 import { notUtf8, quoteProblems, wrongWidth } from './problems.js'
 import { recordReader } from './reader.js'
 import { type CsvRecord, isEmpty } from './record.js'
 import { type CsvLayout, QUOTE, SPACE } from './syntax.js'
+
+/** Records that were written again. They follow the chunk in its batch's bytes. */
+const mended = new ByteWriter(256)
 
 function badRecord(bytes: Uint8Array, line: number, problem: Problem): BadRecord {
   if (isUtf8(bytes)) return { line, problem, record: bufferOf(bytes).toString() }
   return { line, problem: notUtf8, record: bufferOf(bytes).toString('base64') }
 }
 
-/** Adds a record that the indexer would not take, written again as strict RFC 4180 in `mended`, after the chunk. */
-function mend(record: CsvRecord, chunk: Chunk<CsvLayout>, index: FieldIndex, mended: ByteWriter): void {
+/** Adds a record that the indexer would not take, written again as strict RFC 4180. */
+function mend(record: CsvRecord, chunk: Chunk<CsvLayout>, index: FieldIndex): void {
   const { layout } = chunk
   const { bytes } = record
   const view = viewOf(bytes)
@@ -44,34 +48,34 @@ function mend(record: CsvRecord, chunk: Chunk<CsvLayout>, index: FieldIndex, men
     index.bounds[count++] = chunk.bytes.length + mended.length
     mended.byte(layout.delimiter)
   }
-  index.records[2 * index.rows] = record.start
-  index.records[2 * index.rows + 1] = record.end
-  index.lines[index.rows++] = index.line
+  addRow(index, record.start, record.end)
 }
 
 function indexChunk(chunk: Chunk<CsvLayout>) {
   const { bytes, layout, last } = chunk
   const width = layout.names.length
   const index = startIndex(bytes, layout.delimiter)
-  const mended = new ByteWriter(256)
   const bad: BadRecord[] = []
   const readRecord = recordReader(layout)
-  const isIndexed = !layout.padded && !layout.dialect
+  const isLoose = layout.padded || layout.mostFields > width
   let blank = 0
+  mended.length = 0
   for (;;) {
-    if (isIndexed) indexRegular(bytes, layout.delimiter, width, index)
+    if (!layout.dialect && !layout.padded) indexRegular(bytes, layout.delimiter, width, index)
+    if (!layout.dialect && isLoose) indexLoose(bytes, layout, index, mended)
     const record = index.at < bytes.length && readRecord(bytes, index.at, last)
-    if (!record) return { index, bad, blank, mended }
+    if (!record) return { index, bad, blank }
 
     const { fields, fault } = record
     const filled = fields.findLastIndex((field) => !isEmpty(record.bytes, field)) + 1
-    const fits = fields.length >= width && filled <= width
+    // Where other records have no spare delimiter, one more means that a field has split in two.
+    const fits = fields.length >= width && fields.length <= layout.mostFields && filled <= width
     const problem = fault ? quoteProblems[fault] : fits ? undefined : wrongWidth(fields.length, width)
     // Spaces can be a value only in a record of the right width, which is how the indexer sees it too.
-    const holdsSpaces = isIndexed && fields.length === width && record.end - record.start >= width
+    const holdsSpaces = !layout.padded && fields.length === width && fields.some(({ start, end }) => end > start)
     if (filled === 0 && !fault && !holdsSpaces) blank++
     else if (problem) bad.push(badRecord(bytes.subarray(record.start, record.end), index.line, problem))
-    else mend(record, chunk, index, mended)
+    else mend(record, chunk, index)
     index.at = record.next
     index.line += record.lines
   }
@@ -95,7 +99,7 @@ function markNulls(spans: Spans, size: number, markers: readonly Uint8Array[]): 
 
 export function decode(chunk: Chunk<CsvLayout>): DecodedChunk {
   const { names, delimiter, nullValues } = chunk.layout
-  const { index, bad, blank, mended } = indexChunk(chunk)
+  const { index, bad, blank } = indexChunk(chunk)
   const size = index.rows
   const stride = names.length + 1
   const bytes = mended.length > 0 ? joinBytes([chunk.bytes, mended.bytes.subarray(0, mended.length)]) : chunk.bytes

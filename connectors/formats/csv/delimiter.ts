@@ -1,5 +1,6 @@
 import { Fault } from '../../../lib/component/errors.js'
-import { type Cells, headerBelowTitle, isBlank, usualWidth } from './header.js'
+import { type Cells, isBlank, usualWidth } from './header.js'
+import { headerBelowTitle } from './title.js'
 
 export const usualDelimiters = [',', ';', '\t', '|']
 
@@ -13,9 +14,10 @@ export interface Parting {
 export function bestParting<P extends Parting>(partings: readonly P[]): P {
   const judged = partings.map((parting) => {
     const { records } = parting
-    const first = records.find((cells) => !isBlank(cells)) ?? []
+    const [first = [], ...rest] = records.filter((cells) => !isBlank(cells))
     const { width, count } = usualWidth(records.filter((cells) => cells.length > 1))
-    const standsOnTop = first.length > 1 || headerBelowTitle(records) !== undefined
+    const isTable = width > 2 && count > 1 && count === rest.length
+    const standsOnTop = first.length > 1 || isTable || headerBelowTitle(records) !== undefined
     return { parting, width, count: standsOnTop ? count : 0 }
   })
   const [best, second] = judged.sort((a, b) => b.count - a.count || (a.count > 0 ? b.width - a.width : 0))

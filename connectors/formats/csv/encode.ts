@@ -160,12 +160,12 @@ function printRows(printers: Print[], width: number, rows: Rows, delimiter: numb
 /** Writes RFC 4180 with LF line ends. Cells that no stage touched are copied as bytes, quotes and all. */
 export function csvEncoder(names: string[], delimiterText: string, header: boolean): Encoder {
   const delimiter = delimiterText.charCodeAt(0)
-  // Quoting every mark that could be a delimiter lets a reader tell which one is.
-  const isMistakable = (name: string) => /[",;|\t\r\n]|^$/.test(name) || name.includes(delimiterText)
+  // Quoting every mark that could be a delimiter lets a reader tell which one is. A first space would be padding.
+  const isMistakable = (name: string) => /[",;|\t\r\n]|^ |^$/.test(name) || name.includes(delimiterText)
   const headerLine = `${names.map((name) => (isMistakable(name) ? inQuotes(name) : name)).join(delimiterText)}\n`
   return {
     parallel: true,
-    head: () => Buffer.from(header && names.length > 0 ? headerLine : ''),
+    head: () => Buffer.from(header ? headerLine : ''),
     encode(batch: Batch, fail) {
       if (names.length === 0) {
         for (const row of batch.rows) fail(row, noFields)
@@ -186,4 +186,13 @@ export function csvEncoder(names: string[], delimiterText: string, header: boole
       return out.take()
     },
   }
+}
+
+/** A row with no columns would be a blank line, which no reader takes for a row. */
+export const noColumnsEncoder: Encoder = {
+  parallel: true,
+  encode({ rows }, fail) {
+    for (const row of rows) fail(row, new Problem('unwritable', 'the row has no columns, which CSV cannot show'))
+    return new Uint8Array(0)
+  },
 }

@@ -38,6 +38,13 @@ export function startIndex(bytes: Uint8Array, delimiter: number): FieldIndex {
   return { marks, bounds, records, lines, rows: 0, at: 0, line: 0 }
 }
 
+/** Counts in a row whose bounds have been written. */
+export function addRow(index: FieldIndex, start: number, end: number): void {
+  index.records[2 * index.rows] = start
+  index.records[2 * index.rows + 1] = end
+  index.lines[index.rows++] = index.line
+}
+
 /**
  * Sets the top bit of each of four bytes that is the delimiter, a quote or a control character, and now and then that of
  * the byte after. It stands for `byte === delimiter || byte === QUOTE || byte < 0x20`.

@@ -3,8 +3,8 @@ import { namesOf } from '../../../lib/component/schema.js'
 import { cut } from './cut.js'
 import { decode } from './decode.js'
 import { dialectEncoder } from './dialect-writer.js'
-import { csvEncoder } from './encode.js'
-import { isStandard, readOptions, writeOptions } from './options.js'
+import { csvEncoder, noColumnsEncoder } from './encode.js'
+import { isStandard, readOptions, refuseClashingMarks, writeOptions } from './options.js'
 
 /** A format with `usualDelimiter` neither looks for a delimiter nor hands its own on to a sink. */
 const delimited = (name: string, summary: string, usualDelimiter?: string) =>
@@ -31,6 +31,8 @@ const delimited = (name: string, summary: string, usualDelimiter?: string) =>
       bind(options, { schema }) {
         const delimiter = options.delimiter ?? usualDelimiter ?? schema.delimiter ?? ','
         const names = namesOf(schema)
+        refuseClashingMarks({ ...options, delimiter })
+        if (names.length === 0) return noColumnsEncoder
         if (isStandard({ ...options, delimiter })) return csvEncoder(names, delimiter, options.header)
         return dialectEncoder(names, { ...options, delimiter })
       },

@@ -1,3 +1,4 @@
+import { Fault } from '../../../lib/component/errors.js'
 import type { Parsed, Zod } from '../../../lib/component/options.js'
 
 function shared(z: Zod) {
@@ -52,4 +53,10 @@ export function isStandard({
   comment,
 }: Partial<ReadOptions>): boolean {
   return quote === '"' && escapeMark === '"' && comment === undefined && delimiter < '\x7f' && delimiter !== '"'
+}
+
+export function refuseClashingMarks(options: Partial<ReadOptions>): void {
+  const clash = (['quote', 'escape', 'comment'] as const).find((name) => options[name] === options.delimiter)
+  const both = clash ? `delimiter and ${clash}` : options.quote === options.comment && 'quote and comment'
+  if (both) throw new Fault(`${both} are the same mark`, { hint: 'Give each a mark of its own.' })
 }

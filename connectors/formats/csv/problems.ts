@@ -1,4 +1,5 @@
 import { Problem } from '../../../lib/data/problem.js'
+import { MOST_FIELDS } from './record.js'
 
 export const wrongWidth = (fields: number, width: number): Problem =>
   new Problem(
@@ -8,6 +9,7 @@ export const wrongWidth = (fields: number, width: number): Problem =>
   )
 
 export const quoteProblems = {
+  'too many fields': new Problem('wrong_field_count', `the record has more than ${MOST_FIELDS} fields`),
   'unclosed quote': new Problem('bad_quote', 'a quote opens in this record and never closes'),
   'text after quote': new Problem(
     'bad_quote',

@@ -1,4 +1,6 @@
-import { CR, LF, QUOTE, SPACE } from './syntax.js'
+import { afterLineEnd, CR, LF, QUOTE, SPACE } from './syntax.js'
+
+export const MOST_FIELDS = 100_000
 
 /** A field without the spaces around its quotes, if it has any. */
 export interface Field {
@@ -17,7 +19,7 @@ export interface CsvRecord {
   /** What the fields are ranges of. */
   bytes: Uint8Array
   fields: Field[]
-  fault?: 'unclosed quote' | 'text after quote'
+  fault?: 'unclosed quote' | 'text after quote' | 'too many fields'
 }
 
 /** Gives nothing if the record may go on in bytes that have not come yet. */
@@ -54,9 +56,11 @@ export function readRecord(bytes: Uint8Array, start: number, delimiter: number, 
   let at = start
   for (; ; at++) {
     const open = pastSpaces(at)
+    const isKept = fields.length < MOST_FIELDS
+    if (!isKept) fault ??= 'too many fields'
     if (bytes[open] === QUOTE) {
       const close = closingQuote(bytes, open)
-      fields.push({ start: open, end: close + 1, quoted: true })
+      if (isKept) fields.push({ start: open, end: close + 1, quoted: true })
       at = close < 0 ? bytes.length : pastSpaces(close + 1)
       if (close < 0) fault = 'unclosed quote'
       else if (!endsField(at)) fault ??= 'text after quote'
@@ -64,12 +68,12 @@ export function readRecord(bytes: Uint8Array, start: number, delimiter: number, 
     } else {
       const fieldStart = at
       while (!endsField(at)) at++
-      fields.push({ start: fieldStart, end: at, quoted: false })
+      if (isKept) fields.push({ start: fieldStart, end: at, quoted: false })
     }
     if (bytes[at] !== delimiter) break
   }
-  if (!last && (at === bytes.length || (at === bytes.length - 1 && bytes[at] === CR))) return undefined
-  const next = Math.min(bytes.length, at + (bytes[at] === CR && bytes[at + 1] === LF ? 2 : 1))
+  const next = afterLineEnd(bytes, at, last)
+  if (next === undefined) return undefined
   return { start, end: at, next, lines: 1 + countLineEnds(bytes, start, at), bytes, fields, fault }
 }
 

@@ -9,6 +9,8 @@ export interface CsvLayout {
   delimiter: number
   /** A space follows each delimiter, and is no part of the field. */
   padded: boolean
+  /** More than the names where records end in a delimiter. The fields past the names must be empty. */
+  mostFields: number
   nullValues: string[]
   /** For input outside RFC 4180. `delimiter` is then the one that its records are written again with. */
   dialect?: Dialect
@@ -22,3 +24,16 @@ export interface Dialect {
 }
 
 export const inQuotes = (text: string): string => `"${text.replaceAll('"', '""')}"`
+
+/** The first CR or LF at or after `from`, or else the length. */
+export function lineEndFrom(bytes: Uint8Array, from: number): number {
+  let at = from
+  while (at < bytes.length && bytes[at] !== LF && bytes[at] !== CR) at++
+  return at
+}
+
+/** Where the line after one that ends at `end` starts. Gives nothing if bytes that have not come yet decide that. */
+export function afterLineEnd(bytes: Uint8Array, end: number, last: boolean): number | undefined {
+  if (end + 1 < bytes.length) return bytes[end] === CR && bytes[end + 1] === LF ? end + 2 : end + 1
+  return last || bytes[end] === LF ? bytes.length : undefined
+}

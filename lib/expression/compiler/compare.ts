@@ -1,3 +1,8 @@
+import { Cell } from '../../data/cell.js'
+import { convert } from '../../data/convert.js'
+import { dateReadings } from '../../data/parse-date.js'
+import { isNumber } from '../../data/parse-number.js'
+import { Problem, quoted } from '../../data/problem.js'
 import { read } from '../../data/read.js'
 import { isNumeric } from '../../data/types.js'
 import type { Numbers, Rows, Values, Vector } from '../../data/vector.js'
@@ -18,8 +23,16 @@ import type { Comparator } from '../syntax/tree.js'
 import { byKind } from './by-kind.js'
 import { constantAs, type Decoded, decode, markNulls, orRefuse } from './decode.js'
 import { newTruths } from './logic.js'
-import { comparedAs, dependsOnCells, isTyped, notationOf, SAMPLE_ADVICE, type Settled } from './reading.js'
-import { constant, type Frame, storageOf, type Term, type Test } from './term.js'
+import {
+  comparedAs,
+  dependsOnCells,
+  isTyped,
+  mayHoldValues,
+  notationOf,
+  SAMPLE_ADVICE,
+  type Settled,
+} from './reading.js'
+import { constant, type Frame, shared, storageOf, type Term, type Test } from './term.js'
 
 export type NullOrder = 'first' | 'last'
 
@@ -63,7 +76,10 @@ export function decodeBeside(term: Term, other: Term, type: Settled): Decoded {
 export function compare(left: Term, right: Term, question: Question): Test {
   if (dependsOnCells(left, right)) return byKind([left, right], ([a, b]) => compare(a, b, question))
   const type = comparedAs(left, right, question.ordered)
-  if (type === 'text') return compareAsText(left, right, question)
+  if (type === 'text') {
+    const inDoubt = mayHoldValues(left, right, question.ordered)
+    return inDoubt ? compareInDoubt(shared(left), shared(right), question) : compareAsText(left, right, question)
+  }
   return compareDecoded(decodeBeside(left, right, type), decodeBeside(right, left, type), question)
 }
 
@@ -113,6 +129,67 @@ function compareAsText(left: Term, right: Term, question: Question): Test {
       for (const row of rows) {
         if (leftNulls[row] | rightNulls[row]) truths[row] = outcomes[nullStanding(leftNulls[row], rightNulls[row])]
       }
+    }
+    return truths
+  }
+}
+
+/** Leaves out cells with no digit where that takes no decoding. */
+function rowsWithDigit(vector: Vector, rows: Rows): Rows {
+  if (vector.kind !== 'spans') return rows
+  const cell = new Cell(vector)
+  return rows.filter((row) => {
+    cell.seek(row)
+    for (let at = cell.start; at < cell.end; at++) if ((cell.bytes[at] - 0x30) >>> 0 <= 9) return true
+    return false
+  })
+}
+
+/** What two texts are both spellings of. Digits alone may be codes, which are equal only as text. */
+function commonType(texts: string[], ordered: boolean): 'number' | 'timestamp' | undefined {
+  if (!ordered && texts.every((text) => /^\d+$/.test(text))) return undefined
+  if (texts.every(isNumber)) return 'number'
+  const dates = texts.map(dateReadings)
+  if (!ordered) return dates.every((date) => date && !date.shortYear) ? 'timestamp' : undefined
+  // Only ISO dates keep their order as text, which makes `>= '2024-03'` right for them alone.
+  const isUnordered = (text: string, side: number) => dates[side] && !/^\d{4}-\d\d-\d\d|^\d{8}/.test(text)
+  return dates.every(Boolean) || texts.some(isUnordered) ? 'timestamp' : undefined
+}
+
+/**
+ * Compares as text, except in rows where both cells are dates, which compare as dates, or numbers, which fail their
+ * row if they would give another answer: in a column of text they may be either codes or amounts.
+ */
+function compareInDoubt(left: Term, right: Term, question: Question): Test {
+  const asTexts = compareAsText(left, right, question)
+  const notations = [notationOf(left), notationOf(right)]
+  const column = left.column ?? right.column
+
+  function truthOf(texts: string[], textTruth: number): number | Problem {
+    const type = commonType(texts, question.ordered)
+    if (!type) return textTruth
+    const values = texts.map((text, side) => convert(text, 'text', type, notations[side]))
+    const problem = values.find((value) => value instanceof Problem)
+    if (problem) return problem
+    const truth = question.outcomes[1 + Math.sign(comparatorOf(type)(values[0] as never, values[1] as never))]
+    if (type === 'timestamp' || truth === textTruth) return truth
+    const why = 'compare one way as numbers and another as text, and the first rows did not show which they are'
+    const advice = 'declare the column in `columns`, or CAST it'
+    return new Problem('ambiguous_comparison', `${texts.map(quoted).join(' and ')} ${why}; ${advice}`)
+  }
+
+  return (frame, rows) => {
+    const truths = asTexts(frame, rows)
+    const [a, b] = [left.run(frame, rows), right.run(frame, rows)]
+    const doubtful = rowsWithDigit(b, rowsWithDigit(a, rows))
+    if (doubtful.length === 0) return truths
+    const [lefts, rights] = [asText(a, doubtful, frame).values, asText(b, doubtful, frame).values]
+    for (const row of doubtful) {
+      const [one, other] = [lefts[row], rights[row]] as (string | null)[]
+      if (!one || !other || one === other) continue
+      const truth = truthOf([one, other], truths[row])
+      if (truth instanceof Problem) frame.fail(row, column ? truth.in(column) : truth)
+      else truths[row] = truth
     }
     return truths
   }

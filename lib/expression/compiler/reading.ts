@@ -1,6 +1,7 @@
 // The rules for which type values are read as when they meet. docs/expressions.md gives them as a table.
 
 import { dateReadings } from '../../data/parse-date.js'
+import { isNumber } from '../../data/parse-number.js'
 import { type NaturalType, type Notation, plainNotation, type Type } from '../../data/types.js'
 import { ExpressionError } from '../scope.js'
 import { readsAs } from './decode.js'
@@ -59,8 +60,12 @@ export function typeWithLiteral(column: Term, literal: Term, ordered: boolean): 
   if (ordered ? !/\d/.test(text) : !looksLikeDate) return 'text'
   const notation = notationOf(column)
   const { natural, mixed } = notation
-  if (natural === 'text' || (!ordered && (mixed || !isTemporal(natural)))) return 'text'
-  if (!isTemporal(natural)) return readsAs(literal, 'number', notation) ? 'number' : 'text'
+  if (natural === 'text' || (!ordered && mixed)) return 'text'
+  if (!isTemporal(natural)) {
+    if (isNumber(text)) return ordered ? 'number' : 'text'
+    // Such as 20240315, which the sample takes for a number.
+    return looksLikeDate && natural === 'int' ? 'timestamp' : 'text'
+  }
   if (!looksLikeDate) return 'text'
   return readsAs(literal, natural, notation) ? natural : 'timestamp'
 }
@@ -84,6 +89,17 @@ export function comparedAs(left: Term, right: Term, ordered: boolean): Settled {
   }
   const [column, other] = left.type === 'untyped' ? [left, right] : [right, left]
   return column.type === 'untyped' && other.type === 'literal' ? typeWithLiteral(column, other, ordered) : 'text'
+}
+
+/** Whether two terms that are compared as text may yet both hold numbers or dates, as the sample was blank or mixed. */
+export function mayHoldValues(left: Term, right: Term, ordered: boolean): boolean {
+  const isInDoubt = (column: Term) => notationOf(column).mixed || notationOf(column).natural !== 'text'
+  const [column, other] = left.type === 'untyped' ? [left, right] : [right, left]
+  if (column.type !== 'untyped') return false
+  if (other.type === 'untyped') return isInDoubt(column) || isInDoubt(other)
+  if (other.type !== 'literal') return false
+  const text = other.constant?.value as string
+  return (ordered ? /\d/.test(text) : dateReadings(text) !== undefined && !isNumber(text)) && isInDoubt(column)
 }
 
 /** Whether only each row's own cells can say how two terms compare. */
