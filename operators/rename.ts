@@ -1,6 +1,6 @@
 import { Fault } from '../lib/component/errors.js'
 import { defineOperator } from '../lib/component/operator.js'
-import { type Column, namesOf } from '../lib/component/schema.js'
+import type { Column } from '../lib/component/schema.js'
 import { columnOf } from '../lib/data/batch.js'
 import { presenceOf } from '../lib/data/presence.js'
 import { Problem } from '../lib/data/problem.js'
@@ -18,12 +18,14 @@ export const rename = defineOperator({
     const twice = changes.find((change) => changeOf(change.from.name) !== change)
     if (twice) throw new Fault(`${twice.from.name} is renamed twice`, { hint: 'To copy a column, use derive.' })
     const wanted = changes.filter(({ to }) => !changeOf(to)).map(({ to }) => to)
-    const clash = namesOf(schema).find((name) => Object.hasOwn(rename, name) && !changeOf(name))
+    // A function may have removed a column, which leaves its name free.
+    const columnsSoFar = schema.columns.filter(({ name, presumed }) => !(presumed && wanted.includes(name)))
+    const clash = columnsSoFar.map(({ name }) => name).find((name) => Object.hasOwn(rename, name) && !changeOf(name))
     if (clash)
       throw new Fault(`there is a column ${clash} already`, { hint: 'Drop it first.', path: ['rename', clash] })
 
     // Rows are checked for the old name, since the stage that might have removed it never had the new one.
-    const known = schema.columns.map((column) => {
+    const known = columnsSoFar.map((column) => {
       const change = changeOf(column.name)
       return change ? { ...column, name: change.to, presumed: false } : column
     })

@@ -51,8 +51,8 @@ const sum: Maker = (argument, call) => {
 
 const extreme =
   (direction: Direction): Maker =>
-  ({ name, type, origins, notation }) => {
-    const untypedAs = orderedAs(notation())
+  ({ name, type, formerType, origins, notation }) => {
+    const untypedAs = orderedAs(notation(), formerType)
     const failIn = (fail: Fail) => failAgainstSample(name, fail)
     const numeric: NumericType | undefined = isNumeric(type) ? type : type === 'untyped' ? untypedAs : undefined
     if (numeric) {

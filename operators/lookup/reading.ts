@@ -42,9 +42,15 @@ function widest(columns: BoundColumn[]): Type | undefined {
   return family.findLast((member) => typed.some(({ type }) => type === member))
 }
 
+/** Below a function, a key is still typed if the reference holds values of the kind that it had. */
+function formerTypeOf({ formerType }: BoundColumn, theirs: BoundColumn): Type | undefined {
+  const family = families.find((types) => types.some((type) => type === formerType))
+  return theirs.type === 'untyped' && family?.includes(theirs.notation()?.natural ?? 'text') ? formerType : undefined
+}
+
 /** Keys are exact text, unless a side is typed. */
 export function keyType(ours: BoundColumn, theirs: BoundColumn): Type | undefined {
-  const type = widest([ours, theirs])
+  const type = widest([ours, theirs]) ?? formerTypeOf(ours, theirs)
   if (type === 'text' || ours.type === theirs.type) return undefined
   const other = [ours, theirs].find(isLoose)
   // A fraction or a time of day is then no error, but a key that has no match.

@@ -26,7 +26,7 @@ function split(entry: string, input: Input) {
 function termOf(entry: string, input: Input, nullOrder: 'first' | 'last'): Term {
   const { name, descending, nulls } = split(entry.trim(), input)
   const column = columnOrField(input, name)
-  const untypedAs = orderedAs(column.notation())
+  const untypedAs = orderedAs(column.notation(), column.formerType)
   const nullsLead = nulls ? nulls === 'first' : (nullOrder === 'first') !== descending
   return (batch, fail) => {
     const { rows, size } = batch

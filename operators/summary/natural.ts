@@ -1,9 +1,10 @@
 import { type Fail, Problem } from '../../lib/data/problem.js'
-import type { Notation, NumericType } from '../../lib/data/types.js'
+import type { Notation, NumericType, Type } from '../../lib/data/types.js'
 import { SAMPLE_ADVICE } from '../../lib/expression/compiler/reading.js'
 
 /** What untyped cells are put in order as. Gives nothing for text. A later fraction does not spoil whole numbers. */
-export function orderedAs(notation: Notation | undefined): NumericType | undefined {
+export function orderedAs(notation: Notation | undefined, formerType?: Type): NumericType | undefined {
+  if (formerType === 'decimal' || formerType === 'date') return formerType
   if (!notation || notation.natural === 'text') return undefined
   return notation.natural === 'int' ? 'number' : notation.natural
 }

@@ -9,7 +9,15 @@ import type { Fail } from '../../lib/data/problem.js'
 import { read } from '../../lib/data/read.js'
 import { rowsMarked } from '../../lib/data/rows.js'
 import { isScaled, type NumericType } from '../../lib/data/types.js'
-import { type Numbers, type Rows, type Spans, type Values, type Vector, wholeAt } from '../../lib/data/vector.js'
+import {
+  type Numbers,
+  type Rows,
+  type Spans,
+  type Values,
+  type Vector,
+  valuesOf,
+  wholeAt,
+} from '../../lib/data/vector.js'
 import type { Whole } from '../../lib/data/whole.js'
 import { compareDecimals } from '../../lib/expression/kernels/order.js'
 
@@ -44,7 +52,16 @@ export function orderPrinterOf(vector: Vector, ordering: Ordering): PrintOrder {
   }
   const type = vector.kind === 'numbers' ? vector.type : vector.type === 'untyped' ? untypedAs : undefined
   if (type) return numberPrinter(read(vector, mixed && type === 'date' ? 'timestamp' : type, rows, size, fail))
-  return vector.kind === 'spans' ? spanPrinter(vector) : valuePrinter(vector as Values)
+  if (vector.kind === 'spans') return spanPrinter(vector)
+  const print = valuePrinter(vector as Values)
+  return untypedAs && vector.type === 'json' ? withStringsRead(vector as Values, print, ordering) : print
+}
+
+/** JavaScript has strings for decimals, dates and untyped cells, so those that a function gives rank among them. */
+function withStringsRead({ values }: Values, print: PrintOrder, ordering: Ordering): PrintOrder {
+  const strings = values.map((value) => (typeof value === 'string' ? value : null))
+  const printRead = orderPrinterOf(valuesOf('untyped', strings), { ...ordering, fail() {} })
+  return (out, row) => printRead(out, row) || print(out, row)
 }
 
 /** Turns round the order of what was written since `start`. */

@@ -81,3 +81,38 @@ t.test('what CSV cannot hold is an error row', async (t) => {
   })
   t.match(await failureOf(flow().from(path('b.jsonl')).to(path('b.csv')).run()), { message: /half a surrogate pair/ })
 })
+
+t.test('strings that a function puts among numbers rank as numbers', async (t) => {
+  const { path } = workspace(t, { 'a.csv': 'id,price\n1,9.5\n2,10.5\n3,100\n' })
+  for (const columns of [{}, { price: 'decimal' }]) {
+    const changed = () =>
+      flow()
+        .from(path('a.csv'), { columns })
+        .map((row) => (row.id === '1' ? { ...row, price: '99.5' } : row))
+    t.same(
+      (await changed().sort('price').toArray()).map(({ price }) => price),
+      ['10.5', '99.5', '100'],
+    )
+    t.same(await changed().aggregate({ most: 'MAX(price)' }).toArray(), [{ most: '100' }])
+  }
+})
+
+t.test('a typed key still matches by value below a function', async (t) => {
+  const { path } = workspace(t, {
+    'a.csv': 'day,rate\n2010-05-20,1.5\n',
+    'b.csv': 'day,rate,name\n20.5.2010,1.50,found\n',
+  })
+  const [row] = await flow()
+    .from(path('a.csv'), { columns: { day: 'date', rate: 'decimal' } })
+    .map((row) => row)
+    .lookup(path('b.csv'), { match: ['day', 'rate'] })
+    .toArray()
+  t.equal(row.name, 'found')
+})
+
+t.test('a name that a function has removed is free', async (t) => {
+  const { path } = workspace(t, { 'a.csv': 'a,b\n1,2\n' })
+  const renamed = (change) => flow().from(path('a.csv')).map(change).rename({ b: 'a' }).toArray()
+  t.same(await renamed(({ a }) => ({ a })), [{ b: '1' }])
+  t.match(await failureOf(renamed((row) => row)), { message: /has a field b already/ })
+})
