@@ -2,7 +2,7 @@ import { type Column, namesOf, type Schema } from '../component/schema.js'
 import type { Batch } from '../data/batch.js'
 import { namesMatching } from '../data/names.js'
 import { respelled } from '../data/spellings.js'
-import { repeated, type Vector } from '../data/vector.js'
+import { repeated, type Vector, valuesOf } from '../data/vector.js'
 
 function unite(lists: (readonly Column[])[]): Column[] {
   const united = new Map<string, Column>()
@@ -63,8 +63,9 @@ export function align(batch: Batch, schema: Schema): Batch {
   const own = respelled(batch, namesOf(schema))
   const columns = new Map<string, Vector>()
   for (const { name, type, presumed } of schema.columns) {
-    const vector = own.get(name) ?? (presumed || type === 'json' ? undefined : repeated(type, null, batch.size))
-    if (vector) columns.set(name, vector)
+    // A field that no row has still takes its place, or the order of columns would depend on the batch.
+    const mayLack = presumed || type === 'json'
+    columns.set(name, own.get(name) ?? (mayLack ? valuesOf('json', []) : repeated(type, null, batch.size)))
   }
   return { ...batch, columns: new Map([...columns, ...own]) }
 }

@@ -6,7 +6,7 @@ import { bufferOf, scalarOfJs, typeOfJs } from '../../lib/data/convert.js'
 import { type Decimal, decimalOf, decimalOfFloat, floatOf, floatPowers, MAX_DIGITS } from '../../lib/data/decimal.js'
 import { formatJson, parseJson } from '../../lib/data/json.js'
 import type { Fail } from '../../lib/data/problem.js'
-import { read } from '../../lib/data/read.js'
+import { jsReader, read } from '../../lib/data/read.js'
 import { rowsMarked } from '../../lib/data/rows.js'
 import { isScaled, type NumericType } from '../../lib/data/types.js'
 import {
@@ -52,14 +52,18 @@ export function orderPrinterOf(vector: Vector, ordering: Ordering): PrintOrder {
   }
   const type = vector.kind === 'numbers' ? vector.type : vector.type === 'untyped' ? untypedAs : undefined
   if (type) return numberPrinter(read(vector, mixed && type === 'date' ? 'timestamp' : type, rows, size, fail))
-  if (vector.kind === 'spans') return spanPrinter(vector)
-  const print = valuePrinter(vector as Values)
-  return untypedAs && vector.type === 'json' ? withStringsRead(vector as Values, print, ordering) : print
+  const print = vector.kind === 'spans' ? spanPrinter(vector) : valuePrinter(vector as Values)
+  return untypedAs && vector.type === 'json' ? withStringsRead(vector, print, ordering) : print
 }
 
-/** JavaScript has strings for decimals, dates and untyped cells, so those that a function gives rank among them. */
-function withStringsRead({ values }: Values, print: PrintOrder, ordering: Ordering): PrintOrder {
-  const strings = values.map((value) => (typeof value === 'string' ? value : null))
+/** JSON and JavaScript have only strings for dates and exact numbers, so those rank among the cells beside them. */
+function withStringsRead(vector: Vector, print: PrintOrder, ordering: Ordering): PrintOrder {
+  const readCell = jsReader(vector)
+  const strings = new Array<string>(ordering.size)
+  for (const row of ordering.rows) {
+    const value = readCell(row)
+    if (typeof value === 'string') strings[row] = value
+  }
   const printRead = orderPrinterOf(valuesOf('untyped', strings), { ...ordering, fail() {} })
   return (out, row) => printRead(out, row) || print(out, row)
 }

@@ -116,3 +116,9 @@ t.test('a name that a function has removed is free', async (t) => {
   t.same(await renamed(({ a }) => ({ a })), [{ b: '1' }])
   t.match(await failureOf(renamed((row) => row)), { message: /has a field b already/ })
 })
+
+t.test('a sorted union of JSON and CSV has one order of dates and of columns', (t) => {
+  const files = { 'a.jsonl': linesOf('{"n":1}', '{"day":"2020-01-01","n":2}'), 'b.csv': 'day,n\n20/5/2020,3\n' }
+  const expected = ['{"day":"2020-01-01","n":2}', '{"n":3,"day":"2020-05-20"}', '{"n":1}']
+  return writes(t, files, (from) => from('a.jsonl').filter('n > 0').union(from('b.csv')).sort('day'), expected)
+})
