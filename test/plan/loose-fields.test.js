@@ -77,7 +77,7 @@ t.test('columns named by numbers keep their places through a function', async (t
 t.test('what CSV cannot hold is an error row', async (t) => {
   const { path } = workspace(t, { 'a.jsonl': '{}\n', 'b.jsonl': '{"s":"a\\ud800"}\n' })
   t.match(await failureOf(flow().from(path('a.jsonl')).to(path('a.csv')).run()), {
-    message: /:1: the row has no fields/,
+    message: /:1: the row has no columns/,
   })
   t.match(await failureOf(flow().from(path('b.jsonl')).to(path('b.csv')).run()), { message: /half a surrogate pair/ })
 })

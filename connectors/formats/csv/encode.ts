@@ -13,8 +13,6 @@ import { CR, inQuotes, LF, QUOTE } from './syntax.js'
 
 const out = new ByteWriter()
 
-const noFields = new Problem('unwritable', 'the row has no fields, and a CSV record needs one')
-
 const isSyntax = (code: number, delimiter: number) => code === delimiter || code === QUOTE || code === LF || code === CR
 
 function needsQuotes(text: string, delimiter: number): boolean {
@@ -167,10 +165,6 @@ export function csvEncoder(names: string[], delimiterText: string, header: boole
     parallel: true,
     head: () => Buffer.from(header ? headerLine : ''),
     encode(batch: Batch, fail) {
-      if (names.length === 0) {
-        for (const row of batch.rows) fail(row, noFields)
-        return new Uint8Array(0)
-      }
       const vectors = names.map((name) => columnOf(batch, name))
       const runs = runsOf(vectors, delimiter)
       const [{ first, count }] = runs
