@@ -66,5 +66,5 @@ t.test('a flow loads only the packages that it uses', async (t) => {
     const { flow } = await import('millrace')
     await flow().from('in.csv').filter('n > 0').to('out.csv').run()
     console.log(readFileSync('imported', 'utf8'), required().slice(before).join('\\n'))`)
-  t.strictSame([...new Set(stdout.match(/(?<=node_modules\/)[^/]+/g))], ['zod'])
+  t.strictSame([...new Set(stdout.match(/(?<=node_modules\/)[^/]+/g))], [])
 })

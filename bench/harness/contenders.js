@@ -4,7 +4,7 @@ import { stringify } from 'yaml'
 export const inBench = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url))
 
 /** The `millrace` command. */
-export const millrace = (...args) => ({ node: [inBench('../dist/lib/cli/main.js'), ...args] })
+export const millrace = (...args) => ({ node: [inBench('../dist/bundle/cli.js'), ...args] })
 
 /** A job file in the working folder, with these stages. The first may be the job's own settings instead. */
 export function job(...parts) {

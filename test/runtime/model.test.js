@@ -1,8 +1,8 @@
 // Random flows against a model that takes one row at a time.
 import assert from 'node:assert/strict'
 import fc from 'fast-check'
-import { flow } from 'millrace'
 import t from 'tap'
+import { flow } from '../../dist/lib/index.js'
 import { Scheduler } from '../../dist/lib/runtime/scheduler.js'
 import { Thread } from '../../dist/lib/runtime/worker-pool.js'
 import { property } from '../data/property.js'

@@ -6,7 +6,7 @@ import { text } from 'node:stream/consumers'
 import { fileURLToPath } from 'node:url'
 
 export const root = fileURLToPath(new URL('../..', import.meta.url))
-export const cli = join(root, 'dist/lib/cli/main.js')
+export const cli = join(root, 'dist/bundle/cli.js')
 
 /** A temporary folder with some files in it, where scripts can import the package. It goes when the test ends. */
 export function workspace(t, files = {}) {
