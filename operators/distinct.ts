@@ -21,12 +21,15 @@ export const distinct = defineOperator({
       throw new Fault('distinct would remember every key of an endless source', { hint })
     }
     const keysOf = keyMakerOf(distinct, input)
-    const seen = new SeenKeys(size)
+    let seen = new SeenKeys(size)
     return {
       push(batch, out) {
         const isNew = seen.add(keysOf(batch), batch.rows)
         out.emit('out', withRows(batch, rowsMarked(batch.rows, isNew, 1)))
         out.emit('reject', withRows(batch, rowsMarked(batch.rows, isNew, 0)))
+      },
+      forget() {
+        seen = new SeenKeys(size)
       },
     }
   },

@@ -10,6 +10,7 @@ export interface Flags {
   outputFormat?: string
   errors?: string
   threads?: number
+  drainTimeout?: string
   metrics?: string
   report?: string
   quiet?: boolean
@@ -58,6 +59,7 @@ export function addRunFlags(command: Command): Command {
     .option('--output-format <format>', 'The format of the output, where its extension does not give it.')
     .option('--errors <location>', 'Where rows go that cannot be processed. Without it, one fails the run.')
     .option('--threads <n>', 'The default is one for each core, up to four.', wholeNumber)
+    .option('--drain-timeout <duration>', 'How long a stop or a rebalance waits for rows under way: 25s by default.')
     .option('--metrics <[host:]port>', 'Serves /metrics, /healthz and /readyz during the run.')
     .option('--report <file>', 'Writes the run report as JSON.')
     .option('-q, --quiet', 'Shows no progress, closing table or notes.')

@@ -7,7 +7,7 @@ import { logger } from './logger.js'
 
 /** Runs a flow for the command line, where everything but data goes to standard error. */
 export async function runAndShow(described: Described, flags: Flags): Promise<void> {
-  const { param: params, threads, metrics, quiet, report: reportPath } = flags
+  const { param: params, threads, drainTimeout, metrics, quiet, report: reportPath } = flags
   const writeReport = reportPath
     ? await (await import('./report-file.js')).reportWriter(reportPath, described)
     : undefined
@@ -31,7 +31,8 @@ export async function runAndShow(described: Described, flags: Flags): Promise<vo
   }
 
   const onLog = quiet ? undefined : logger(described.spec.name)
-  const running = runFlow(described, { params, threads, metrics, onProgress, onLog, signal: shutdownSignal() })
+  const signal = shutdownSignal()
+  const running = runFlow(described, { params, threads, drainTimeout, metrics, onProgress, onLog, signal })
   await running.finally(bar?.clear).then(close, async (error) => {
     if (error instanceof RunError) await close(error.report)
     throw error

@@ -64,6 +64,8 @@ export interface Step<Digest = unknown> {
   absorb?(digest: Digest, out: Output, firstLine: number): void | Promise<void>
   /** Emits what the step holds. A checkpoint covers every row pushed before it. */
   flush?(why: 'checkpoint' | 'end', out: Output): void | Promise<void>
+  /** Under exactly-once, the rows since the last commit were lost with their transaction, and will come again. */
+  forget?(): void
   /** Figures to add to the stage's entry in the report. */
   report?(): Record<string, unknown>
   /** Frees what the step holds, however the run ended. */

@@ -63,6 +63,8 @@ export interface Feed {
   caughtUp?: Promise<void>
   /** False while it cannot get rows, as between two memberships of a group. */
   readonly isReady?: boolean
+  /** Aborts if it dies while nothing is reading it, as behind a stalled sink. */
+  readonly failed?: AbortSignal
   /** How far each partition's committed position is behind its end. */
   lag?(): { topic: string; partition: number; lag: number }[]
   close?(): void | Promise<void>

@@ -1,9 +1,6 @@
-import type { Step } from '../component/operator.js'
 import type { Feed } from '../component/source.js'
 import type { OpenSink } from './open-sink.js'
 import type { Running } from './running.js'
-
-type Forgetful = Step & { forget?(): void }
 
 /** All sinks prepare, then all commit, and only then do the sources. The caller keeps rows from moving meanwhile. */
 export class Checkpoints {
@@ -47,6 +44,6 @@ export class Checkpoints {
   private takeBack(): void {
     const { host, nodes } = this.running
     if (host.flow.delivery !== 'exactly-once') return
-    for (const { step } of nodes.values()) (step as Forgetful | undefined)?.forget?.()
+    for (const { step } of nodes.values()) step?.forget?.()
   }
 }

@@ -1,6 +1,5 @@
 import { Fault, ReaderGone } from '../component/errors.js'
 import type { Host } from '../component/host.js'
-import type { Feed } from '../component/source.js'
 import { whenAborted } from '../component/waiting.js'
 import type { Node } from '../plan/node.js'
 import { isErrorsSink } from '../plan/outline.js'
@@ -22,9 +21,6 @@ import type { Running } from './running.js'
 import { segmentFrom } from './segment.js'
 
 const TICK_MILLISECONDS = 1000
-
-/** A feed that can die while nothing is reading it, as behind a stalled sink. */
-type MortalFeed = Feed & { readonly failed?: AbortSignal }
 
 export interface CircuitParts {
   plan: Plan
@@ -90,7 +86,7 @@ export class Circuit {
       await feed.start?.([...running.setting.inquiry.fieldsNamed], stopped).catch((thrown) => {
         throw Fault.of(thrown, stage.id)
       })
-      const { failed }: MortalFeed = feed
+      const { failed } = feed
       whenAborted(failed, () => running.fail(Fault.of(failed?.reason, stage.id)))
     }
   }

@@ -117,7 +117,8 @@ export class Run {
     const { signal } = this.settings
     const { drainTimeout } = this.host.flow
     if (!this.sources.some(({ feed }) => feed.endless)) {
-      const aborted = new Error('the run was aborted, and published nothing', { cause: signal?.reason })
+      const kept = this.sources.some(({ feed }) => feed.resumes) ? 'nothing after its last commit' : 'nothing'
+      const aborted = new Error(`the run was aborted, and published ${kept}`, { cause: signal?.reason })
       this.fail(Object.assign(aborted, { name: 'AbortError', code: 'ABORT_ERR' }))
       return
     }

@@ -254,6 +254,20 @@ test('under exactly-once, a step forgets the rows of a lost transaction, and may
   t.same([passes > 1, await valuesIn(output)], [true, [...numbered(5).map(({ value }) => value), '{"n":"end"}']])
 })
 
+test('under exactly-once, distinct passes the rows of a lost transaction again', async (t) => {
+  const [input, output] = await Promise.all([topicWith(numbered(3)), topicWith([])])
+  let passes = 0
+  const slowOnce = custom({
+    push(batch, out) {
+      if (++passes === 1) outlastSession()
+      out.emit('out', batch)
+    },
+  })
+  await exactly(input).distinct('n').apply(slowOnce, { custom: true }).to(at(output)).run()
+  await eventually(() => kafka.peer.isSettled(output))
+  t.same([passes > 1, await valuesIn(output)], [true, numbered(3).map(({ value }) => value)])
+})
+
 test('a run that commits only at its end fails if its partitions are lost by then', async (t) => {
   const [input, output] = await Promise.all([topicWith(numbered(5)), topicWith([])])
   const slowAtEnd = custom({ push: (batch, out) => out.emit('out', batch), flush: () => void outlastSession() })
