@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import type { Format } from '../component/format.js'
+import type { Duration } from '../component/options.js'
 import { Parts } from '../plan/parts.js'
 import { byteSourceOptions, sourceOptions } from '../plan/stage-options.js'
 import { type OptionHelp, optionHelp } from './option-help.js'
@@ -10,7 +11,7 @@ export interface Flags {
   outputFormat?: string
   errors?: string
   threads?: number
-  drainTimeout?: string
+  drainTimeout?: Duration
   metrics?: string
   report?: string
   quiet?: boolean

@@ -61,7 +61,7 @@ export type NaturalType = 'int' | 'decimal' | 'date' | 'timestamp' | 'text'
 /** How the text of an untyped column is read. It is settled once per source, and travels with the column's vectors. */
 export interface Notation {
   natural: NaturalType
-  /** Some sampled values were not of the natural type. */
+  /** Some sampled values were not of the natural type. For text: the sample leaves room for numbers or dates. */
   mixed: boolean
   decimal: DecimalMark
   dateOrder?: DateOrder

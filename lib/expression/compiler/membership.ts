@@ -7,7 +7,7 @@ import { textSet } from '../kernels/text-set.js'
 import { byKind } from './by-kind.js'
 import { compare, decodeBeside, matchText, questionOf } from './compare.js'
 import { newTruths, some } from './logic.js'
-import { comparedAs, dependsOnCells, type Settled } from './reading.js'
+import { comparedAs, dependsOnCells, mayHoldValues, type Settled } from './reading.js'
 import { shared, type Term, type Test } from './term.js'
 
 const equality = questionOf('=')
@@ -22,6 +22,7 @@ export function membership(operand: Term, items: Term[]): Test {
   for (const item of items) {
     if (!item.constant || item.constant.value === null || item.type === 'json') others.push(item)
     else if (dependsOnCells(subject, item)) forCells.push(item)
+    else if (mayHoldValues(subject, item, false)) others.push(item)
     else {
       const type = comparedAs(subject, item, false)
       if (!sets.has(type)) sets.set(type, [])
