@@ -65,6 +65,8 @@ export interface Notation {
   mixed: boolean
   decimal: DecimalMark
   dateOrder?: DateOrder
+  /** The sample had no value, and the rows after it cannot be looked at beforehand. */
+  unseen?: boolean
 }
 
 export const plainNotation: Notation = { natural: 'text', mixed: false, decimal: 'plain' }

@@ -21,6 +21,8 @@ const TEXTS_THAT_PROVE = 5
 
 /** Counts what the values of one untyped column could be, to settle how the column is read. */
 export class NotationTally {
+  /** Every row of the source has been counted. */
+  isComplete = false
   private values = 0
   private numbers = 0
   private dates = 0
@@ -162,6 +164,12 @@ export class NotationTally {
         hint: 'Set dateOrder (--date-order) to dmy if the day comes first, or to mdy if the month does.',
       })
     }
-    return { natural, mixed, decimal: this.mark, dateOrder }
+    return {
+      natural,
+      mixed,
+      decimal: this.mark,
+      dateOrder,
+      ...(this.values === 0 && !this.isComplete && { unseen: true }),
+    }
   }
 }

@@ -110,7 +110,7 @@ export class Survey {
     const { schema = { columns: [] } } = this.known
     const declared = declarationsFor(this.source.stage.options.columns as Declarations, namesOf(schema), false)
     const tallies = columns.map((column) => new NotationTally(column, { ...schema.notation, ...declared.get(column) }))
-    await this.look((batch, inSample) => {
+    const sawAll = await this.look((batch, inSample) => {
       for (const tally of tallies) {
         const vector = batch.columns.get(namesMatching(tally.column, batch.columns.keys())[0])
         if (!vector) continue
@@ -123,6 +123,7 @@ export class Survey {
       }
       return inSample || tallies.some(isOpen)
     })
+    for (const tally of tallies) tally.isComplete = sawAll
     return tallies
   }
 

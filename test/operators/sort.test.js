@@ -1,4 +1,5 @@
 import { readdirSync, readlinkSync, statSync } from 'node:fs'
+import { Readable } from 'node:stream'
 import { defineOperator, flow } from 'millrace'
 import t from 'tap'
 import { messageAt } from '../../dist/lib/data/messages.js'
@@ -226,4 +227,14 @@ t.test('a limit below a sort needs the rows that sort first, whatever their line
   const top = (values) => csv(csvOf('v', values)).sort('v desc').derive({ share: '100 / (v - 8)' }).limit(3)
   await t.rejects(top([1, 2, 3, 4, 9, 8]).toArray(), /division by zero/)
   t.strictSame(await valuesIn(top([8, 1, 11, 10, 9])), ['11', '10', '9'])
+})
+
+t.test('numbers that come after a blank sample of a pipe are not ordered as text', async (t) => {
+  const late = (...values) => {
+    const text = csvOf('x,v', [...Array(10_001).fill('0,'), ...values.map((v) => `1,${v}`)])
+    return flow().from(Readable.from([Buffer.from(text)]), { format: 'csv' })
+  }
+  t.strictSame(await valuesIn(late(10, 9).sort('v').limit(2)), ['9', '10'])
+  t.strictSame(await valuesIn(late(10, 9).aggregate({ v: 'MAX(v)' })), [10])
+  await t.rejects(late('b', 'a').sort('v').toArray(), /declare the column/)
 })
