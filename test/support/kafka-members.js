@@ -1,13 +1,15 @@
 import { once } from 'node:events'
 import { eventually } from './kafka-programs.js'
-import { cli } from './workspace.js'
+import { cli, root } from './workspace.js'
 
 /** Generous, as a test that waits this long has failed anyway. */
 export const PATIENCE = 120_000
 
 /** Starts `millrace run`, which is killed when `t` ends. Nothing reads its standard output until the test does. */
 export function startMember(t, files, job, nodeFlags = []) {
-  const child = files.start([...nodeFlags, cli, 'run', job, '--metrics', '0'])
+  // A preloaded hook can reach single modules, but nothing inside the bundle.
+  const program = nodeFlags.length > 0 ? `${root}/dist/lib/cli/main.js` : cli
+  const child = files.start([...nodeFlags, program, 'run', job, '--metrics', '0'])
   const exited = once(child, 'exit').then(([status, signal]) => status ?? signal)
   const said = once(child.stderr, 'close')
   const isAlive = () => child.exitCode === null && child.signalCode === null
