@@ -8,7 +8,7 @@ import type { BuiltIn } from './functions/signature.js'
 import { textFunctions } from './functions/text.js'
 import { userCallable } from './functions/user.js'
 import { ExpressionError, type Scope } from './scope.js'
-import type { NodeOf } from './syntax/tree.js'
+import { isAggregate, type NodeOf } from './syntax/tree.js'
 
 const nameOf = ({ usage }: { usage: string }) => usage.split('(')[0]
 
@@ -38,10 +38,8 @@ const aliases = new Map(
   }),
 )
 
-const aggregates = ['COUNT', 'SUM', 'AVG', 'MIN', 'MAX', 'FIRST', 'LAST']
-
 function unknownFunction({ name, namePlace }: NodeOf<'call'>, scope: Scope): ExpressionError {
-  if (aggregates.includes(name.toUpperCase())) {
+  if (isAggregate(name.toUpperCase())) {
     const hint = 'Use it in an aggregate stage. Within one row, use +, LEAST or GREATEST.'
     return new ExpressionError(`${name} works on many rows, and an expression sees one`, namePlace, hint)
   }
