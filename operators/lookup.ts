@@ -9,6 +9,7 @@ import { type IndexData, RowIndex } from './lookup/row-index.js'
 export const lookup = defineOperator({
   verb: 'lookup',
   summary: 'Adds columns from the row of a reference that has the same key.',
+  takesLocation: true,
   options: lookupOptions,
   ports: () => ['out', 'reject'],
   prepare,

@@ -34,6 +34,7 @@ function registry(z: Zod) {
 /** The options of both the source and the sink. */
 export const sharedOptions = (z: Zod) =>
   z.strictObject({
+    topic: z.string().optional().describe('The topic, where the location names only the brokers.'),
     format: z.string().default('json').describe('Of the values: json, avro, csv, text or bytes.'),
     keyFormat: z.enum(['text', 'json', 'bytes']).default('text').describe('How keys are read and written.'),
     registry: registry(z)

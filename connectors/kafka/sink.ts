@@ -69,7 +69,7 @@ export const kafkaSink = defineSink({
   options: sinkOptions,
 
   async prepare(options, host): Promise<Destination> {
-    const { brokers, topics } = parseLocation(options.to)
+    const { brokers, topics } = parseLocation(options.to, options.topic)
     const [topic] = topics
     if (topics.length !== 1 || topic.includes('*')) throw new Fault('a sink writes to one topic', { hint: 'Name it.' })
     const producer = await producerFor(brokers, options, host)

@@ -50,7 +50,7 @@ async function openFeed(
   host: Host,
   transaction?: SharedTransaction,
 ) {
-  const { brokers, topics } = parseLocation(options.from)
+  const { brokers, topics } = parseLocation(options.from, options.topic)
   const { group, stop } = settings
   const consumer = await connect(brokers, options, host, (cluster) =>
     openConsumer({

@@ -46,7 +46,7 @@ export class Draft {
   }
 
   private stageSpec(verb: string, main: unknown, options: StageOptions, inputs: readonly string[]) {
-    const { id = defaultId(verb, main, (taken) => this.has(taken)), ...rest } = options
+    const { id = defaultId(verb, { ...options, [verb]: main }, (taken) => this.has(taken)), ...rest } = options
     const above = this.stages.at(-1)
     const readsAbove = inputs.length === 1 && inputs[0] === above?.id
     const input = inputs.length === 0 || readsAbove ? {} : { input: inputs.length === 1 ? inputs[0] : [...inputs] }

@@ -3,7 +3,7 @@ import type { Delivery } from '../component/host.js'
 import type { Duration } from '../component/options.js'
 import type { DateOrder, DeclarableType } from '../data/types.js'
 import type { Seen } from '../expression/index.js'
-import type { Described, ParameterSpec } from '../plan/spec.js'
+import type { ConnectionSpec, Described, ParameterSpec } from '../plan/spec.js'
 
 export type Declaration = DeclarableType | { type: DeclarableType; decimal?: '.' | ','; dateOrder?: DateOrder }
 
@@ -20,6 +20,8 @@ export interface FlowOptions {
   delivery?: Delivery
   /** Defaults, or `{ type, default }`. */
   params?: Record<string, ParameterSpec>
+  /** Locations by name, for stages to use in their place. */
+  connections?: Record<string, ConnectionSpec>
   /** Your own operators, sources, sinks, formats and functions. */
   use?: Described['use']
 }

@@ -15,6 +15,8 @@ export interface Operator<Shape extends ZodObject = ZodObject, Shared = unknown>
   options: OptionsOf<Shape>
   /** The options that hold expressions, where a job file's `${…}` is refused. */
   expressions?: readonly string[]
+  /** Its main argument may be a name from `connections`, whose location and options it then gets. */
+  takesLocation?: boolean
   /** Its rows leave with the columns that they came with, so a fault in it need not hide those below. */
   keepsColumns?: boolean
   /** Every stage also has `error`. The default is `out` alone. */

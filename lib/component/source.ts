@@ -16,6 +16,8 @@ interface SourceOf<Carries, Shape extends ZodObject, Opened> {
   options: OptionsOf<Shape>
   /** The options that a location spells out in itself, the location without them included. */
   optionsIn?(location: string): Record<string, unknown>
+  /** The options that hold expressions or SQL, where a job file's `${…}` is refused. */
+  expressions?: readonly string[]
   /** It can commit its position together with the sinks' rows. */
   exactlyOnce?: boolean
   open(options: Parsed<Shape>, host: Host): Opened | Promise<Opened>

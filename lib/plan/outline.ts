@@ -38,7 +38,7 @@ export function outline(spec: FlowSpec, operatorVerbs: string[]): Outlined[] {
     try {
       const { id: givenId, input, label: _label, position: _position, ...options } = item
       const verb = verbOf(options, verbs, path)
-      const id = String(givenId ?? defaultId(verb, options[verb], (id) => given.has(id) || isTaken(id)))
+      const id = String(givenId ?? defaultId(verb, options, (id) => given.has(id) || isTaken(id)))
       const at = { path: [...path, 'id'] }
       if (!validId.test(id)) throw new Fault(`the id "${id}" may have only letters, digits, _ and -`, at)
       if (isTaken(id) || (id === ERRORS_STAGE && spec.errors !== undefined)) {

@@ -64,6 +64,10 @@ export function resolveParams(
 
 const reference = /\$(\$?)\{([^}]*)\}/g
 
+/** In a URL's user, password or query, an @ or & in a value would change where the rest is sent. */
+const isValueInUrl = (before: string, rest: string) =>
+  (/^\w+:\/\/[^/@]*$/.test(before) && /^[^/]*@/.test(rest)) || /^(\w+:\/\/|\$\{[^}]*\}\/).*\?.*=[^&]*$/.test(before)
+
 /** Fills `${name}` and `${env.NAME}` in a stage's options. `$${` stands for `${`. */
 export function fill(options: Record<string, unknown>, params: Params, expressions: readonly string[] = []) {
   function lookUp(name: string, path: PropertyKey[]): unknown {
@@ -86,9 +90,11 @@ export function fill(options: Record<string, unknown>, params: Params, expressio
     // A value that is one reference keeps the parameter's type, so that `rows: ${count}` is a number.
     const alone = /^\$\{([^}]*)\}$/.exec(value)
     if (alone) return lookUp(alone[1], path)
-    return value.replace(reference, (all, escaped, name) =>
-      escaped ? all.slice(1) : formatValue(lookUp(name, path), 'json'),
-    )
+    return value.replace(reference, (all, escaped, name, at) => {
+      if (escaped) return all.slice(1)
+      const text = formatValue(lookUp(name, path), 'json')
+      return isValueInUrl(value.slice(0, at), value.slice(at)) ? encodeURIComponent(text) : text
+    })
   }
 
   return filled(options, []) as Record<string, unknown>

@@ -2,6 +2,7 @@ import { Fault } from '../component/errors.js'
 import type { Delivery } from '../component/host.js'
 import { suggestName } from '../data/names.js'
 import type { UserFunction } from '../expression/scope.js'
+import { Connections } from './connections.js'
 import { Faults, FlowError } from './flow-error.js'
 import { connect } from './graph.js'
 import { type Outlined, outline } from './outline.js'
@@ -19,6 +20,7 @@ export interface Plan {
   stages: readonly Stage[]
   delivery: Delivery
   params: Params
+  connections: Connections
   functions: readonly UserFunction[]
   parts: Parts
   directory: string
@@ -38,7 +40,7 @@ const faultsIn = (thrown: unknown, stage?: string): readonly Fault[] =>
 export async function makePlan({ spec, use, prune, file }: Described, options: PlanOptions): Promise<Plan> {
   let outlined: Outlined[] = []
   const locate = ({ details }: Fault) => {
-    const stage = outlined.find(({ id }) => id === details.stage)
+    const stage = details.path?.[0] !== 'connections' && outlined.find(({ id }) => id === details.stage)
     const path = stage ? [...stage.path, ...(details.path ?? [stage.verb])] : details.path
     return path && file?.locate(path, details.expression)
   }
@@ -50,6 +52,7 @@ export async function makePlan({ spec, use, prune, file }: Described, options: P
     const directory = file?.directory ?? process.cwd()
     const parts = new Parts(use)
     const params = resolveParams(spec.params ?? {}, options.params ?? {}, file !== undefined)
+    const connections = new Connections(spec.connections, file && params)
     outlined = outline(spec, parts.names('operator'))
     for (const [id, location] of Object.entries(options.replace ?? {})) replace(outlined, id, location)
 
@@ -57,7 +60,7 @@ export async function makePlan({ spec, use, prune, file }: Described, options: P
     const stages: Stage[] = []
     for (const stage of outlined) {
       const templateParams = Object.hasOwn(options.replace ?? {}, stage.id) ? undefined : file && params
-      await loadStage(stage, { z, parts, directory, templateParams }).then(
+      await loadStage(stage, { z, parts, directory, templateParams, connections }).then(
         (loaded) => stages.push(loaded),
         (thrown) => faults.push(...faultsIn(thrown, stage.id)),
       )
@@ -69,6 +72,7 @@ export async function makePlan({ spec, use, prune, file }: Described, options: P
       delivery: (!options.replace && spec.delivery) || 'at-least-once',
       stages: connect(stages, prune ?? false),
       params,
+      connections,
       functions: parts.functions,
       parts,
       directory,

@@ -1,27 +1,37 @@
 import { isRow } from '../data/objects.js'
 
 const HIDDEN = '***'
-const secretName = /^(password|token|passphrase|pfx)$/
-const passwordInUrl = /(?<=:\/\/[^/\s:@]*:)[^/\s]*(?=@)/g
+const SECRET_NAMES = 'password|passphrase|pfx|authorization|cookie|sig|[\\w-]*(?:token|secret|signature|api[_-]?key)'
+const secretName = new RegExp(`^(${SECRET_NAMES})$`, 'i')
+const secretInUrl = new RegExp(`(?<=://[^/\\s:@]*:)[^/\\s]*(?=@)|(?<=[?&](?:${SECRET_NAMES}|key)=)[^&#\\s]*`, 'gi')
 /** In a job file's source: the value after a secret's name, unless it only refers to one. */
-const secretInSource = /(?<=\b(?:password|token|passphrase)["']?\s*[:=]\s*)(?![\s"']*\$\{)\S.*/g
+const secretInSource = new RegExp(`(?<=\\b(?:${SECRET_NAMES})["']?\\s*:\\s*)(?![\\s"']*(?:\\w+ )?\\$\\{)\\S.*`, 'gi')
+const onlyRefers = /^(\w+ )?\$\{[^}]*\}$/
+
+/** Under these options, the names are those of columns. */
+const byColumn = /^(columns|derive|rename|match|return|aggregate)$/
 
 /** A copy of plain data with its passwords, tokens and private keys hidden. A `${…}` that stands for one stays. */
-export function withoutSecrets(value: unknown, name = ''): unknown {
+export function withoutSecrets(value: unknown, isSecret = false): unknown {
   if (Array.isArray(value)) return value.map((item) => withoutSecrets(item))
   if (isRow(value)) {
-    // Under these options, the names are those of columns.
-    if (/^(columns|derive|rename|match|return|aggregate|headers)$/.test(name)) return value
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withoutSecrets(item, key)]))
+    const shown = Object.entries(value).map(([name, item]) => {
+      // A sink's headers are expressions, but any header of a request may be a credential.
+      if (name === 'headers' && isRow(item)) return [name, 'to' in value ? item : withoutSecrets(item, true)]
+      if (byColumn.test(name) && isRow(item)) return [name, item]
+      return [name, withoutSecrets(item, isSecret || (!isRow(item) && secretName.test(name)))]
+    })
+    return Object.fromEntries(shown)
   }
-  if (typeof value !== 'string' || /^\$\{[^}]*\}$/.test(value)) return value
-  if (secretName.test(name) || value.includes('PRIVATE KEY-----')) return HIDDEN
-  return value.replace(passwordInUrl, (password) => (password.startsWith('${') ? password : HIDDEN))
+  if (typeof value === 'number' || typeof value === 'bigint') return isSecret ? HIDDEN : value
+  if (typeof value !== 'string' || onlyRefers.test(value)) return value
+  if (isSecret || value.includes('PRIVATE KEY-----')) return HIDDEN
+  return value.replace(secretInUrl, (secret) => (secret.startsWith('${') ? secret : HIDDEN))
 }
 
 /** A line of a job file with its secrets starred out, and all else in its place. */
 export const lineWithoutSecrets = (line: string): string =>
-  [passwordInUrl, secretInSource].reduce(
-    (text, secret) => text.replace(secret, ({ length }) => '*'.repeat(length)),
+  [secretInUrl, secretInSource].reduce(
+    (text, secret) => text.replace(secret, (found) => (onlyRefers.test(found) ? found : '*'.repeat(found.length))),
     line,
   )

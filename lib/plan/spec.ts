@@ -15,6 +15,7 @@ export interface FlowSpec {
   version?: number
   name?: string
   params?: Record<string, ParameterSpec>
+  connections?: Record<string, ConnectionSpec>
   /** Where rows go that cannot be processed: a location, or `{ to, max }` with a sink's options. */
   errors?: unknown
   delivery?: Delivery
@@ -22,6 +23,9 @@ export interface FlowSpec {
   use?: string | string[]
   flow: StageSpec[]
 }
+
+/** A location, or one with the options that every stage on it shares. */
+export type ConnectionSpec = string | { url: string; [option: string]: unknown }
 
 export type ParameterValue = string | number | bigint | boolean | Date | null | readonly (string | number | bigint)[]
 

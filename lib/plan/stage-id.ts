@@ -5,7 +5,7 @@ export const ERRORS_STAGE = 'errors'
 
 function describeArgument(verb: string, main: unknown): string {
   if (typeof main === 'function') return main.name
-  if (verb === 'from' || verb === 'to' || verb === 'lookup') {
+  if (['from', 'to', 'lookup', 'scd', 'rules'].includes(verb)) {
     if (main === '-') return verb === 'to' ? 'stdout' : 'stdin'
     // Only the last part of a location, so that no password or token reaches a metric label.
     return typeof main === 'string' ? main.replace(/^.*@|[?#].*$/g, '').replace(/^.*[/\\]/, '') : ''
@@ -15,7 +15,9 @@ function describeArgument(verb: string, main: unknown): string {
 }
 
 /** Ids are metric labels, so one comes from the stage's own words, and inserting a stage renames no other. */
-export function defaultId(verb: string, main: unknown, isTaken: (id: string) => boolean): string {
+export function defaultId(verb: string, options: Record<string, unknown>, isTaken: (id: string) => boolean): string {
+  // Several stages may share one database or cluster, and differ only in this.
+  const main = options.table ?? options.topic ?? options[verb]
   const words = describeArgument(verb, main).match(/[\p{L}\p{N}_]+/gu) ?? []
   let base = verb
   for (const word of words) {

@@ -2,6 +2,7 @@ import type { output, ZodObject } from 'zod'
 import type { Format } from '../component/format.js'
 import type { Zod } from '../component/options.js'
 import { declarableTypes } from '../data/types.js'
+import { connectionsOption } from './connections.js'
 import { JOB_FILE_VERSION } from './spec.js'
 
 // The options that the engine itself takes, beside those of a stage's connector and format.
@@ -17,6 +18,7 @@ export function flowOptions(z: Zod) {
     version: z.literal(JOB_FILE_VERSION, `this release reads version ${JOB_FILE_VERSION}`).optional(),
     name: z.string().min(1).optional(),
     params: z.record(z.string(), parameter).optional(),
+    connections: connectionsOption(z),
     errors: z.unknown().optional(),
     delivery: z.enum(['at-least-once', 'exactly-once']).optional(),
     use: z.union([z.string(), z.array(z.string())]).optional(),

@@ -7,6 +7,7 @@ import type { Zod } from '../component/options.js'
 import type { Sink } from '../component/sink.js'
 import type { Source } from '../component/source.js'
 import { suggestName } from '../data/names.js'
+import type { Connections } from './connections.js'
 import { isErrorsSink, type Outlined } from './outline.js'
 import { fill, type Params } from './params.js'
 import type { Part, Parts } from './parts.js'
@@ -38,6 +39,7 @@ export interface Loading {
   directory: string
   /** Given for a job file, whose options may refer to them. */
   templateParams: Params | undefined
+  connections: Connections
 }
 
 export function loadStage(outlined: Outlined, loading: Loading): Promise<Stage> {
@@ -45,10 +47,12 @@ export function loadStage(outlined: Outlined, loading: Loading): Promise<Stage> 
   return outlined.verb === 'to' ? loadEnd('sink', outlined, loading) : loadOperator(outlined, loading)
 }
 
-async function loadOperator(outlined: Outlined, { z, parts, templateParams }: Loading): Promise<OperatorStage> {
+async function loadOperator(outlined: Outlined, loading: Loading): Promise<OperatorStage> {
+  const { z, parts, templateParams, connections } = loading
   const part = (await parts.load('operator', outlined.verb)) as Part<Operator>
   const operator = part.definition
-  const given = templateParams ? fill(outlined.options, templateParams, operator.expressions) : outlined.options
+  const filled = templateParams ? fill(outlined.options, templateParams, operator.expressions) : outlined.options
+  const given = operator.takesLocation ? connections.resolve(filled, outlined.verb) : filled
   const options = validate(operator.options(z), given, outlined.id)
   const links = operator.links?.(options) ?? []
   const ports = [...(operator.ports?.(options) ?? ['out']), ...links, 'error']
@@ -56,11 +60,12 @@ async function loadOperator(outlined: Outlined, { z, parts, templateParams }: Lo
 }
 
 async function loadEnd(kind: 'source' | 'sink', outlined: Outlined, loading: Loading): Promise<Stage> {
-  const { z, parts, templateParams } = loading
+  const { z, parts, templateParams, connections } = loading
   const { verb } = outlined
   const filled = (options: Record<string, unknown>, expressions?: readonly string[]) =>
     templateParams ? fill(options, templateParams, expressions) : options
-  const { [verb]: location } = filled({ [verb]: outlined.options[verb] })
+  const named = filled({ [verb]: outlined.options[verb] })
+  const { [verb]: location } = connections.resolve(named, verb)
   const name = connectorFor(kind, location, outlined.options.format !== undefined, parts.names(kind))
   const part = await parts.load(kind, name)
   if (!part)
@@ -68,7 +73,7 @@ async function loadEnd(kind: 'source' | 'sink', outlined: Outlined, loading: Loa
 
   const { definition } = part
   const given = {
-    ...filled(outlined.options, definition.kind === 'sink' ? definition.expressions : []),
+    ...connections.resolve(filled(outlined.options, definition.expressions), verb),
     ...definition.optionsIn?.(location as string),
   }
   const format = await loadFormat(definition.carries, given.format, location, parts)
@@ -82,6 +87,7 @@ async function loadEnd(kind: 'source' | 'sink', outlined: Outlined, loading: Loa
     isErrorsSink(outlined) && errorsOptions(z),
   ]
   const shape = Object.assign({}, ...schemas.map((schema) => (schema ? schema.shape : {})))
+  if (Object.keys(given).some((option) => !Object.hasOwn(shape, option))) connections.refuseNearMiss(given, verb)
   const options: Record<string, unknown> = validate(z.strictObject(shape), given, outlined.id)
   const formatOptions = Object.fromEntries(Object.keys(formatSchema?.shape ?? {}).map((key) => [key, options[key]]))
   const ports = kind === 'source' ? ['out', 'error'] : ['error']

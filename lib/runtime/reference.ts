@@ -60,6 +60,7 @@ export class References {
         parts: plan.parts,
         directory: plan.directory,
         templateParams: undefined,
+        connections: plan.connections,
       }
       const loaded = (await loadStage(outlined, loading)) as SourceStage
       const stages = [{ ...loaded, definition: markingCatchUp(loaded.definition) }]
