@@ -26,6 +26,15 @@ export class Parts {
     return [...this.own.filter((component) => component.kind === kind).map(nameOf), ...builtInNames(kind)]
   }
 
+  /** Loads every part of a kind, with its name. */
+  all<Kind extends PartKind>(kind: Kind): Promise<[string, ComponentOf<Kind>][]> {
+    const named = async (name: string): Promise<[string, ComponentOf<Kind>]> => [
+      name,
+      ((await this.load(kind, name)) as Part<ComponentOf<Kind>>).definition,
+    ]
+    return Promise.all(this.names(kind).map(named))
+  }
+
   async load<Kind extends PartKind>(kind: Kind, name: string): Promise<Part<ComponentOf<Kind>> | undefined> {
     const own = this.own.find((component) => component.kind === kind && nameOf(component) === name)
     if (own) return { definition: own as ComponentOf<Kind> }

@@ -1,0 +1,107 @@
+import { type core, type ZodObject, z } from 'zod'
+import { Parts } from '../plan/parts.js'
+import type { Described } from '../plan/spec.js'
+import { byteSinkOptions, byteSourceOptions, flowOptions, sourceOptions } from '../plan/stage-options.js'
+
+export type JsonSchema = core.JSONSchema.JSONSchema
+
+/** The options of a part, with its summary as their description. */
+export type OptionsSchema = JsonSchema & { properties: Record<string, JsonSchema> }
+
+export interface PartSchemas {
+  verbs: Record<string, OptionsSchema>
+  sources: Record<string, OptionsSchema>
+  sinks: Record<string, OptionsSchema>
+  formats: Record<string, { reading: OptionsSchema; writing: OptionsSchema }>
+  recordFormats: Record<string, { reading: OptionsSchema; writing: OptionsSchema }>
+}
+
+/** What has no file form, such as a function, comes out as the empty schema. */
+export function schemaOf(description: string, first: ZodObject, ...more: ZodObject[]): OptionsSchema {
+  const options = more.reduce((all, each) => all.extend(each.shape), first)
+  const { $schema: _, ...schema } = z.toJSONSchema(options, { io: 'input', unrepresentable: 'any', target: 'draft-7' })
+  return { properties: {}, ...schema, description } as OptionsSchema
+}
+
+/** The options of every part that a flow can name, from the schemas that validate them. */
+export async function partSchemas(use?: Described['use']): Promise<PartSchemas> {
+  const parts = new Parts(use)
+  const [operators, sources, sinks, formats, recordFormats] = await Promise.all([
+    parts.all('operator'),
+    parts.all('source'),
+    parts.all('sink'),
+    parts.all('format'),
+    parts.all('recordFormat'),
+  ])
+  const each = <Part, T>(named: [string, Part][], describe: (part: Part) => T) =>
+    Object.fromEntries(named.map(([name, part]) => [name, describe(part)]))
+  return {
+    verbs: each(operators, (verb) => schemaOf(verb.summary, verb.options(z))),
+    sources: each(sources, (source) => schemaOf(source.summary, source.options(z), sourceOptions(z))),
+    sinks: each(sinks, (sink) => schemaOf(sink.summary, sink.options(z))),
+    formats: each(formats, (format) => ({
+      reading: schemaOf(format.summary, format.reading.options(z), byteSourceOptions(z, format)),
+      writing: schemaOf(format.summary, format.writing.options(z), byteSinkOptions(z)),
+    })),
+    recordFormats: each(recordFormats, ({ summary, reading, writing }) => ({
+      reading: schemaOf(summary, reading.options(z)),
+      writing: schemaOf(summary, writing.options(z)),
+    })),
+  }
+}
+
+/** A location tells its connector only when the job runs, so an end of a flow may have the options of any. */
+function anyEnd(verb: string, description: string, schemas: OptionsSchema[]): OptionsSchema {
+  const forms = new Map<string, JsonSchema[]>()
+  for (const [name, form] of schemas.flatMap(({ properties }) => Object.entries(properties))) {
+    const known = forms.get(name) ?? []
+    if (!known.some((each) => JSON.stringify(each) === JSON.stringify(form))) forms.set(name, [...known, form])
+  }
+  const merged = Array.from(forms, ([name, anyOf]) => [name, { description: anyOf[0].description, anyOf }])
+  return { description, properties: { ...Object.fromEntries(merged), [verb]: { type: 'string' } } }
+}
+
+/** Any option may be given as a `${…}`, whatever its type. */
+function orReference(schema: unknown): unknown {
+  if (Array.isArray(schema)) return schema.map(orReference)
+  if (typeof schema !== 'object' || schema === null) return schema
+  const inner = Object.fromEntries(Object.entries(schema).map(([key, value]) => [key, orReference(value)]))
+  if (typeof inner.type !== 'string') return inner
+  return { description: inner.description, anyOf: [inner, { $ref: '#/definitions/reference' }] }
+}
+
+/** An item that is told by which key of `kinds` it has. One with none may be the user's own. */
+function itemOf(kinds: Record<string, OptionsSchema>, common: Record<string, JsonSchema>): JsonSchema {
+  const allowed = Object.fromEntries(Object.keys(common).map((name) => [name, true]))
+  const keys = Object.entries(kinds).map(([key, { description }]) => [key, { description }])
+  const forms = Object.entries(kinds).map(([key, { properties, additionalProperties }]) => ({
+    if: { not: { required: [key] } },
+    else: { properties: { ...Object(orReference(properties)), ...allowed }, additionalProperties },
+  }))
+  return { type: 'object', properties: { ...common, ...Object.fromEntries(keys) }, allOf: forms }
+}
+
+const everyStage: Record<string, JsonSchema> = {
+  id: { type: ['string', 'integer'], description: 'Names the stage in inputs, reports and metrics.' },
+  input: { description: 'What it reads: <id>, <id>.<port>, or a list of them. The default is the stage above.' },
+  label: { type: 'string', description: 'Its name on a drawing.' },
+  position: { description: 'Its place on a drawing, as { x, y }.' },
+}
+
+/** The JSON Schema of job files, for completion in editors. */
+export async function jobSchema(): Promise<JsonSchema> {
+  const { verbs, sources, sinks, formats, recordFormats } = await partSchemas()
+  const allFormats = [...Object.values(formats), ...Object.values(recordFormats)]
+  const from = anyEnd('from', 'Reads a location.', [...Object.values(sources), ...allFormats.map((f) => f.reading)])
+  const to = anyEnd('to', 'Writes to a location.', [...Object.values(sinks), ...allFormats.map((f) => f.writing)])
+  const job = schemaOf('A Millrace job', flowOptions(z))
+  job.properties.flow = { $ref: '#/definitions/flow' }
+  return {
+    $schema: 'http://json-schema.org/draft-07/schema#',
+    ...job,
+    definitions: {
+      flow: { type: 'array', items: itemOf({ from, to, ...verbs }, everyStage) },
+      reference: { type: 'string', pattern: '\\$\\{' },
+    },
+  }
+}
