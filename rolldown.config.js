@@ -39,7 +39,7 @@ export default defineConfig({
       groups: [
         {
           name: 'engine',
-          test: /dist.(lib.(catalog|runtime.(jobs?|worker-pool)|component.(?!highland))|operators.(filter|route|derive)|connectors.formats.csv.format)/,
+          test: /dist.(lib.(catalog|runtime.(jobs?|worker-pool)|component.(?!highland|yaml))|operators.(filter|route|derive)|connectors.formats.csv.format)/,
         },
         { name: 'main', test: /dist.(lib.api|connectors.(file.(source|sink)|stream|formats.csv))/ },
       ],

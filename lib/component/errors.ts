@@ -9,8 +9,23 @@ export interface FaultDetails {
   expression?: { text: string; place: Place }
   /** From a decoder: the line at fault, counted from the start of its chunk. */
   line?: number
+  /** Its place in a file other than the job's, such as a rule set. */
+  excerpt?: Excerpt
+  /** More faults of the same stage, for a component that finds several at once. */
+  others?: readonly Fault[]
   stage?: string
   cause?: unknown
+}
+
+export interface Excerpt {
+  /** `file:line:column` */
+  where?: string
+  line: string
+  /** The marked part of `line`. */
+  start: number
+  end: number
+  /** A likely cause in the file's own syntax. */
+  hint?: string
 }
 
 /** What a component throws to refuse a flow or to fail a run. The engine adds the stage and the place in a job file. */

@@ -3,6 +3,7 @@ import type { Batch } from '../data/batch.js'
 import type { Fail } from '../data/problem.js'
 import type { Rows, Vector } from '../data/vector.js'
 import type { BoundColumn } from '../expression/scope.js'
+import type { FaultDetails } from './errors.js'
 import type { Host } from './host.js'
 import type { OptionsOf, Parsed } from './options.js'
 import type { Column, Schema } from './schema.js'
@@ -13,7 +14,7 @@ export interface Operator<Shape extends ZodObject = ZodObject, Shared = unknown>
   verb: string
   summary: string
   options: OptionsOf<Shape>
-  /** The options that hold expressions, where a job file's `${…}` is refused. */
+  /** The options that hold expressions, as `name` or `name.part`, where a job file's `${…}` is refused. */
   expressions?: readonly string[]
   /** Its main argument may be a name from `connections`, whose location and options it then gets. */
   takesLocation?: boolean
@@ -46,6 +47,10 @@ export interface Input {
   compileColumn(name: string, text: string): { column: Column; run(batch: Batch, fail: Fail): Vector }
   /** The same input after the stage's own changes. */
   with(schema: Schema): Input
+  /** The same input, for expressions that are not the stage's options. `locate` says where one of them stands. */
+  locating(locate: (expression: FaultDetails['expression']) => FaultDetails): Input
+  /** Whether any stage reads a port. One that is costly to fill can be left empty if none does. */
+  isAttached(port: string): boolean
 }
 
 export interface Step<Digest = unknown> {

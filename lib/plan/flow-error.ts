@@ -1,18 +1,22 @@
-import type { Fault, FaultDetails } from '../component/errors.js'
-import type { Excerpt } from './spec.js'
+import { type Excerpt, Fault, type FaultDetails } from '../component/errors.js'
 
 const WIDEST_EXCERPT = 110
 
 /** A flow was refused before any row moved. Its message gives every fault: where, what, and what to do. */
 export class FlowError extends Error {
   override name = 'FlowError'
+  readonly faults: readonly Fault[]
 
-  constructor(
-    readonly faults: readonly Fault[],
-    locate?: (fault: Fault) => Excerpt | undefined,
-  ) {
+  constructor(found: readonly Fault[], locate?: (fault: Fault) => Excerpt | undefined) {
+    const faults = found.flatMap(withOthers)
     super(faults.map((fault) => explain(fault, locate?.(fault))).join('\n\n'))
+    this.faults = faults
   }
+}
+
+function withOthers(fault: Fault): Fault[] {
+  const { others = [], stage } = fault.details
+  return [fault, ...others.map((other) => Fault.of(other, stage))]
 }
 
 /** Thrown inside the engine, where several faults are found at once and none has its place in a file yet. */
@@ -40,8 +44,8 @@ function marked({ line, start, end }: Excerpt): string[] {
 }
 
 export function explain({ message, details }: Fault, located?: Excerpt): string {
-  const excerpt = located ?? (details.expression && excerptOf(details.expression))
+  const excerpt = details.excerpt ?? located ?? (details.expression && excerptOf(details.expression))
   const heading = [excerpt?.where, details.stage && `stage "${details.stage}"`, message].filter(Boolean).join(': ')
   const hints = [details.hint, excerpt?.hint].filter(Boolean).map((hint) => `  ${hint}`)
-  return [heading, ...(excerpt ? marked(excerpt) : []), ...hints].join('\n')
+  return [heading, ...(excerpt?.line ? marked(excerpt) : []), ...hints].join('\n')
 }

@@ -1,10 +1,11 @@
-import { Fault } from '../component/errors.js'
+import { Fault, type FaultDetails } from '../component/errors.js'
 import type { Input } from '../component/operator.js'
 import type { Column, Schema } from '../component/schema.js'
 import { foldName } from '../data/names.js'
 import { compileCondition, compileExpression } from '../expression/index.js'
-import { ExpressionError, type Scope } from '../expression/scope.js'
+import { ExpressionError, type Place, type Scope } from '../expression/scope.js'
 import { ColumnFinder } from './column-finder.js'
+import type { Consumers } from './graph.js'
 import type { Setting } from './setting.js'
 
 /** The stage that an `Input` is made for. */
@@ -12,6 +13,8 @@ export interface Reader {
   id: string
   options: Record<string, unknown>
   endless: boolean
+  consumers?: Consumers
+  locate?(expression: FaultDetails['expression']): FaultDetails
 }
 
 /** Where `text` stands in some options, so that a fault in it can be shown in its job file. */
@@ -30,13 +33,15 @@ export function makeInput(reader: Reader, schema: Schema, setting: Setting): Inp
   const finder = new ColumnFinder(id, schema, setting)
 
   function compile<T>(text: string, compiler: (scope: Scope) => T): T {
-    const path = pathTo(text, options)
+    const { locate } = reader
+    const path = locate ? undefined : pathTo(text, options)
+    const at = (place: Place): FaultDetails => ({ path, expression: { text, place }, ...locate?.({ text, place }) })
     if (setting.functions.some(({ name }) => foldName(text).includes(foldName(name)))) {
       setting.inquiry.mainThreadOnly.add(id)
     }
     try {
       return compiler({
-        column: (name, place) => finder.find(name, { path, expression: { text, place } }),
+        column: (name, place) => finder.find(name, at(place)),
         hasColumn: (name) => finder.has(name),
         params: setting.params,
         functions: setting.functions,
@@ -44,7 +49,7 @@ export function makeInput(reader: Reader, schema: Schema, setting: Setting): Inp
       })
     } catch (thrown) {
       if (!(thrown instanceof ExpressionError)) throw thrown
-      throw new Fault(thrown.message, { hint: thrown.hint, path, expression: { text, place: thrown.place } })
+      throw new Fault(thrown.message, { hint: thrown.hint, ...at(thrown.place) })
     }
   }
 
@@ -62,5 +67,7 @@ export function makeInput(reader: Reader, schema: Schema, setting: Setting): Inp
       return { column: formerType ? { ...column, formerType } : column, run }
     },
     with: (changed) => makeInput(reader, changed, setting),
+    locating: (locate) => makeInput({ ...reader, locate }, schema, setting),
+    isAttached: (port) => reader.consumers?.has(port) ?? false,
   }
 }

@@ -71,7 +71,7 @@ const isValueInUrl = (before: string, rest: string) =>
 /** Fills `${name}` and `${env.NAME}` in a stage's options. `$${` stands for `${`. */
 export function fill(options: Record<string, unknown>, params: Params, expressions: readonly string[] = []) {
   function lookUp(name: string, path: PropertyKey[]): unknown {
-    if (expressions.includes(path[0] as string)) {
+    if (expressions.includes(path[0] as string) || expressions.includes(path.slice(0, 2).join('.'))) {
       const hint = `Write :${name.replace('env.', '')} and declare it under params, so that its value stays a value.`
       throw new Fault(`\${${name}} cannot be used in an expression`, { hint, path })
     }

@@ -1,4 +1,4 @@
-import type { FaultDetails } from '../component/errors.js'
+import type { Excerpt, FaultDetails } from '../component/errors.js'
 import type { Format, RecordFormat } from '../component/format.js'
 import type { Delivery } from '../component/host.js'
 import type { Operator } from '../component/operator.js'
@@ -52,13 +52,4 @@ export interface JobFile {
   locate(path: readonly PropertyKey[], expression: FaultDetails['expression']): Excerpt
 }
 
-export interface Excerpt {
-  /** `file:line:column` */
-  where?: string
-  line: string
-  /** The marked part of `line`. */
-  start: number
-  end: number
-  /** A likely cause in the file's own syntax. */
-  hint?: string
-}
+export type { Excerpt }
