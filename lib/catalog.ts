@@ -40,6 +40,7 @@ const parts = {
     json: async () => (await import('../connectors/formats/json/format.js')).json,
     avro: async () => (await import('../connectors/formats/avro/format.js')).avro,
   },
+  database: {},
   recordFormat: {
     json: async () => (await import('../connectors/kafka/values/json.js')).json,
     avro: async () => (await import('../connectors/kafka/values/avro.js')).avro,
@@ -49,15 +50,16 @@ const parts = {
   },
 }
 
-export type PartKind = keyof typeof parts
+/** The kinds that a flow can name. */
+export type PartKind = Exclude<keyof typeof parts, 'database'>
 
 /** Names a built-in part, so that any thread can load it. */
 export interface BuiltIn {
-  kind: PartKind
+  kind: keyof typeof parts
   name: string
 }
 
-export const builtInNames = (kind: PartKind): string[] => Object.keys(parts[kind])
+export const builtInNames = (kind: BuiltIn['kind']): string[] => Object.keys(parts[kind])
 
 export function loadBuiltIn<Part>({ kind, name }: BuiltIn): Promise<Part> {
   return (parts[kind] as Record<string, () => Promise<unknown>>)[name]() as Promise<Part>

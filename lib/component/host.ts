@@ -3,6 +3,7 @@ import type { Notation } from '../data/types.js'
 import type { Vector } from '../data/vector.js'
 import { Fault } from './errors.js'
 import type { Column, Schema } from './schema.js'
+import type { Database, DatabaseOptions } from './table.js'
 
 export type LogLevel = 'info' | 'warn'
 
@@ -29,6 +30,11 @@ export interface Host {
   flow: { name: string | undefined; delivery: Delivery; drainTimeout: number }
   /** Opens anything that `from` takes, with the options that `from` would take. */
   read(location: unknown, options?: Record<string, unknown>): Promise<OpenReference>
+  /**
+   * Unless it is `readOnly`, every stage gets the same one, whose transaction commits at each checkpoint before any file
+   * is renamed. Ask for it in `prepare`. The end of the run closes it.
+   */
+  database(location: string, options?: DatabaseOptions): Promise<Database>
 }
 
 /** A source that a stage reads for itself. Nothing is committed, and a bad row is thrown. */

@@ -1,8 +1,9 @@
 import type { Feed } from '../component/source.js'
+import { Databases } from './databases.js'
 import type { OpenSink } from './open-sink.js'
 import type { Running } from './running.js'
 
-/** All sinks prepare, then all commit, and only then do the sources. The caller keeps rows from moving meanwhile. */
+/** All sinks prepare. Then the databases commit, then the sinks, and last the sources. No rows move meanwhile. */
 export class Checkpoints {
   /** How far each source has come since the last commit. */
   readonly positions = new Map<Feed, unknown>()
@@ -31,6 +32,7 @@ export class Checkpoints {
   }
 
   async commit(last: boolean): Promise<void> {
+    await Databases.of(this.running.host).commit()
     for (const sink of this.sinks) await sink.commit({ last })
     for (const [feed, position] of this.positions) {
       await feed.commit?.(position)

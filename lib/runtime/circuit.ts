@@ -8,6 +8,7 @@ import type { Bound } from './binding.js'
 import { Checkpoints } from './checkpoints.js'
 import { Collector } from './collector.js'
 import type { Counters } from './counters.js'
+import { Databases } from './databases.js'
 import { type Done, execute } from './execute.js'
 import type { Executor } from './executor.js'
 import type { Job } from './job.js'
@@ -64,6 +65,7 @@ export class Circuit {
   /** Opens the sinks, and then starts the sources. */
   async open(): Promise<void> {
     const { running } = this
+    await Databases.of(running.host).start()
     for (const stage of this.parts.plan.stages) {
       const node = running.nodes.get(stage.id)
       if (stage.kind === 'operator' && node && (!node.inSegment || node.step?.absorb)) {

@@ -6,6 +6,7 @@ import type { Plan } from '../plan/plan.js'
 import type { Bound } from './binding.js'
 import { Circuit } from './circuit.js'
 import { Counters } from './counters.js'
+import { Databases } from './databases.js'
 import type { Executor } from './executor.js'
 import type { OpenSource } from './open-source.js'
 import { References } from './reference.js'
@@ -140,6 +141,7 @@ export class Run {
       log: (level, message, fields) => settings.onLog?.({ level, message, ...(stage && { stage }), ...fields }),
       count: (...counted) => stage && this.counters.count(stage, ...counted),
       read: (location, options) => this.references.read(stage, location, options),
+      database: (location, options) => Databases.of(this.host).open(location, options),
       chunkBuffer: (size) => this.executor.buffers.take(size),
       share<T extends { close(): unknown }>(key: string, make: () => T) {
         if (!shared.has(key)) shared.set(key, make())
