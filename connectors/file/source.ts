@@ -11,7 +11,11 @@ import { identityOf, statIfThere } from './paths.js'
 async function readerOfFile(path: string): Promise<ByteReader> {
   const file = await open(path)
   // Reading a chunk takes a tenth of the time that decoding it does, and a trip through the thread pool would double that.
-  return { read: async (into) => readSync(file.fd, into), close: () => file.close() }
+  return {
+    read: async (into) => readSync(file.fd, into),
+    readAt: (into, position) => readSync(file.fd, into, { position }),
+    close: () => file.close(),
+  }
 }
 
 function inputOf(name: string, path: string, stats: Stats): ByteInput {

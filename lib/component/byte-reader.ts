@@ -12,6 +12,15 @@ export interface ByteReader {
   read(into: Uint8Array): Promise<number>
   /** Also ends a pending read. */
   close(): Promise<void>
+  /** For a file: reads from any place, and gives the count. It leaves the place of `read` alone. */
+  readAt?(into: Uint8Array, position: number): number
+}
+
+/** A whole input, for a format whose index is at its end. */
+export interface ByteFile {
+  size: number
+  /** Throws if the input has no such bytes. */
+  slice(start: number, end: number): Uint8Array
 }
 
 function bytesOf(piece: unknown): Uint8Array {

@@ -1,6 +1,7 @@
 import type { ZodObject } from 'zod'
 import type { Batch } from '../data/batch.js'
 import type { Fail, Problem } from '../data/problem.js'
+import type { ByteFile } from './byte-reader.js'
 import { Fault } from './errors.js'
 import type { Host } from './host.js'
 import type { Lookahead } from './lookahead.js'
@@ -54,6 +55,8 @@ export interface ReadingHost extends Host {
   /** The names under the source's `columns`, in order. */
   declared: readonly string[]
   maxRecordBytes: number
+  /** All of the input, in place of reading it in order. A pipe or a gzip file is first copied to a temporary file. */
+  file(): Promise<ByteFile>
 }
 
 export type Opened<Layout> = {
@@ -91,6 +94,19 @@ export interface DecodedChunk extends Decoded {
   /** The rest of the chunk, where it does not fit one batch. Each is decoded once the one before has gone through. */
   following?: Iterable<Decoded>
 }
+
+/** The rest of a `Reading` whose `open` always gives `batches`. */
+export const noChunks: Pick<Reading, 'cut' | 'decode'> = {
+  cut: () => 0,
+  decode() {
+    throw new Error('this format is not read in chunks')
+  },
+}
+
+export const cannotBeAddedTo = (what: string): Fault =>
+  new Fault(`an endless flow adds to its files, and ${what} cannot be added to`, {
+    hint: 'Write JSON Lines or CSV, or give the source an end.',
+  })
 
 export const recordTooLong = (maxRecordBytes: number, line: number): Fault =>
   new Fault(`a record is longer than ${maxRecordBytes} bytes`, {

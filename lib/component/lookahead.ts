@@ -42,6 +42,10 @@ export class Lookahead implements ByteReader {
     return count
   }
 
+  get readAt(): ByteReader['readAt'] {
+    return this.reader.readAt
+  }
+
   close(): Promise<void> {
     return this.reader.close()
   }

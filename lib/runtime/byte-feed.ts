@@ -9,12 +9,15 @@ import { unionOf } from '../plan/union.js'
 import { type ChunkBuffers, readChunks } from './chunks.js'
 import { plainBytes } from './plain-bytes.js'
 
+type Closable = Pick<ByteReader, 'close'>
+
 interface Reading {
   input: ByteInput
   ahead: Lookahead
   opened: Opened<unknown>
   /** The bytes read since the last call, before decompression. */
   progress(): number
+  close(): Promise<void>
 }
 
 export interface ByteFeedOptions {
@@ -35,7 +38,7 @@ function inInput({ name }: ByteInput, thrown: unknown): Fault {
 /** Joins any transport to any format. */
 export async function openByteFeed(inputs: ByteInput[], options: ByteFeedOptions): Promise<Feed> {
   const { format, formatOptions, encoding, maxRecordBytes, declared, buffers, host } = options
-  const openReaders = new Set<ByteReader>()
+  const openReaders = new Set<Closable>()
   const closeAll = async () => void (await Promise.all(Array.from(openReaders, (reader) => reader.close())))
   // A pipe may still be waiting for its first line when the run is torn down.
   host.signal.addEventListener('abort', () => closeAll().catch(() => {}))
@@ -44,31 +47,51 @@ export async function openByteFeed(inputs: ByteInput[], options: ByteFeedOptions
     try {
       const raw = await input.open()
       let bytesRead = 0
+      const { readAt } = raw
+      const copies: Closable[] = []
       const counted: ByteReader = {
         async read(into) {
           const count = await raw.read(into)
           bytesRead += count
           return count
         },
+        readAt:
+          readAt &&
+          ((into, position) => {
+            bytesRead += into.length
+            return readAt(into, position)
+          }),
         close: async () => void (openReaders.delete(counted) && (await raw.close())),
       }
       openReaders.add(counted)
       const ahead = await plainBytes(input, counted, format.text ? { encoding } : undefined)
       const note = (message: string) => host.note(`${input.name}: ${message}`)
-      const readingHost = { ...host, note, source: input.name, declared, maxRecordBytes }
+      const file = async () => {
+        const { byteFileOf, copyToDisk } = await import('./byte-file.js')
+        if (ahead.readAt && input.size !== undefined) return byteFileOf(ahead.readAt, input.size)
+        const copy = await copyToDisk(ahead)
+        openReaders.add(copy)
+        copies.push(copy)
+        return copy
+      }
+      const readingHost = { ...host, note, file, source: input.name, declared, maxRecordBytes }
       const opened = await format.reading.open(ahead, formatOptions, readingHost)
       const progress = () => {
         const count = bytesRead
         bytesRead = 0
         return count
       }
-      return { input, ahead, opened, progress }
+      const close = async () => {
+        for (const copy of copies) if (openReaders.delete(copy)) await copy.close()
+        await ahead.close()
+      }
+      return { input, ahead, opened, progress, close }
     } catch (thrown) {
       throw inInput(input, thrown)
     }
   }
 
-  async function* piecesOf({ input, ahead, opened, progress }: Reading): AsyncGenerator<Piece> {
+  async function* piecesOf({ input, ahead, opened, progress, close }: Reading): AsyncGenerator<Piece> {
     try {
       if ('batches' in opened) {
         for await (const decoded of opened.batches) yield { ...decoded, bytesRead: progress() }
@@ -83,7 +106,7 @@ export async function openByteFeed(inputs: ByteInput[], options: ByteFeedOptions
     } catch (thrown) {
       throw inInput(input, thrown)
     } finally {
-      await ahead.close()
+      await close()
     }
   }
 
@@ -91,7 +114,7 @@ export async function openByteFeed(inputs: ByteInput[], options: ByteFeedOptions
   const firstLooks: { schema: Opened<unknown>['schema']; kept?: Reading }[] = []
   for (const input of inputs) {
     const reading = await open(input)
-    if (input.size !== undefined) await reading.ahead.close()
+    if (input.size !== undefined) await reading.close()
     firstLooks.push({ schema: reading.opened.schema, kept: input.size === undefined ? reading : undefined })
   }
   const schemas = firstLooks.flatMap(({ schema }) => schema ?? [])

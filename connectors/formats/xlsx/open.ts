@@ -1,0 +1,89 @@
+import { Fault } from '../../../lib/component/errors.js'
+import type { Decoded, Opened, ReadingHost } from '../../../lib/component/format.js'
+import { columnNames, isBlank, namesWithoutHeader } from '../csv/header.js'
+import { findHeader } from '../csv/title.js'
+import { lettersOf, parseRange, type Range, wholeSheet } from './address.js'
+import { chooseSheet } from './choose-sheet.js'
+import type { ReadOptions } from './options.js'
+import { rowsOf, type SheetRow } from './sheet-rows.js'
+import { type Table, TableReader } from './table-reader.js'
+import { readWorkbook } from './workbook.js'
+import { Zip } from './zip.js'
+
+const JUDGED_ROWS = 30
+
+async function firstRows(groups: AsyncIterable<SheetRow[]>): Promise<SheetRow[]> {
+  const rows: SheetRow[] = []
+  for await (const group of groups) {
+    rows.push(...group.filter(({ cells, problem }) => problem || !isBlank(cells)))
+    if (rows.length >= JUDGED_ROWS) break
+  }
+  return rows.slice(0, JUDGED_ROWS)
+}
+
+/** The rows as their CSV would have them: all of one width, with a blank record for each gap. */
+function recordsOf(rows: SheetRow[], left: number, right: number) {
+  const padded = (cells: string[]) => Array.from({ length: right - left }, (_, column) => cells[left + column] ?? '')
+  const spaced = rows.flatMap((row, i) => (i > 0 && row.line > rows[i - 1].line + 1 ? [undefined, row] : [row]))
+  return { spaced, records: spaced.map((row) => padded(row?.cells ?? [])) }
+}
+
+function headerAmong(records: string[][]): number {
+  try {
+    return findHeader(records, 0)
+  } catch (thrown) {
+    const hint = 'Set range (--range) to the cells of the table, header included, such as A5:F15 or A5:F.'
+    throw new Fault(Fault.of(thrown).message, { hint })
+  }
+}
+
+const firstFilled = (rows: SheetRow[]) =>
+  Math.min(...rows.map(({ cells }) => cells.findIndex(Boolean)).filter((column) => column >= 0), Number.MAX_VALUE)
+
+function findTable(rows: SheetRow[], range: Range, options: ReadOptions, host: ReadingHost): Table {
+  const isTold = options.range !== undefined
+  const right = Math.max(1, ...rows.map(({ cells }) => cells.length))
+  const leftOf = (rows: SheetRow[]) => (isTold || !options.header ? 0 : Math.min(firstFilled(rows), right - 1))
+  const { firstColumn, lastColumn } = range
+  if (!options.header) {
+    const told = lastColumn < wholeSheet.lastColumn ? lastColumn - firstColumn + 1 : right
+    const names = namesWithoutHeader(recordsOf(rows, 0, Math.max(told, host.declared.length)).records, host.declared)
+    return { names, left: 0, firstColumn, firstRow: range.firstRow }
+  }
+  const { spaced, records } = recordsOf(rows, leftOf(rows), right)
+  const header = spaced[isTold || options.skip !== undefined ? 0 : headerAmong(records)] as SheetRow
+  if (header.problem) throw new Fault(`in the header, ${header.problem.message}`, { line: header.line })
+  if (header !== rows[0]) host.note(`the header is on row ${header.line}, and the title above it was passed over`)
+  const table = rows.slice(rows.indexOf(header))
+  const [cells, ...below] = recordsOf(table, leftOf(table), right).records
+  return { names: columnNames(cells, below), left: leftOf(table), firstColumn, firstRow: header.line + 1 }
+}
+
+export async function openSheet(options: ReadOptions, host: ReadingHost): Promise<Opened<never>> {
+  const book = await readWorkbook(new Zip(await host.file()))
+  const sheet = await chooseSheet(book, options.sheet, host.note)
+  const told = parseRange(options.range ?? '') ?? wholeSheet
+  const range = { ...told, firstRow: told.firstRow + (options.skip ?? 0) }
+  const rows = await firstRows(rowsOf(book, sheet, range))
+  if (rows.length === 0) host.note(`${options.range ?? 'the sheet'} in ${sheet.name} is empty`)
+  const table = rows.length > 0 ? findTable(rows, range, options, host) : undefined
+
+  const names = table?.names ?? []
+  const letters = new Map(names.map((name, i) => [name, lettersOf(range.firstColumn + (table?.left ?? 0) + i)]))
+  const schema = {
+    columns: names.map((name) => ({ name, type: 'untyped' as const })),
+    notation: { decimal: options.decimal ?? ('plain' as const), dateOrder: options.dateOrder },
+    keepsText: options.types === 'text',
+    workbook: { sheets: book.sheets.map(({ name }) => name), sheet: sheet.name, letters },
+  }
+
+  async function* batches(): AsyncGenerator<Decoded> {
+    if (!table) return
+    const reader = new TableReader(table, options, host.source)
+    for await (const group of rowsOf(book, sheet, { ...range, firstRow: table.firstRow })) {
+      for (const row of group) if (reader.add(row)) yield reader.take()
+    }
+    yield reader.take()
+  }
+  return { schema, batches: batches() }
+}

@@ -1,0 +1,121 @@
+import { decimalOfFloat, formatDecimal } from '../../../lib/data/decimal.js'
+import { Problem } from '../../../lib/data/problem.js'
+import { columnAt, lettersOf, MOST_COLUMNS, type Range } from './address.js'
+import { serialText } from './serial.js'
+import type { Sheet, Workbook } from './workbook.js'
+import { type Attributes, parseInPieces, RichText, unescapeText, type XmlHandler } from './xml.js'
+import { damaged } from './zip.js'
+
+/** A row that holds something. */
+export interface SheetRow {
+  line: number
+  /** The text of each column from the range's first, with holes for empty cells. */
+  cells: string[]
+  /** The places in `cells` of the numbers that have a fraction. */
+  fractions?: number[]
+  problem?: Problem
+}
+
+const plainNumber = /^-?(0|[1-9]\d*)(\.\d*[1-9])?$/
+const LONGEST_EXACT = 15
+
+/** The shortest digits of the float that the cell holds, so that 0.10000000000000001 is 0.1 again. */
+function numberText(stored: string): string | undefined {
+  if (plainNumber.test(stored) && (stored.length <= LONGEST_EXACT || !stored.includes('.'))) return stored
+  const decimal = decimalOfFloat(Number(stored))
+  return decimal && formatDecimal(decimal)
+}
+
+class RowGatherer implements XmlHandler {
+  rows: SheetRow[] = []
+  row: SheetRow = { line: 0, cells: [] }
+  private column = -1
+  private cell: Attributes = {}
+  private value = ''
+  private inValue = false
+  private hasFormula = false
+  private readonly inline = new RichText()
+
+  constructor(
+    private readonly book: Workbook,
+    private readonly range: Range,
+  ) {}
+
+  open(name: string, attributes: () => Attributes): void {
+    if (name === 'c') {
+      this.cell = attributes()
+      this.value = ''
+      this.hasFormula = false
+    } else if (name === 'v') this.inValue = true
+    else if (name === 'f') this.hasFormula = true
+    else if (name === 'row') this.startRow(attributes().r)
+    else this.inline.open(name)
+  }
+
+  text(text: string): void {
+    if (this.inValue) this.value += text
+    else this.inline.text(text)
+  }
+
+  close(name: string): void {
+    if (name === 'v') this.inValue = false
+    else if (name === 'c') this.endCell()
+    else if (name !== 'row') this.inline.close(name)
+    else if (this.row.cells.length > 0 || this.row.problem) this.rows.push(this.row)
+  }
+
+  private startRow(number: string | undefined): void {
+    const line = number === undefined ? this.row.line + 1 : Number(number)
+    if (!(line > this.row.line && line < 2 ** 31)) throw damaged(`row ${number} follows row ${this.row.line}`)
+    this.row = { line, cells: [], fractions: undefined, problem: undefined }
+    this.column = -1
+  }
+
+  private endCell(): void {
+    const { row, range } = this
+    const { r: address, t: type = 'n' } = this.cell
+    const column = address === undefined ? this.column + 1 : columnAt(address)
+    if (column <= this.column || column >= MOST_COLUMNS) throw damaged(`the cells of row ${row.line} are out of order`)
+    this.column = column
+    const inline = this.inline.take()
+    if (column < range.firstColumn || column > range.lastColumn) return
+    if (row.line < range.firstRow || row.line > range.lastRow) return
+    const text = inline || this.textOf(type)
+    if (text === undefined) this.fail('bad_cell', 'is damaged; type its value again')
+    else if (text !== '') row.cells[column - range.firstColumn] = text
+    else if (this.hasFormula && type === 'n') {
+      this.fail('no_value', 'has a formula that was never calculated; open the workbook in a spreadsheet and save it')
+    }
+  }
+
+  private textOf(type: string): string | undefined {
+    const { value, book, row } = this
+    if (value === '') return ''
+    if (type === 's') return book.strings[Number(value)]
+    if (type === 'b') return value === '1' || value === 'true' ? 'true' : 'false'
+    // An error such as #N/A stays as its text, so that it is neither a number nor a null.
+    if (type !== 'n') return unescapeText(value)
+    const shows = book.styles[Number(this.cell.s ?? 0)] ?? 'number'
+    const moment = shows === 'number' ? undefined : serialText(Number(value), shows, book.from1904)
+    if (moment) return moment
+    const number = numberText(value)
+    if (number?.includes('.')) {
+      row.fractions ??= []
+      row.fractions.push(this.column - this.range.firstColumn)
+    }
+    return number
+  }
+
+  private fail(code: string, what: string): void {
+    this.row.problem ??= new Problem(code, `cell ${lettersOf(this.column)}${this.row.line} ${what}`)
+  }
+}
+
+/** The rows of a range that hold something, a few at a time. */
+export async function* rowsOf(book: Workbook, sheet: Sheet, range: Range): AsyncGenerator<SheetRow[]> {
+  const gatherer = new RowGatherer(book, range)
+  for await (const _ of parseInPieces(book.zip, sheet.part, gatherer)) {
+    if (gatherer.rows.length > 0) yield gatherer.rows.splice(0)
+    if (gatherer.row.line > range.lastRow) return
+  }
+}

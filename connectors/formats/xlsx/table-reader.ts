@@ -1,0 +1,142 @@
+import { Fault } from '../../../lib/component/errors.js'
+import type { BadRecord, Decoded } from '../../../lib/component/format.js'
+import { noColumns } from '../../../lib/data/batch.js'
+import { ByteWriter, joinBytes } from '../../../lib/data/byte-writer.js'
+import { isNumber } from '../../../lib/data/parse-number.js'
+import { Problem, quoted } from '../../../lib/data/problem.js'
+import { allRows } from '../../../lib/data/rows.js'
+import type { Spans } from '../../../lib/data/vector.js'
+import { isBlank } from '../csv/header.js'
+import { inQuotes } from '../csv/syntax.js'
+import { lettersOf } from './address.js'
+import type { ReadOptions } from './options.js'
+import type { SheetRow } from './sheet-rows.js'
+
+/** Where a sheet's table is. */
+export interface Table {
+  names: string[]
+  /** The sheet's column of a row's first cell, and how many cells of a row come before the table. */
+  firstColumn: number
+  left: number
+  /** The row below the header. */
+  firstRow: number
+}
+
+const COMMA = 0x2c
+const BATCH_BYTES = 1 << 18
+
+const fieldOf = (text: string) => (/[",\r\n]/.test(text) ? inQuotes(text) : text)
+
+/** Spells a table's rows as CSV with an index, so that every stage treats them as it does those of a CSV file. */
+export class TableReader {
+  private readonly out = new ByteWriter()
+  private bounds: number[] = []
+  private lines: number[] = []
+  private bad: BadRecord[] = []
+  private blank = 0
+  /** The place in the batch of each cell that a null marker matched. */
+  private nulls: [row: number, column: number][] = []
+  private nextLine: number
+  /** For each column, a number such as 1.234 and a text such as 1,5. The second would make the first a thousand. */
+  private readonly points: string[] = []
+  private readonly commas: string[] = []
+
+  constructor(
+    private readonly table: Table,
+    private readonly options: ReadOptions,
+    private readonly source: string,
+  ) {
+    this.nextLine = table.firstRow
+  }
+
+  /** Tells whether a batch is full. */
+  add(row: SheetRow): boolean {
+    const { line, cells } = row
+    const problem = row.problem ?? this.strayCell(row)
+    this.blank += line - this.nextLine
+    this.nextLine = line + 1
+    if (problem) this.bad.push({ line, problem, record: Array.from(cells, (cell = '') => fieldOf(cell)).join(',') })
+    else this.write(row)
+    return this.out.length >= BATCH_BYTES || this.bad.length >= 1000
+  }
+
+  take(): Decoded {
+    const { names } = this.table
+    const [size, stride] = [this.lines.length, names.length + 1]
+    const bytes = joinBytes([this.out.bytes.subarray(0, this.out.length)])
+    const bounds = Int32Array.from(this.bounds)
+    const vectors = names.map(
+      (_, offset): Spans => ({
+        kind: 'spans',
+        type: 'untyped',
+        syntax: 'csv',
+        bytes,
+        bounds,
+        stride,
+        offset,
+        delimiter: COMMA,
+        nulls: this.nulls.length > 0 ? new Uint8Array(size) : undefined,
+        notation: undefined,
+      }),
+    )
+    for (const [row, column] of this.nulls) (vectors[column].nulls as Uint8Array)[row] = 1
+    const records = new Int32Array(2 * size).map((_, i) =>
+      i % 2 === 0 ? bounds[(i >> 1) * stride] + 1 : bounds[(i >> 1) * stride + names.length],
+    )
+    const origin = {
+      source: this.source,
+      firstLine: 0,
+      lines: Int32Array.from(this.lines),
+      records: { kind: 'bytes', bytes, bounds: records },
+    } as const
+    const columns = new Map(names.map((name, i) => [name, vectors[i]]))
+    const { bad, blank } = this
+    Object.assign(this, { bounds: [], lines: [], bad: [], nulls: [], blank: 0 })
+    this.out.length = 0
+    return { batch: { size, rows: allRows(size), columns, hidden: noColumns, origin }, bad, blank }
+  }
+
+  private strayCell({ line, cells }: SheetRow): Problem | undefined {
+    const { names, left, firstColumn } = this.table
+    if (left === 0 && cells.length <= names.length) return undefined
+    const at = cells.findIndex((cell, i) => (i < left || i >= left + names.length) && cell?.trim())
+    if (at < 0) return undefined
+    const cell = `cell ${lettersOf(firstColumn + at)}${line}, ${quoted(cells[at])},`
+    return new Problem('wrong_field_count', `${cell} is outside the table; give its column a name, or set range`)
+  }
+
+  private write({ line, cells, fractions }: SheetRow): void {
+    const { out, bounds } = this
+    const { names, left } = this.table
+    const { decimal, nullValues } = this.options
+    if (!cells[left]?.trim() && isBlank(cells)) {
+      this.blank++
+      return
+    }
+    for (const at of fractions ?? []) {
+      if (decimal === ',') cells[at] = cells[at].replace('.', ',')
+      else if (!decimal && /^-?[1-9]\d{0,2}\.\d{3}$/.test(cells[at])) this.noteMark(this.points, at, cells[at], line)
+    }
+    bounds.push(out.length - 1)
+    for (let column = 0; column < names.length; column++) {
+      const text = cells[left + column] ?? ''
+      const field = fieldOf(text)
+      if (field !== text && !decimal && isNumber(text)) this.noteMark(this.commas, left + column, text, line)
+      if (nullValues.includes(text)) this.nulls.push([this.lines.length, column])
+      out.text(field)
+      bounds.push(out.length)
+      out.byte(column + 1 < names.length ? COMMA : 0x0a)
+    }
+    this.lines.push(line)
+  }
+
+  private noteMark(examples: string[], at: number, text: string, line: number): void {
+    examples[at] ??= text
+    if (!this.points[at] || !this.commas[at]) return
+    const column = this.table.names[at - this.table.left]
+    throw new Fault(`column ${column} has the number ${this.points[at]} and the text ${quoted(this.commas[at])}`, {
+      hint: 'Set decimal (--decimal) to the mark that comes before a fraction in such text: "," or ".".',
+      line,
+    })
+  }
+}

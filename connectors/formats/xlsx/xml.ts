@@ -1,0 +1,98 @@
+import { StringDecoder } from 'node:string_decoder'
+import { onDemand } from '../../../lib/data/on-demand.js'
+import { damaged, type Zip } from './zip.js'
+
+export type Attributes = Record<string, string | undefined>
+
+/** Names come without their prefix. Attributes are parsed only if they are asked for, and are still escaped. */
+export interface XmlHandler {
+  open(name: string, attributes: () => Attributes): void
+  close?(name: string): void
+  text?(text: string): void
+}
+
+interface SaxParser {
+  on(event: 'openTag', listener: (name: string, attributes: () => Attributes) => void): void
+  on(event: 'closeTag' | 'text' | 'cdata', listener: (text: string) => void): void
+  on(event: 'error', listener: (error: Error) => void): void
+  write(xml: string): void
+  end(): void
+}
+
+const saxen = onDemand<{ Parser: new () => SaxParser }>('saxen')
+
+/** No cell needs a tenth of this, and the parser would read an unfinished run of text again for every piece. */
+const LONGEST_WITHOUT_TAG = 4 << 20
+
+const entities: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" }
+
+/** The parser's own decoding breaks characters past U+FFFF. */
+export function unescapeXml(text: string): string {
+  if (!text.includes('&')) return text
+  return text.replace(/&(?:#(\d{1,7}|x[\da-fA-F]{1,6})|(amp|lt|gt|quot|apos));/g, (whole, digits, name) => {
+    const code = Number(`0${digits}`)
+    return name ? entities[name] : code <= 0x10ffff ? String.fromCodePoint(code) : whole
+  })
+}
+
+/** A workbook spells the characters that XML cannot hold as `_x000B_`. */
+export const unescapeText = (text: string): string =>
+  text.includes('_x') ? text.replace(/_x([\da-fA-F]{4})_/g, (_, hex) => String.fromCharCode(Number(`0x${hex}`))) : text
+
+const withoutPrefix = (name: string) => name.slice(name.indexOf(':') + 1)
+
+/** Parses a part of a workbook, and pauses after each piece of it. */
+export async function* parseInPieces(zip: Zip, part: string, handler: XmlHandler): AsyncGenerator<void> {
+  const parser = new (saxen().Parser)()
+  let sinceTag = 0
+  parser.on('openTag', (name, attributes) => {
+    sinceTag = 0
+    handler.open(withoutPrefix(name), attributes)
+  })
+  parser.on('closeTag', (name) => handler.close?.(withoutPrefix(name)))
+  parser.on('text', (text) => handler.text?.(unescapeXml(text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text)))
+  parser.on('cdata', (text) => handler.text?.(text))
+  parser.on('error', ({ message }) => {
+    throw damaged(`${part} is not valid XML (${message})`)
+  })
+  const decoder = new StringDecoder()
+  for await (const piece of zip.inflate(part)) {
+    sinceTag += piece.length
+    parser.write(decoder.write(piece))
+    if (sinceTag > LONGEST_WITHOUT_TAG) throw damaged(`${part} has over ${LONGEST_WITHOUT_TAG} bytes between two tags`)
+    yield
+  }
+  parser.end()
+  yield
+}
+
+export async function parse(zip: Zip, part: string, handler: XmlHandler): Promise<void> {
+  for await (const _ of parseInPieces(zip, part, handler));
+}
+
+/** Gathers a string from its runs, and leaves out its phonetic guide. */
+export class RichText implements XmlHandler {
+  private gathered = ''
+  private inText = false
+  private inGuide = false
+
+  open(name: string): void {
+    if (name === 't') this.inText = !this.inGuide
+    else if (name === 'rPh') this.inGuide = true
+  }
+
+  close(name: string): void {
+    if (name === 't') this.inText = false
+    else if (name === 'rPh') this.inGuide = false
+  }
+
+  text(text: string): void {
+    if (this.inText) this.gathered += text
+  }
+
+  take(): string {
+    const text = unescapeText(this.gathered)
+    this.gathered = ''
+    return text
+  }
+}
