@@ -1,6 +1,6 @@
 import type { ZodObject } from 'zod'
 import type { Batch } from '../data/batch.js'
-import type { Fail } from '../data/problem.js'
+import type { Fail, Problem } from '../data/problem.js'
 import type { Rows, Vector } from '../data/vector.js'
 import type { BoundColumn } from '../expression/scope.js'
 import type { FaultDetails } from './errors.js'
@@ -84,9 +84,11 @@ export interface Output<Digest = unknown> {
   emit(port: string, batch: Batch): void
   /** Sends a row of the pushed batch to `error`. Call it before emitting that row's batch. */
   fail: Fail
+  /** Sends a row that the step has made itself to `error`. The step must leave it out of what it emits. */
+  failOwn(batch: Batch, row: number, problem: Problem): void
   /**
-   * Sends plain data to the step's `absorb`. It must not refer to the pushed batch or to arrays from `allocate`, which
-   * are reused. Bytes from `allocateOutput` reach the main thread with no copy, and last until `absorb` has finished.
+   * Sends plain data to the step's `absorb`. The pushed batch and arrays from `allocate` are reused, so it may refer
+   * only to those that `lasts` vouches for. They reach the main thread with no copy, and last until `absorb` ends.
    */
   digest(digest: Digest): void
   /** Adds to `counts` in the report, and to the series `millrace_<name>_total{result}`. */

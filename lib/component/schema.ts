@@ -15,6 +15,8 @@ export interface Column {
   copies?: readonly SourceColumn[]
   /** For a `json` column below user code: the type that its unchanged values still have. */
   formerType?: Type
+  /** For a `json` column that a union has made: what it was in each input. */
+  unites?: readonly Pick<Column, 'type' | 'formerType'>[]
   /** User code may have removed this column, which only its rows can tell. */
   presumed?: boolean
   /** The one type that holds its values with no loss. The engine sets it for a format that stores types. */

@@ -36,6 +36,9 @@ export function allocateOutput(length: number): Uint8Array {
   return bytes
 }
 
+/** Whether an array lasts as long as those of `allocateOutput`. So do the bytes of a chunk that has room after it. */
+export const lasts = ({ buffer }: ArrayBufferView): boolean => buffer === outlet?.buffer
+
 interface ArrayKind<T> {
   BYTES_PER_ELEMENT: number
   new (length: number): T

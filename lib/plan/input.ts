@@ -63,8 +63,8 @@ export function makeInput(reader: Reader, schema: Schema, setting: Setting): Inp
       const { type, carries, run } = compile(text, (scope) => compileExpression(text, scope))
       const origins = carries.flatMap((carried) => finder.describe(carried)?.origins ?? [])
       const column: Column = origins.length > 0 ? { name, type, origins } : { name, type }
-      const formerType = type === 'json' && carries.length === 1 && finder.describe(carries[0])?.formerType
-      return { column: formerType ? { ...column, formerType } : column, run }
+      const { formerType, unites } = (type === 'json' && carries.length === 1 && finder.describe(carries[0])) || {}
+      return { column: { ...column, ...(formerType && { formerType }), ...(unites && { unites }) }, run }
     },
     with: (changed) => makeInput(reader, changed, setting),
     locating: (locate) => makeInput({ ...reader, locate }, schema, setting),

@@ -17,6 +17,11 @@ type Counted = [name: string, result: string, amount: number]
 const neverAborted = new AbortController().signal
 const alwaysReady = () => Promise.resolve()
 
+function throwUnlessOfRow({ cause }: Problem): void {
+  if (cause instanceof Fault) throw cause
+  if (isOutage(cause)) throw new Fault(`a function met an outage: ${messageOf(cause)}`, { cause })
+}
+
 /** Collects what a step does with one batch, and sees to it that a failed row leaves by the error port alone. */
 export class Emissions implements Output {
   failedCount = 0
@@ -25,7 +30,7 @@ export class Emissions implements Output {
   private digests: unknown[] = []
   private counted: Counted[] = []
   private emitted: Emitted[] = []
-  private problems: { row: number; problem: Problem }[] = []
+  private problems: { batch: Batch; row: number; problem: Problem }[] = []
   private failed?: Uint8Array
 
   constructor(
@@ -53,14 +58,17 @@ export class Emissions implements Output {
 
   readonly fail: Fail = (row, problem) => {
     if (!this.input) throw new Fault(problem.message)
-    const { cause } = problem
-    if (cause instanceof Fault) throw cause
-    if (isOutage(cause)) throw new Fault(`a function met an outage: ${messageOf(cause)}`, { cause })
+    throwUnlessOfRow(problem)
     this.failed ??= new Uint8Array(this.input.size)
     if (this.failed[row]) return
     this.failed[row] = 1
     this.failedCount++
-    this.problems.push({ row, problem })
+    this.problems.push({ batch: this.input, row, problem })
+  }
+
+  readonly failOwn = (batch: Batch, row: number, problem: Problem): void => {
+    throwUnlessOfRow(problem)
+    this.problems.push({ batch, row, problem })
   }
 
   /** Gives what has happened since the last call. */
@@ -69,7 +77,7 @@ export class Emissions implements Output {
     const sound = (batch: Batch) =>
       failed && batch.origin === input?.origin ? withRows(batch, rowsMarked(batch.rows, failed, 0)) : batch
     const emitted = this.emitted.map(({ port, batch }) => ({ port, batch: sound(batch) }))
-    const failures = problems.map(({ row, problem }) => failureOf(stage, input as Batch, row, problem))
+    const failures = problems.map(({ batch, row, problem }) => failureOf(stage, batch, row, problem))
     this.emitted = []
     this.problems = []
     this.digests = []

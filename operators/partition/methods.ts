@@ -3,13 +3,11 @@ import type { Output, Step } from '../../lib/component/operator.js'
 import { type Batch, withRows } from '../../lib/data/batch.js'
 import { groupRows } from '../../lib/data/group-rows.js'
 import { encodeKeys, type Keys } from '../../lib/data/key.js'
-import { murmur2 } from '../../lib/data/murmur2.js'
+import { partitionOfKey } from '../../lib/data/murmur2.js'
 import { read } from '../../lib/data/read.js'
 import { allocate } from '../../lib/data/scratch.js'
 import { type Rows, wholeAt } from '../../lib/data/vector.js'
 import type { BoundColumn } from '../../lib/expression/scope.js'
-
-const EMPTY_HASH = murmur2(new Uint8Array(0), 0, 0)
 
 /** A step that sends each row down the link that `choose` has put at its number. */
 const choosing = (count: number, choose: (batch: Batch, links: Int32Array, out: Output) => void): Step => ({
@@ -23,11 +21,11 @@ const choosing = (count: number, choose: (batch: Batch, links: Int32Array, out: 
   },
 })
 
-function linksOfKeys({ starts, ends, hashes }: Keys, rows: Rows, count: number, links: Int32Array): void {
+function linksOfKeys({ bytes, starts, ends }: Keys, rows: Rows, count: number, links: Int32Array): void {
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i]
     // CSV spells a null as an empty text, so the two take one link.
-    links[row] = ((starts[row] === ends[row] ? EMPTY_HASH : hashes[row]) & 0x7fffffff) % count
+    links[row] = partitionOfKey(bytes, starts[row], ends[row], count)
   }
 }
 
