@@ -39,6 +39,7 @@ const parts = {
     jsonl: async () => (await import('../connectors/formats/json/format.js')).jsonl,
     json: async () => (await import('../connectors/formats/json/format.js')).json,
     avro: async () => (await import('../connectors/formats/avro/format.js')).avro,
+    xlsx: async () => (await import('../connectors/formats/xlsx/format.js')).xlsx,
   },
   database: {},
   recordFormat: {
@@ -82,7 +83,16 @@ export function connectorFor(kind: 'source' | 'sink', location: unknown, hasForm
 
 /** Extensions that are not the name of their format. */
 const formatOfExtension = new Map(
-  Object.entries({ '': 'csv', txt: 'csv', dat: 'csv', psv: 'csv', tab: 'tsv', ndjson: 'jsonl' }),
+  Object.entries({
+    '': 'csv',
+    txt: 'csv',
+    dat: 'csv',
+    psv: 'csv',
+    tab: 'tsv',
+    ndjson: 'jsonl',
+    xlsm: 'xlsx',
+    xls: 'xlsx',
+  }),
 )
 
 /** The name of the format that a location's extension stands for. */

@@ -66,11 +66,14 @@ export function addRunFlags(command: Command): Command {
     .option('-q, --quiet', 'Shows no progress, closing table or notes.')
 }
 
-/** Adds a flag for each option of a CSV source. */
+/** Adds a flag for each option of a CSV source and of a workbook. */
 export async function addSourceFlags(command: Command): Promise<void> {
   const { z } = await import('zod')
   const csv = (await new Parts().load('format', 'csv'))?.definition as Format
-  const shapes = [csv.reading.options(z), sourceOptions(z), byteSourceOptions(z, csv)].map(({ shape }) => shape)
+  const xlsx = (await new Parts().load('format', 'xlsx'))?.definition as Format
+  const shapes = [xlsx.reading.options(z), csv.reading.options(z), sourceOptions(z), byteSourceOptions(z, csv)].map(
+    ({ shape }) => shape,
+  )
   const options = optionHelp(z, z.object(Object.assign({}, ...shapes))).filter(({ name }) => name !== 'format')
   for (const flag of options.flatMap(flagsOf)) command.addOption(flag.helpGroup(SOURCE_GROUP))
 }

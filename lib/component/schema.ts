@@ -48,6 +48,8 @@ export interface Schema {
   delimiter?: string
   /** What a source's options and format say about its untyped text, before any is sampled. */
   notation?: Partial<Pick<Notation, 'decimal' | 'dateOrder'>>
+  /** For rows from one workbook: its sheets, the one that was read, and the letters of each column there. */
+  workbook?: { sheets: readonly string[]; sheet: string; letters: ReadonlyMap<string, string> }
   /** The source's untyped columns are stored as text, whatever they hold. */
   keepsText?: boolean
   /** No stage has set an order of columns, so each record keeps the order of its own fields. */
