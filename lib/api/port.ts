@@ -21,6 +21,7 @@ import type {
 } from './options.js'
 import type { PartitionOptions } from './partition-options.js'
 import { type Describe, readableOf, rowsOf } from './pull.js'
+import type { RuleCounts, RuleDetail, RuleSet, RulesOptions } from './rules-options.js'
 import { type RunOptions, runFlow } from './run-flow.js'
 import type { AggregateOptions, DistinctOptions, SortOptions } from './summary-options.js'
 
@@ -107,6 +108,15 @@ export class Port<Row = AnyRow> implements AsyncIterable<Row> {
   /** Adds columns from the row of a reference that has the same key. */
   lookup<Made = Row & AnyRow>(reference: Reference, options: LookupOptions): Stage<Made> {
     return this.add('lookup', reference, options)
+  }
+
+  /** Checks rows against a rule set, or the file that has one. Those in which a group failed go to `reject`. */
+  rules<Made = Row & RuleCounts>(
+    set: string | RuleSet,
+    options?: RulesOptions,
+  ): Stage<Made> & { readonly details: Port<Row & RuleDetail> } {
+    const stage = this.add<Made>('rules', set, options)
+    return Object.assign(stage, { details: stage.port<Row & RuleDetail>('details') })
   }
 
   /** Spreads rows over the links `0` to `count - 1`. By default, rows with the same key take the same link. */

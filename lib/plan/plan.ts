@@ -87,6 +87,7 @@ export async function makePlan({ spec, use, prune, file }: Described, options: P
 const keptOnReplacing: Record<string, readonly string[] | undefined> = {
   from: ['columns'],
   to: ['max'],
+  rules: ['asOf'],
   lookup: ['columns', 'match', 'return', 'between', 'upperBound', 'onMiss', 'onDuplicate'],
 }
 
