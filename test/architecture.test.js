@@ -11,7 +11,7 @@ const below = {
   plan: ['component', 'catalog'],
   runtime: ['plan'],
   metrics: ['runtime'],
-  jobs: ['runtime'],
+  jobs: ['api'],
   api: ['metrics'],
   load: ['api', 'jobs'],
   index: ['load'],

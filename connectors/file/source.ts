@@ -34,7 +34,7 @@ function inputOf(name: string, path: string, stats: Stats): ByteInput {
 async function missing(name: string, path: string): Promise<Fault> {
   const nearest = nearestName(basename(path), await readdir(dirname(path)).catch(() => []))
   const hint = nearest ? `Did you mean ${nearest}?` : `It was looked for in ${dirname(path)}.`
-  return new Fault(`no file matches ${name}`, { hint })
+  return new Fault(`no file matches ${name}`, { hint, absent: true })
 }
 
 async function matchesOf(pattern: string, directory: string): Promise<string[]> {

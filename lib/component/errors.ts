@@ -14,6 +14,10 @@ export interface FaultDetails {
   /** More faults of the same stage, for a component that finds several at once. */
   others?: readonly Fault[]
   stage?: string
+  /** In a job of several steps. */
+  step?: string
+  /** A file or a table is not there, which an earlier step of the job may put right. */
+  absent?: boolean
   cause?: unknown
 }
 

@@ -2,6 +2,7 @@ import type { Batch } from '../data/batch.js'
 import type { Notation } from '../data/types.js'
 import type { Vector } from '../data/vector.js'
 import { Fault } from './errors.js'
+import type { JobLink } from './job-link.js'
 import type { Column, Schema } from './schema.js'
 import type { Database, DatabaseOptions } from './table.js'
 
@@ -23,6 +24,10 @@ export interface Host {
   count(name: string, result: string, amount: number): void
   /** Gives every stage that asks for `key` the one thing that `make` gave the first, and closes it after the run. */
   share<T extends { close(): unknown }>(key: string, make: () => T): T
+  /** The id of the stage that it is lent to. */
+  stage?: string
+  /** Given where the flow runs as a step of a job that keeps state. */
+  job?: JobLink
   /** The source is opened as a reference: it joins no group, commits nothing, and starts at its beginning. */
   reference?: boolean
   /** Room for a chunk's bytes that every thread can read. It is reused once that chunk has gone through. */

@@ -12,7 +12,7 @@ export async function importModule(path: string): Promise<Record<string, unknown
   if (!existsSync(path)) {
     const hint =
       'Give the path of a JavaScript file, with its extension. In a job file, it starts from that file’s folder.'
-    throw new Fault(`there is no module ${path}`, { hint })
+    throw new Fault(`there is no module ${path}`, { hint, absent: true })
   }
   return import(pathToFileURL(path).href).catch((cause) => {
     throw new Fault(`${path} cannot be loaded: ${messageOf(cause)}`, { cause })

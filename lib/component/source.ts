@@ -45,6 +45,8 @@ export interface Feed {
   open?: boolean
   /** The next run goes on from the last commit, so even a finite one is checkpointed, and adds to its files. */
   resumes?: boolean
+  /** It resumes, but only from its end, so the run has no checkpoint before that. */
+  commitsOnce?: boolean
   /** `read` may be called again, and starts over. */
   rereadable?: boolean
   /** The bytes that a whole read takes, if that is known. */

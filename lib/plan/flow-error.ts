@@ -8,16 +8,22 @@ export class FlowError extends Error {
   readonly faults: readonly Fault[]
 
   constructor(found: readonly Fault[], locate?: (fault: Fault) => Excerpt | undefined) {
-    const faults = found.flatMap(withOthers)
-    super(faults.map((fault) => explain(fault, locate?.(fault))).join('\n\n'))
+    const faults = found.flatMap(withOthers).map((fault) => placed(fault, locate?.(fault)))
+    super(faults.map((fault) => explain(fault)).join('\n\n'))
     this.faults = faults
   }
 }
 
 function withOthers(fault: Fault): Fault[] {
-  const { others = [], stage } = fault.details
-  return [fault, ...others.map((other) => Fault.of(other, stage))]
+  const { others, ...details } = fault.details
+  return others
+    ? [new Fault(fault.message, details), ...others.map((other) => Fault.of(other, details.stage))]
+    : [fault]
 }
+
+/** A fault keeps its place, so that a job can gather those of several flows. */
+const placed = (fault: Fault, excerpt: Excerpt | undefined) =>
+  excerpt ? new Fault(fault.message, { excerpt, ...fault.details }) : fault
 
 /** Thrown inside the engine, where several faults are found at once and none has its place in a file yet. */
 export class Faults extends Error {
@@ -45,7 +51,10 @@ function marked({ line, start, end }: Excerpt): string[] {
 
 export function explain({ message, details }: Fault, located?: Excerpt): string {
   const excerpt = details.excerpt ?? located ?? (details.expression && excerptOf(details.expression))
-  const heading = [excerpt?.where, details.stage && `stage "${details.stage}"`, message].filter(Boolean).join(': ')
+  const { step, stage } = details
+  const heading = [excerpt?.where, step && `step "${step}"`, stage && `stage "${stage}"`, message]
+    .filter(Boolean)
+    .join(': ')
   const hints = [details.hint, excerpt?.hint].filter(Boolean).map((hint) => `  ${hint}`)
   return [heading, ...(excerpt?.line ? marked(excerpt) : []), ...hints].join('\n')
 }

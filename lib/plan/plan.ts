@@ -24,6 +24,7 @@ export interface Plan {
   functions: readonly UserFunction[]
   parts: Parts
   directory: string
+  job: Described['job']
   /** Turns what was thrown while binding into the error that users see. */
   refuse(thrown: unknown): FlowError
 }
@@ -37,7 +38,7 @@ export interface PlanOptions {
 const faultsIn = (thrown: unknown, stage?: string): readonly Fault[] =>
   thrown instanceof Faults ? thrown.faults : [Fault.of(thrown, stage)]
 
-export async function makePlan({ spec, use, prune, file }: Described, options: PlanOptions): Promise<Plan> {
+export async function makePlan({ spec, use, prune, file, job }: Described, options: PlanOptions): Promise<Plan> {
   let outlined: Outlined[] = []
   const locate = ({ details }: Fault) => {
     const stage = details.path?.[0] !== 'connections' && outlined.find(({ id }) => id === details.stage)
@@ -76,6 +77,7 @@ export async function makePlan({ spec, use, prune, file }: Described, options: P
       functions: parts.functions,
       parts,
       directory,
+      job,
       refuse,
     }
   } catch (thrown) {

@@ -1,6 +1,7 @@
 import type { Excerpt, FaultDetails } from '../component/errors.js'
 import type { Format, RecordFormat } from '../component/format.js'
 import type { Delivery } from '../component/host.js'
+import type { JobLink } from '../component/job-link.js'
 import type { Operator } from '../component/operator.js'
 import type { Sink } from '../component/sink.js'
 import type { Source } from '../component/source.js'
@@ -44,12 +45,14 @@ export interface Described {
   /** Stages that lead to no sink are left out instead of refused, as when rows are asked of one port. */
   prune?: boolean
   file?: JobFile
+  /** Given where it runs as a step of a job. */
+  job?: JobLink
 }
 
 export interface JobFile {
   directory: string
   /** Finds a path into the spec, and a place within the expression there. */
-  locate(path: readonly PropertyKey[], expression: FaultDetails['expression']): Excerpt
+  locate(path: readonly PropertyKey[], expression: FaultDetails['expression']): Excerpt | undefined
 }
 
 export type { Excerpt }

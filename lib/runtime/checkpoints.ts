@@ -32,7 +32,8 @@ export class Checkpoints {
   }
 
   async commit(last: boolean): Promise<void> {
-    await Databases.of(this.running.host).commit()
+    const { host } = this.running
+    await Databases.of(host).commit(host.job)
     for (const sink of this.sinks) await sink.commit({ last })
     for (const [feed, position] of this.positions) {
       await feed.commit?.(position)

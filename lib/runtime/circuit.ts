@@ -44,7 +44,7 @@ export class Circuit {
   private readonly checkpoints: Checkpoints
   /** The run commits many times, so its sinks add to what is there. */
   private readonly appends: boolean
-  /** A stage that emits nothing until the end, and so rules out any checkpoint before it. */
+  /** A stage that emits nothing until the end, or cannot commit sooner, and so rules out any checkpoint before it. */
   private readonly holder: string | undefined
   private lastTurn: Promise<unknown> = Promise.resolve()
   private ticker?: NodeJS.Timeout
@@ -59,7 +59,9 @@ export class Circuit {
     this.checkpoints = new Checkpoints(this.sinks, this.running)
     const isEndless = plan.stages.some(({ kind, id }) => kind === 'sink' && bound.nodes.get(id)?.endless)
     this.appends = isEndless || sources.some(({ feed }) => feed.resumes)
-    this.holder = [...bound.nodes.values()].find(({ step }) => step?.holdsRows)?.id
+    this.holder =
+      [...bound.nodes.values()].find(({ step }) => step?.holdsRows)?.id ??
+      sources.find(({ feed }) => feed.commitsOnce)?.stage.id
   }
 
   /** Opens the sinks, and then starts the sources. */

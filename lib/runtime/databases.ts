@@ -1,6 +1,7 @@
 import { builtInNames, loadBuiltIn } from '../catalog.js'
 import { Fault } from '../component/errors.js'
 import type { Host } from '../component/host.js'
+import type { JobLink } from '../component/job-link.js'
 import {
   type Database,
   type DatabaseContext,
@@ -46,7 +47,8 @@ export class Databases {
     for (const database of this.written.values()) await database.start()
   }
 
-  async commit(): Promise<void> {
+  async commit(job?: JobLink): Promise<void> {
+    await job?.committing([...this.written.values()])
     for (const database of this.written.values()) await database.commit()
   }
 

@@ -135,6 +135,8 @@ export class Run {
     const { plan, settings, shared } = this
     return {
       directory: plan.directory,
+      stage,
+      job: plan.job,
       signal: this.teardown.signal,
       flow: { name: plan.name, delivery: plan.delivery, drainTimeout: settings.drainTimeout ?? 25_000 },
       note: (message) => void this.notes.add(message),
