@@ -26,6 +26,8 @@ const parts = {
     objects: async () => (await import('../connectors/stream/object-source.js')).objectSource,
     generate: async () => (await import('../connectors/generate.js')).generate,
     kafka: async () => (await import('../connectors/kafka/source.js')).kafkaSource,
+    http: async () => (await import('../connectors/http/source.js')).http,
+    https: async () => (await import('../connectors/http/source.js')).https,
   },
   sink: {
     file: async () => (await import('../connectors/file/sink.js')).fileSink,

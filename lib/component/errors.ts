@@ -53,6 +53,13 @@ export class Fault extends Error {
 /** Throw it from your own function to say that a service is down, and the row itself is fine. */
 export class RetryableError extends Error {
   override name = 'RetryableError'
+  /** The milliseconds that the service has asked to be left alone. */
+  readonly retryAfter: number | undefined
+
+  constructor(message?: string, options: ErrorOptions & { retryAfter?: number } = {}) {
+    super(message, options)
+    this.retryAfter = options.retryAfter
+  }
 }
 
 /** What a sink throws when its reader has gone away on purpose. It ends the run quietly. */

@@ -38,11 +38,13 @@ export async function retryOutage<T>(thrown: unknown, attempt: () => T, patience
   let last = thrown
   for (let retries = 0; isOutage(last); retries++) {
     const left = deadline - performance.now()
-    if (left <= 0) {
+    const asked = (last as Partial<RetryableError>).retryAfter ?? 0
+    if (left <= Math.max(0, asked)) {
       const hint = 'Restore the service and run again, or raise retryFor.'
-      throw new Fault(`an outage lasted more than ${retryFor / 1000} s: ${messageOf(last)}`, { hint, cause: last })
+      const lasts = left > 0 ? `is to last ${Math.ceil(asked / 1000)} s more` : `lasted more than ${retryFor / 1000} s`
+      throw new Fault(`an outage ${lasts}: ${messageOf(last)}`, { hint, cause: last })
     }
-    await sleep(Math.min(backoff(retries), left), undefined, { signal })
+    await sleep(Math.max(asked, Math.min(backoff(retries), left)), undefined, { signal })
     try {
       return await attempt()
     } catch (again) {

@@ -16,6 +16,8 @@ interface SourceOf<Carries, Shape extends ZodObject, Opened> {
   options: OptionsOf<Shape>
   /** The options that a location spells out in itself, the location without them included. */
   optionsIn?(location: string): Record<string, unknown>
+  /** For a source of bytes: a name whose extension gives the format, where the location's does not. */
+  fileName?(options: Record<string, unknown>): string
   /** The options that hold expressions or SQL, where a job file's `${…}` is refused. */
   expressions?: readonly string[]
   /** It can commit its position together with the sinks' rows. */

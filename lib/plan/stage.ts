@@ -76,7 +76,8 @@ async function loadEnd(kind: 'source' | 'sink', outlined: Outlined, loading: Loa
     ...connections.resolve(filled(outlined.options, definition.expressions), verb),
     ...definition.optionsIn?.(location as string),
   }
-  const format = await loadFormat(definition.carries, given.format, location, parts)
+  const fileName = (definition.kind === 'source' && definition.fileName?.(given)) || location
+  const format = await loadFormat(definition.carries, given.format, fileName, parts)
   const formatSchema = format?.definition[kind === 'source' ? 'reading' : 'writing'].options(z, loading.directory)
   const schemas: (ZodObject | undefined | false)[] = [
     definition.options(z),
