@@ -33,7 +33,11 @@ export interface RunOptions {
   replace?: Record<string, unknown>
 }
 
-type Options = RunOptions & Pick<RunSettings, 'readerGone'>
+/** What the product's own fronts add. */
+export interface Options extends RunOptions, Pick<RunSettings, 'readerGone'> {
+  /** Gets the run before it is bound. */
+  watch?(run: Run): void
+}
 
 /** A run failed after rows had begun to move. It published nothing since its last checkpoint. */
 export class RunError extends Error {
@@ -69,7 +73,7 @@ export const runOptionsSchema = (z: Zod) =>
   })
 
 async function withRun<T>(described: Described, options: Options, work: (run: Run) => Promise<T>): Promise<T> {
-  const { readerGone, ...given } = options
+  const { readerGone, watch, ...given } = options
   for (const end of Object.values(given.replace ?? {})) deferErrorsOf(end)
   const executor = makeExecutor(given)
   try {
@@ -77,7 +81,9 @@ async function withRun<T>(described: Described, options: Options, work: (run: Ru
     const plan = await makePlan(described, given)
     const { z } = await import('zod')
     const settings = await refusing(plan, async () => validate(runOptionsSchema(z), given))
-    return await work(new Run(plan, executor, { ...settings, readerGone }))
+    const run = new Run(plan, executor, { ...settings, readerGone })
+    watch?.(run)
+    return await work(run)
   } finally {
     await executor.pool.close()
   }
@@ -95,7 +101,7 @@ async function startMetrics(target: NonNullable<RunOptions['metrics']>, run: Run
 }
 
 /** Gives the notes that a run would start with, or throws a `FlowError`. */
-export const checkFlow = (described: Described, options: RunOptions = {}): Promise<string[]> =>
+export const checkFlow = (described: Described, options: Options = {}): Promise<string[]> =>
   withRun(described, options, async (run) => {
     await run.check()
     return [...run.notes]

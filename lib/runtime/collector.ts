@@ -51,7 +51,7 @@ export class Collector {
       const isAhead = (turn: number) => turn < turnOfFailure(fatal)
       await this.deliver(undelivered.flatMap((delivery) => rowsOf(delivery, isAhead) ?? []))
       if (!isUnneeded(fatal.stage)) {
-        addTo(this.counters.of(fatal.stage).rowsOut, 'error', 1)
+        this.counters.countFailure(fatal)
         throw faultOf(fatal, 'Fix the row, or give the flow an errors location (--errors) to set such rows aside.')
       }
       undelivered = undelivered.map((delivery) => rowsOf(delivery, (turn) => !isAhead(turn)) ?? delivery)
@@ -89,7 +89,7 @@ export class Collector {
   private async report(failures: Failure[]): Promise<void> {
     const byConsumer = new Map<string, Failure[]>()
     for (const failure of failures) {
-      addTo(this.counters.of(failure.stage).rowsOut, 'error', 1)
+      this.counters.countFailure(failure)
       for (const consumer of this.errorConsumers(failure)) {
         if (consumer === this.limit?.stage && ++this.errorRows > this.limit.max) {
           throw faultOf(failure, `That makes more than the ${this.limit.max} error rows that errors.max allows.`)

@@ -1,5 +1,6 @@
+import type { Batch } from '../data/batch.js'
 import type { Stage } from '../plan/stage.js'
-import { addTo, type Counts, countOwn, newCounts } from './outcome.js'
+import { addTo, type Counts, countOwn, type Failure, newCounts } from './outcome.js'
 
 /** One stage's totals: plain numbers, added to once a batch and published only when asked for. */
 export interface StageCounters extends Counts {
@@ -17,6 +18,9 @@ export class Counters {
   onOwnCount?: (name: string) => void
   /** Gets each checkpoint's duration. */
   onCheckpoint?: (seconds: number) => void
+  /** Gets the rows that a tap has copied. */
+  onSample?: (stage: string, port: string, batch: Batch) => void
+  onFailure?: (failure: Failure) => void
 
   constructor(stages: readonly Stage[]) {
     for (const stage of stages) {
@@ -46,8 +50,13 @@ export class Counters {
     this.onOwnCount?.(name)
   }
 
+  countFailure(failure: Failure): void {
+    addTo(this.of(failure.stage).rowsOut, 'error', 1)
+    this.onFailure?.(failure)
+  }
+
   add(counts: ReadonlyMap<string, Counts>): void {
-    for (const [stage, { rowsIn, rowsOut, dropped, own, busyMilliseconds, names }] of counts) {
+    for (const [stage, { rowsIn, rowsOut, dropped, own, busyMilliseconds, names, samples }] of counts) {
       const totals = this.of(stage)
       totals.rowsIn += rowsIn
       totals.busyMilliseconds += busyMilliseconds
@@ -55,6 +64,7 @@ export class Counters {
       for (const [port, rows] of dropped) addTo(totals.dropped, port, rows)
       for (const [name, results] of own) for (const [result, amount] of results) this.count(stage, name, result, amount)
       for (const name of names) if (totals.names.size < MOST_NAMES) totals.names.add(name)
+      for (const { port, batch } of samples ?? []) this.onSample?.(stage, port, batch)
     }
   }
 }

@@ -45,6 +45,8 @@ export interface Counts {
   busyMilliseconds: number
   /** For a stage whose rows bring their own columns: the names that they brought. */
   names: Set<string>
+  /** Copies of rows that left by a tapped port. */
+  samples?: { port: string; batch: Batch }[]
 }
 
 export const newOutcome = (): Outcome => ({ deliveries: [], failures: [], counts: new Map() })

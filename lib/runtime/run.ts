@@ -10,6 +10,7 @@ import { Databases } from './databases.js'
 import type { Executor } from './executor.js'
 import type { OpenSource } from './open-source.js'
 import { References } from './reference.js'
+import type { Nodes } from './segment.js'
 
 /** A step that has neither returned nor emitted for this long is stuck. */
 const STUCK_MILLISECONDS = 300_000
@@ -38,6 +39,8 @@ export class Run {
   readonly notes = new Set<string>()
   readonly startedAt = new Date()
   phase: Phase = 'binding'
+  /** Gets the bound stages before any row moves, and may tap their ports. */
+  onBound?: (nodes: Nodes) => void
 
   private readonly teardown = new AbortController()
   private readonly reading = new AbortController()
@@ -152,8 +155,10 @@ export class Run {
     }
   }
 
-  private bind(): Promise<Bound> {
-    return this.refusing(this.references.bindFlow(this.sources, this.reading.signal))
+  private async bind(): Promise<Bound> {
+    const bound = await this.refusing(this.references.bindFlow(this.sources, this.reading.signal))
+    this.onBound?.(bound.nodes)
+    return bound
   }
 
   /** What goes wrong before any row has moved is a refusal of the flow. */

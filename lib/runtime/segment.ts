@@ -1,6 +1,7 @@
 import { Fault } from '../component/errors.js'
 import type { Decoded } from '../component/format.js'
 import type { Batch } from '../data/batch.js'
+import { take } from '../data/take.js'
 import type { Node } from '../plan/node.js'
 import { align } from '../plan/union.js'
 import { Emissions, type Emitted } from './emissions.js'
@@ -8,7 +9,12 @@ import { failureOf } from './error-rows.js'
 import { allLinks, onLink } from './links.js'
 import { addTo, type Counts, countOwn, newCounts, newOutcome, type Outcome } from './outcome.js'
 
-export type Nodes = ReadonlyMap<string, Node>
+export interface TappedNode extends Node {
+  /** By port, how many sample rows someone wants. Each count is in shared memory, so that workers see it change. */
+  taps?: ReadonlyMap<string, Int32Array>
+}
+
+export type Nodes = ReadonlyMap<string, TappedNode>
 
 /**
  * Takes rows through neighbouring parallel stages, until they reach a stage of the main thread or become a sink's
@@ -71,13 +77,18 @@ export class Segment {
     return this.outcome
   }
 
-  private leave(node: Node, { port, batch }: Emitted): void {
+  private leave(node: TappedNode, { port, batch }: Emitted): void {
     const counts = this.countsOf(node.id)
     const consumers = node.consumers.get(port)
     const isLink = node.links.includes(port)
     addTo(counts.rowsOut, port, batch.rows.length)
     if (node.step?.schemas?.[port]?.openAt?.includes(node.id)) {
       for (const name of batch.columns.keys()) counts.names.add(name)
+    }
+    const wanted = node.taps?.get(port)?.[0]
+    if (wanted && !batch.tombstones) {
+      const sample = take(batch, batch.rows.subarray(0, wanted))
+      counts.samples = [...(counts.samples ?? []), { port, batch: sample }]
     }
     if (consumers) this.send(consumers, isLink ? onLink(batch, port, node.links) : batch)
     else if (!isLink) addTo(counts.dropped, port, batch.rows.length)
