@@ -17,7 +17,7 @@ export interface YamlReading {
   shown?(line: string): string
 }
 
-async function textOf(path: string, { name, noun }: YamlReading): Promise<string> {
+export async function yamlText(path: string, { name, noun }: YamlReading): Promise<string> {
   const bytes = await readFile(path).catch((error) => {
     if (codeOf(error) === 'EISDIR') throw new Fault(`${name} is a folder`, { hint: `Name a ${noun} in it.` })
     throw new Fault(`${name}: ${codeOf(error) === 'ENOENT' ? 'there is no such file' : messageOf(error)}`)
@@ -43,13 +43,9 @@ function strayAliases(document: Document): YAMLParseError[] {
   return found
 }
 
-/** Reads a YAML or JSON file, or throws a fault that marks what is wrong with its syntax. */
-export async function readYamlFile(
-  path: string,
-  reading: YamlReading,
-): Promise<{ document: Document; locator: Locator }> {
+/** Parses YAML or JSON, or throws a fault that marks what is wrong with its syntax. */
+export function parseYaml(text: string, reading: YamlReading): { document: Document; locator: Locator } {
   const { name, schema = 'core', shown } = reading
-  const text = await textOf(path, reading)
   const lines = new LineCounter()
   const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, schema })
   const locator = new Locator(name, text, document, lines, shown)
@@ -59,3 +55,6 @@ export async function readYamlFile(
   const message = error.code === 'MULTIPLE_DOCS' ? 'A second document starts here' : error.message
   throw new Fault(message, { hint: syntaxTrap(excerpt.line), excerpt })
 }
+
+export const readYamlFile = async (path: string, reading: YamlReading) =>
+  parseYaml(await yamlText(path, reading), reading)
