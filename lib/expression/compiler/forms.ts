@@ -1,9 +1,9 @@
 import { splitTimestamp } from '../../data/calendar.js'
 import { repeated } from '../../data/vector.js'
 import type { Place, Scope } from '../scope.js'
-import { cast } from './cast.js'
+import { cast, tryCast } from './cast.js'
 import { choose, coalesce, extreme, nullIf } from './choose.js'
-import { condition, isNull, testOf } from './logic.js'
+import { condition, isNull, not, testOf } from './logic.js'
 import type { Term } from './term.js'
 
 /** A function that no scalar can implement: it decides which operands to compute, keeps their type, or reads the clock. */
@@ -29,6 +29,12 @@ export const forms: Form[] = [
     counts: [1, 2],
     build: (operands, place) =>
       operands.length === 1 ? condition(isNull(operands[0]), place) : coalesce(operands, place),
+  },
+  {
+    usage: 'ISNUMERIC(value)',
+    summary: 'Whether the value can be read as a number. It is false for null.',
+    counts: [1, 1],
+    build: ([value], place) => condition(not(isNull(tryCast(value, { type: 'decimal', sizes: [] }, place))), place),
   },
   {
     usage: 'NULLIF(value, unwanted)',

@@ -3,6 +3,7 @@ import { Problem } from '../../data/problem.js'
 import { compareWholes } from '../kernels/order.js'
 import * as exact from './exact.js'
 import { operators } from './operators.js'
+import { isPrime } from './primes.js'
 import { type BuiltIn, builtIn, exactly, type Signature, signature } from './signature.js'
 
 /** The forms of a function that rounds to a whole number. */
@@ -40,6 +41,19 @@ function logarithm(base: number, value: number): number {
   return base ** Math.round(result) === value ? Math.round(result) : result
 }
 
+/** As in PostgreSQL, NaN passes through, and an argument outside the function's domain is an error. */
+const trigonometric = (name: string, summary: string, compute: (value: number) => number) =>
+  builtIn(
+    `${name}(number)`,
+    `${summary}, as a float.`,
+    signature(['float'], 'float', (value) => {
+      const result = compute(value)
+      if (Number.isNaN(result) && !Number.isNaN(value))
+        throw new Problem('out_of_range', `${name} cannot take ${value}`)
+      return result
+    }),
+  )
+
 // biome-ignore format: each function reads best as its usage and summary, and then its signatures
 export const numberFunctions: BuiltIn[] = [
   builtIn('ROUND(number[, places])', 'The nearest number with so many places. A half goes away from zero.',
@@ -72,6 +86,14 @@ export const numberFunctions: BuiltIn[] = [
   builtIn('LOG([base, ]number)', 'The logarithm to a base, or to 10, as a float.',
     signature(['float'], 'float', (value) => Math.log10(positive(value))),
     signature(['float', 'float'], 'float', logarithm)),
+  trigonometric('SIN', 'The sine of an angle in radians', Math.sin),
+  trigonometric('COS', 'The cosine of an angle in radians', Math.cos),
+  trigonometric('TAN', 'The tangent of an angle in radians', Math.tan),
+  trigonometric('ASIN', 'The angle in radians that has this sine', Math.asin),
+  trigonometric('ACOS', 'The angle in radians that has this cosine', Math.acos),
+  trigonometric('ATAN', 'The angle in radians that has this tangent', Math.atan),
+  builtIn('IS_PRIME(number)', 'Whether a whole number is prime.',
+    signature(['int'], 'bool', isPrime)),
   builtIn('PI()', 'π, as a float.',
     signature([], 'float', () => Math.PI)),
 ]

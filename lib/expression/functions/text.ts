@@ -71,6 +71,20 @@ function translate(text: string, from: string, to: string): string {
   return Array.from(text, swap).join('')
 }
 
+function listContains(list: string, item: string, separator = ','): boolean {
+  const forms = spellingsOf(item.trim())
+  return list !== '' && split(list, separator).some((each) => forms.includes(each.trim()))
+}
+
+function mask(text: string, first: Whole = 0, last: Whole = 0, mark = '*'): string {
+  if (first < 0 || last < 0) throw badArgument('MASK cannot take a negative count')
+  const length = countCharacters(text)
+  const hidden = length - Number(first) - Number(last)
+  // A text that is too short to keep anything of must not come out in the clear.
+  if (hidden <= 0) return repeat(mark, length)
+  return slice(text, 0, Number(first)) + repeat(mark, hidden) + slice(text, length - Number(last))
+}
+
 function characterOf(code: Whole): string {
   if (code >= 1 && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff)) return String.fromCodePoint(Number(code))
   throw badArgument(`${code} is not the code of a character`)
@@ -131,6 +145,8 @@ export const textFunctions: BuiltIn[] = [
     signature(['text', 'text', 'text'], 'text', (text, part, replacement) => join(split(text, part), replacement))),
   builtIn('TRANSLATE(text, from, to)', 'With each character of one list replaced by its match in the other.',
     signature(['text', 'text', 'text'], 'text', translate)),
+  builtIn('MASK(value[, first[, last[, mark]]])', 'With * or a mark for each character but so many first and last ones.',
+    signature(['printed', 'int', 'int', 'text'], 'text', mask, { required: 1 })),
   builtIn('REPEAT(text, count)', 'The text, so many times over.',
     signature(['text', 'int'], 'text', repeat)),
   builtIn('REVERSE(text)', 'The characters in the opposite order.',
@@ -145,6 +161,8 @@ export const textFunctions: BuiltIn[] = [
     hasPart((text, part) => text.endsWith(part))),
   builtIn('CONTAINS(text, part)', 'Whether a part occurs in the text.',
     hasPart((text, part) => text.includes(part))),
+  builtIn('LIST_CONTAINS(list, item[, separator])', 'Whether a list such as \'a, b\' has an item, spaces around it aside.',
+    signature(['text', 'printed', 'text'], 'bool', listContains, { required: 2 })),
   builtIn('REGEXP_LIKE(text, pattern[, flags])', 'Whether a regular expression matches. The flag i ignores case.',
     signature(['text', checkedPattern, flagsAmong('i')], 'bool', (text, pattern, flags = '') =>
       regexOf(pattern, flags).test(text), { required: 2 })),
