@@ -14,9 +14,9 @@ export const lookup = defineOperator({
   ports: () => ['out', 'reject'],
   prepare,
   bind(options, input, prepared) {
-    const { layout, notations, typeOfEnds } = prepared
+    const { layout, notations } = prepared
     const schemas = { out: enrichedSchema(input, layout) }
-    const probe = new Probe(options, layout, input, typeOfEnds)
+    const probe = new Probe(options, layout, input, prepared)
     const enricher = new Enricher(options, layout, probe, notations)
     const ask = (batch: Batch, out: Output) => probe.ask(enricher.withoutClashes(batch, out), out)
     const supply = prepared.consult.value?.(probe.matching, input) ?? (prepared.fixed as IndexData)

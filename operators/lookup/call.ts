@@ -2,8 +2,11 @@ import { inspect } from 'node:util'
 import { Fault, messageOf } from '../../lib/component/errors.js'
 import { type Patience, retryOutage } from '../../lib/component/outage.js'
 import { unlessAborted, whenAborted } from '../../lib/component/waiting.js'
-import { isRow, type Row } from '../../lib/data/objects.js'
-import type { Fetch } from './options.js'
+import { namesMatching } from '../../lib/data/names.js'
+import { batchOfObjects, isRow, objectsOfCells, type Row } from '../../lib/data/objects.js'
+import { jsReader } from '../../lib/data/read.js'
+import type { Fetcher } from './fetched.js'
+import type { Fetch, Options } from './options.js'
 
 const TIMEOUT_MILLISECONDS = 30_000
 
@@ -26,7 +29,7 @@ async function callOnce(fetch: Fetch, keys: Row[], timeout: number, teardown: Ab
 }
 
 /** Asks a user's function for the rows of some keys. No one row is to blame for a throw, so it fails the run. */
-export async function rowsFor(fetch: Fetch, keys: Row[], patience: Patience, timeout = TIMEOUT_MILLISECONDS) {
+async function rowsFor(fetch: Fetch, keys: Row[], patience: Patience, timeout = TIMEOUT_MILLISECONDS) {
   const attempt = () => callOnce(fetch, keys, timeout, patience.signal)
   const answer = await attempt()
     .catch((thrown) => retryOutage(thrown, attempt, patience))
@@ -41,4 +44,23 @@ export async function rowsFor(fetch: Fetch, keys: Row[], patience: Patience, tim
   throw new Fault(`the function gave ${inspect(answer, { depth: 1, maxArrayLength: 3, breakLength: Infinity })}`, {
     hint: 'It must give an array of rows, each with its key.',
   })
+}
+
+const lacks = (row: Row, name: string) => !(name in row) && namesMatching(name, Object.keys(row)).length === 0
+
+/** `names` are the function's own for the columns of the key. */
+export function functionFetcher({ lookup, retryFor, timeout }: Options, names: string[], endless: boolean): Fetcher {
+  const name = 'the function’s rows'
+  return {
+    name,
+    async fetch(key, rows, _size, signal) {
+      const cells = key.map((vector) => Array.from(rows, jsReader(vector)))
+      const keys = objectsOfCells(names, cells, rows.length)
+      const answer = await rowsFor(lookup.value as Fetch, keys, { retryFor, endless, signal }, timeout)
+      const missing = names.find((column) => answer.some((row) => lacks(row, column)))
+      if (missing === undefined) return [batchOfObjects(answer, name)]
+      const hint = 'Each row must have the columns of its key.'
+      throw new Fault(`the function gave a row with no ${missing}`, { hint })
+    },
+  }
 }

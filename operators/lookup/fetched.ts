@@ -1,19 +1,18 @@
 import type { LRUCache } from 'lru-cache'
-import { Fault } from '../../lib/component/errors.js'
 import type { Output } from '../../lib/component/operator.js'
+import type { Batch } from '../../lib/data/batch.js'
 import { bufferOf } from '../../lib/data/convert.js'
+import { packKeys } from '../../lib/data/key.js'
 import { KeyTable } from '../../lib/data/key-table.js'
-import { namesMatching } from '../../lib/data/names.js'
-import { batchOfObjects, objectsOfCells, type Row } from '../../lib/data/objects.js'
 import { onDemand } from '../../lib/data/on-demand.js'
-import { jsReader } from '../../lib/data/read.js'
 import { rowsMarked } from '../../lib/data/rows.js'
-import type { Rows } from '../../lib/data/vector.js'
-import { rowsFor } from './call.js'
-import { columnsIn, type Intake, type Layout } from './layout.js'
-import type { Fetch, Options } from './options.js'
+import type { Rows, Vector } from '../../lib/data/vector.js'
+import type { Intake, Layout } from './layout.js'
+import { LooseKeys } from './loose-keys.js'
+import type { Options } from './options.js'
 import { Indexer, type Matching, type RowIndex } from './row-index.js'
-import { RowStore } from './row-store.js'
+import { type PackedRow, RowStore } from './row-store.js'
+import { NO_ROW } from './stored-rows.js'
 import type { Supply, Wanted } from './supply.js'
 
 const lru = onDemand<typeof import('lru-cache')>('lru-cache')
@@ -28,11 +27,20 @@ function distinctRows({ keys, rows }: Wanted): Rows {
   return keyed.filter((row) => ids[row] === next && ++next > 0)
 }
 
-/** A function of keys, behind a cache. Batches come one at a time, so no key is ever asked for twice at once. */
+/** A reference that gives rows by their keys. */
+export interface Fetcher {
+  /** For messages. */
+  name: string
+  /** Gives at least the rows that match, given the cells of some distinct keys. */
+  fetch(key: Vector[], rows: Rows, size: number, signal: AbortSignal): Promise<Batch[]>
+}
+
+/** A fetcher behind a cache. Batches come one at a time, so no key is ever asked for twice at once. */
 export class Fetched implements Supply {
-  private readonly cache: LRUCache<string, Row[]> | Map<string, Row[]> | undefined
+  private readonly cache: LRUCache<string, PackedRow[]> | Map<string, PackedRow[]> | undefined
 
   constructor(
+    private readonly fetcher: Fetcher,
     private readonly layout: Layout,
     private readonly intake: Intake,
     private readonly matching: Matching,
@@ -49,49 +57,57 @@ export class Fetched implements Supply {
     const { keys } = wanted
     const bytes = bufferOf(keys.bytes)
     const textOf = (row: number) => bytes.toString('latin1', keys.starts[row], keys.ends[row])
-    const found: Row[][] = []
-    const unknown = distinctRows(wanted).filter((row) => {
+    const found: PackedRow[] = []
+    /** By stored row: the row of ours that it was found for. */
+    const owners = [NO_ROW]
+    function add(row: number, matches: PackedRow[]): void {
+      for (const match of matches) owners[found.push(match)] = row
+    }
+
+    const distinct = distinctRows(wanted)
+    const unknown = distinct.filter((row) => {
       const cached = this.cache?.get(textOf(row))
-      if (cached) found.push(cached)
+      if (cached) add(row, cached)
       return !cached
     })
-    out.count('lookup_cache', 'hit', found.length)
+    out.count('lookup_cache', 'hit', distinct.length - unknown.length)
     out.count('lookup_cache', 'miss', unknown.length)
-
     for (let from = 0; from < unknown.length; from += this.options.batchSize) {
       const asked = unknown.subarray(from, from + this.options.batchSize)
-      const answer = await this.ask(wanted, asked, out.signal)
-      const index = this.indexOf(answer)
-      const ids = index.table.find(keys, asked)
+      const matchesOf = await this.ask(wanted, asked, out.signal)
       for (const row of asked) {
-        const rows = index.rowsOf(ids[row]).map((stored) => answer[stored - 1])
-        found.push(rows)
-        this.remember(textOf(row), rows)
+        const matches = matchesOf(row)
+        add(row, matches)
+        this.remember(textOf(row), matches)
       }
     }
-    return this.indexOf(found.flat())
+    const store = this.newStore()
+    store.appendPacked(found, this.fetcher.name)
+    const keysOf = (picked: Int32Array) =>
+      packKeys(
+        keys,
+        picked.map((stored) => owners[stored]),
+      )
+    return new Indexer(store, this.layout, this.matching, undefined, keysOf).index
   }
 
   check(why: 'checkpoint' | 'end'): void {
     if (why === 'end' && !this.endless) this.intake.checkNames()
   }
 
-  private async ask({ vectors }: Wanted, rows: Rows, signal: AbortSignal): Promise<Row[]> {
-    const { options, endless } = this
-    const names = columnsIn(this.layout, this.layout.key).map(({ name }) => name)
-    const cells = vectors.map((vector) => Array.from(rows, jsReader(vector)))
-    const keys = objectsOfCells(names, cells, rows.length)
-    const patience = { retryFor: options.retryFor, endless, signal }
-    const answer = await rowsFor(options.lookup.value as Fetch, keys, patience, options.timeout)
-    const lacks = (row: Row, name: string) => !(name in row) && namesMatching(name, Object.keys(row)).length === 0
-    const missing = names.find((name) => answer.some((row) => lacks(row, name)))
-    if (missing === undefined) return answer
-    throw new Fault(`the function gave a row with no ${missing}`, {
-      hint: 'Each row must have the columns of its key.',
-    })
+  /** The answer is matched as a full reference would be, whatever else its giver takes for equal. */
+  private async ask(wanted: Wanted, rows: Rows, signal: AbortSignal): Promise<(row: number) => PackedRow[]> {
+    const { layout, matching } = this
+    const store = this.newStore()
+    const answer = await this.fetcher.fetch(wanted.vectors, rows, wanted.keys.nulls.length, signal)
+    for (const batch of answer) store.append(this.intake.of(batch))
+    const { index } = new Indexer(store, layout, matching)
+    const ids = index.table.find(wanted.keys, rows)
+    const rescued = new LooseKeys(index, layout, matching).rescue(wanted, rows, ids)
+    return (row) => (rescued.get(row) ?? index.rowsOf(ids[row])).map((stored) => store.pack(stored))
   }
 
-  private remember(key: string, rows: Row[]): void {
+  private remember(key: string, rows: PackedRow[]): void {
     const { cache } = this
     const { ttl = this.endless ? ENDLESS_TTL_MILLISECONDS : undefined, missTtl } = this.options
     const lifetime = rows.length > 0 ? ttl : missTtl
@@ -99,9 +115,7 @@ export class Fetched implements Supply {
     else if (lifetime !== 0) cache?.set(key, rows, { ttl: lifetime && Math.ceil(lifetime) })
   }
 
-  private indexOf(rows: Row[]): RowIndex {
-    const store = new RowStore(this.layout.columns.map(({ type }) => type))
-    store.append(this.intake.of(batchOfObjects(rows, 'the function’s rows')))
-    return new Indexer(store, this.layout, this.matching).index
+  private newStore(): RowStore {
+    return new RowStore(this.layout.columns.map(({ type }) => type))
   }
 }

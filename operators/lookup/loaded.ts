@@ -11,7 +11,7 @@ import { gather } from './gather.js'
 import { Intake, type Layout } from './layout.js'
 import type { Options } from './options.js'
 import { Indexer, type Matching } from './row-index.js'
-import { PAGE_ROWS } from './stored-rows.js'
+import { PAGE_ROWS, type Slice } from './stored-rows.js'
 
 /** A reference that has been read in full. */
 export class Loaded {
@@ -59,13 +59,26 @@ export class Loaded {
   /** For range ends that no sample tells of, such as JSON values: what the first of them is. */
   get typeOfEnds(): Type | undefined {
     const { stored } = this.contents.store
-    const rows = allRows(Math.min(stored.count, PAGE_ROWS))
-    const ends = gather(stored, this.layout.range, rows, rows, rows.length).map(jsReader)
-    const first = Array.from(rows, (row) => ends.map((end) => end(row)))
-      .flat()
-      .find((end) => end !== null && end !== '')
+    const [first] = this.firstCells(this.layout.range)
     if (typeof first !== 'string') return first === undefined ? undefined : typeOfJs(first)
     if (stored.types[this.layout.range.from] !== 'json') return 'text'
     return numberWith('.', first) ? 'number' : dateReadings(first) ? 'timestamp' : 'text'
+  }
+
+  /** Whether its first keys are values other than text, or dates that show the order of day and month. */
+  get hasTellingKeys(): boolean {
+    return this.firstCells(this.layout.key).some((cell) => {
+      const readings = typeof cell === 'string' ? dateReadings(cell) : undefined
+      return typeof cell !== 'string' || (readings?.dmy === undefined) !== (readings?.mdy === undefined)
+    })
+  }
+
+  private firstCells(slice: Slice): unknown[] {
+    const { stored } = this.contents.store
+    const rows = allRows(Math.min(stored.count, PAGE_ROWS))
+    const readers = gather(stored, slice, rows, rows, rows.length).map(jsReader)
+    return Array.from(rows, (row) => readers.map((read) => read(row)))
+      .flat()
+      .filter((cell) => cell !== null && cell !== '')
   }
 }

@@ -2,22 +2,24 @@ import { Fault } from '../../lib/component/errors.js'
 import type { Host, OpenReference } from '../../lib/component/host.js'
 import type { Input } from '../../lib/component/operator.js'
 import { nearestName } from '../../lib/data/names.js'
-import type { Notation, Type } from '../../lib/data/types.js'
+import type { Notation } from '../../lib/data/types.js'
+import { functionFetcher } from './call.js'
 import { Fetched } from './fetched.js'
 import { Followed } from './followed.js'
-import { Intake, type Layout, layoutOf } from './layout.js'
+import { columnsIn, Intake, type Layout, layoutOf } from './layout.js'
 import { Loaded } from './loaded.js'
 import { type Options, optionNames, optionsOfReference } from './options.js'
+import type { Signs } from './probe.js'
+import { tellsNotation } from './reading.js'
 import { Refreshed } from './refreshed.js'
 import type { IndexData, Matching } from './row-index.js'
 import type { Supply } from './supply.js'
 import { Unshared } from './unshared.js'
 
 /** What every thread binds a lookup with. */
-export interface Prepared {
+export interface Prepared extends Signs {
   layout: Layout
   notations: ReadonlyMap<string, Notation>
-  typeOfEnds: Type | undefined
   /** Gives a fixed index that every thread can probe, or else a supply. */
   consult: Unshared<(matching: Matching, input: Input) => IndexData | Supply>
   /** The index depends on the input's types, so the main thread makes it as it binds, and leaves it here. */
@@ -49,8 +51,10 @@ function fetching(reference: OpenReference, layout: Layout, options: Options) {
   if (options.match.length === 0) throw new Fault('a function needs keys', { hint: 'Name them in match.' })
   for (const column of layout.columns) column.copies = undefined
   const intake = new Intake(layout, reference)
-  const consult = (matching: Matching, input: Input) => new Fetched(layout, intake, matching, options, input.endless)
-  return { typeOfEnds: undefined, consult: new Unshared(consult) }
+  const names = columnsIn(layout, layout.key).map(({ name }) => name)
+  const consult = (matching: Matching, { endless }: Input) =>
+    new Fetched(functionFetcher(options, names, endless), layout, intake, matching, options, endless)
+  return { typeOfEnds: undefined, spellingMatters: false, consult: new Unshared(consult) }
 }
 
 async function loading(reference: OpenReference, layout: Layout, options: Options, host: Host) {
@@ -71,5 +75,9 @@ async function loading(reference: OpenReference, layout: Layout, options: Option
     return mayMultiply || index.stored.kept.size > 0 ? { indexFor: () => index } : indexer.share()
   }
   const typeOfEnds = loaded.typeOfEnds ?? (reference.endless ? undefined : 'text')
-  return { typeOfEnds, consult: new Unshared(consult) }
+  return {
+    typeOfEnds,
+    spellingMatters: tellsNotation(reference.schema) || loaded.hasTellingKeys,
+    consult: new Unshared(consult),
+  }
 }

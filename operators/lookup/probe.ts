@@ -10,8 +10,9 @@ import type { Rows, Vector } from '../../lib/data/vector.js'
 import type { BoundColumn } from '../../lib/expression/scope.js'
 import { describeCells, duplicateFault } from './duplicates.js'
 import { columnsIn, type Layout } from './layout.js'
+import { LooseKeys } from './loose-keys.js'
 import type { Options } from './options.js'
-import { asBound, keyType, rangeType, readAs, readingOf } from './reading.js'
+import { asBound, keyReading, rangeType, readAs, readingOf, tellsNotation } from './reading.js'
 import { endReader, type Matching, type RowIndex } from './row-index.js'
 import { NO_ROW } from './stored-rows.js'
 import type { Wanted } from './supply.js'
@@ -29,25 +30,35 @@ export interface Matches {
   several: Map<number, number[]>
 }
 
+/** What a reference has shown that its types do not. */
+export interface Signs {
+  /** For ranges that neither a declared type nor a sample settles. */
+  typeOfEnds: Type | undefined
+  /** Keys with no type are likely to be matched by value. */
+  spellingMatters: boolean
+}
+
 /** Finds the stored rows that match the rows of an input. */
 export class Probe {
   readonly matching: Matching
   private readonly ours: BoundColumn[]
   private readonly types: (Type | undefined)[]
+  private readonly looseKeys = new WeakMap<RowIndex, LooseKeys>()
 
-  /** `typeOfEnds` is for ranges that neither a declared type nor a sample settles. */
   constructor(
     private readonly options: Options,
     private readonly layout: Layout,
     input: Input,
-    typeOfEnds: Type | undefined,
+    { typeOfEnds, spellingMatters }: Signs,
   ) {
     const { match, between, upperBound } = options
     this.ours = [...match, ...(between ? [between] : [])].map(({ ours }) => input.column(ours))
     const [keys, ends] = [layout.key, layout.range].map((slice) =>
       columnsIn(layout, slice).map((column) => asBound(column, input)),
     )
-    const key = keys.map((theirs, part) => readingOf(this.ours[part], theirs, keyType(this.ours[part], theirs)))
+    const key = keys.map((theirs, part) =>
+      keyReading(this.ours[part], theirs, spellingMatters || tellsNotation(input.schema)),
+    )
     const value = this.ours[match.length]
     const type = value && (rangeType([value, ...ends]) ?? typeOfEnds)
     if (value && !type) {
@@ -76,8 +87,31 @@ export class Probe {
     return { keys: encodeKeys(vectors, rows, size), vectors, rows, inRange }
   }
 
-  match({ keys, rows, inRange }: Question, index: RowIndex): Matches {
+  match(question: Question, index: RowIndex): Matches {
+    const { keys, rows, inRange } = question
     const ids = index.table.find(keys, rows)
+    const matches = this.matchById(question, ids, index)
+    if (index.hasOurKeys) return matches
+    const loose = this.looseKeys.get(index) ?? new LooseKeys(index, this.layout, this.matching)
+    this.looseKeys.set(index, loose)
+    const valueAt = inRange && endReader(inRange)
+    for (const [row, found] of loose.rescue(question, rows, ids)) {
+      const holds = (stored: number) => !valueAt || index.ranges?.holds(stored, valueAt(row))
+      this.choose(row, found.filter(holds), index, matches)
+    }
+    return matches
+  }
+
+  describe(batch: Batch, row: number): string {
+    const names = this.ours.map(({ name }) => name)
+    return describeCells(
+      names,
+      this.ours.map(({ vector }) => vector(batch)),
+      row,
+    )
+  }
+
+  private matchById({ rows, inRange }: Question, ids: Int32Array, index: RowIndex): Matches {
     const matches: Matches = { picked: allocate(Int32Array, ids.length), several: new Map() }
     if (inRange && index.ranges) {
       const valueAt = endReader(inRange)
@@ -95,15 +129,6 @@ export class Probe {
       this.choose(row, found, index, matches)
     }
     return matches
-  }
-
-  describe(batch: Batch, row: number): string {
-    const names = this.ours.map(({ name }) => name)
-    return describeCells(
-      names,
-      this.ours.map(({ vector }) => vector(batch)),
-      row,
-    )
   }
 
   private choose(row: number, found: number[], index: RowIndex, { picked, several }: Matches): void {

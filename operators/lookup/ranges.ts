@@ -33,15 +33,17 @@ export class Ranges {
     this.sorted.delete(key)
   }
 
+  holds(row: number, value: unknown): boolean {
+    return value !== null && this.startsBy(this.ends.lows[row], value) && this.reaches(this.ends.highs[row], value)
+  }
+
   /** Gives the rows in ascending order, as `rowsOf` does. */
   holding(value: unknown, key: number, rowsOf: (key: number) => number[]): number[] {
-    const { lows, highs } = this.ends
+    const { highs } = this.ends
     let sorted = this.sorted.get(key)
     if (!sorted) {
       const rows = rowsOf(key)
-      if (rows.length <= MOST_SCANNED) {
-        return rows.filter((row) => this.startsBy(lows[row], value) && this.reaches(highs[row], value))
-      }
+      if (rows.length <= MOST_SCANNED) return rows.filter((row) => this.holds(row, value))
       sorted = this.sort(rows)
       this.sorted.set(key, sorted)
     }

@@ -1,5 +1,5 @@
 import { badReferenceRow } from '../../lib/component/host.js'
-import { encodeKeys } from '../../lib/data/key.js'
+import { encodeKeys, type Keys } from '../../lib/data/key.js'
 import { grown, sharedInts } from '../../lib/data/key-arrays.js'
 import { KeyTable, type KeyTableData, sharedRoomFor } from '../../lib/data/key-table.js'
 import { allRows, rowsMarked } from '../../lib/data/rows.js'
@@ -41,6 +41,8 @@ export class RowIndex {
   newest: Int32Array
   earlier: Int32Array
   isPlain: boolean
+  /** Its rows are filed under the keys that they were fetched for. */
+  hasOurKeys = false
 
   /** `isCurrent` is false for a row that has since been replaced or deleted. */
   constructor(
@@ -69,11 +71,13 @@ export class Indexer {
   readonly index: RowIndex
   private indexedRows = 1
 
+  /** `keysOf` gives the keys to file some stored rows under, in place of their own. */
   constructor(
     private readonly store: RowStore,
     private readonly layout: Layout,
     private readonly matching: Matching,
     isCurrent?: (row: number) => boolean,
+    private readonly keysOf?: (picked: Int32Array) => Keys,
   ) {
     const { stored, columnBytes } = store
     const { from, count } = layout.key
@@ -83,6 +87,7 @@ export class Indexer {
     const ends = type && { type, highIncluded: matching.highIncluded, lows: [null], highs: [null] }
     const [newest, earlier] = [sharedInts(stored.count), sharedInts(stored.count)]
     this.index = new RowIndex({ stored, table, newest, earlier, ends, isPlain: layout.identity.count === 0 }, isCurrent)
+    this.index.hasOurKeys = keysOf !== undefined
     this.catchUp()
   }
 
@@ -106,16 +111,17 @@ export class Indexer {
 
   private add(picked: Int32Array): void {
     const { index, layout, matching } = this
-    const size = picked.length
+    const [{ stored }, size] = [index, picked.length]
     const current = allRows(size).filter((row) => index.isCurrent(picked[row]))
-    const keys = encodeKeys(this.read(layout.key, matching.key, picked, current), current, size)
+    const keys =
+      this.keysOf?.(picked) ?? encodeKeys(readStored(stored, layout.key, matching.key, picked, current), current, size)
     const rows = rowsMarked(current, keys.nulls, 0)
     const ids = index.table.add(keys, rows)
     for (let i = 0; i < rows.length; i++) this.link(ids[rows[i]], picked[rows[i]])
     if (!index.ranges) return
 
     const { lows, highs } = index.ranges.ends
-    const [low, high] = this.read(layout.range, matching.range, picked, current).map(endReader)
+    const [low, high] = readStored(stored, layout.range, matching.range, picked, current).map(endReader)
     for (const row of current) [lows[picked[row]], highs[picked[row]]] = [low(row), high(row)]
   }
 
@@ -130,16 +136,16 @@ export class Indexer {
     newest[key + 1] = row
     ranges?.forget(key)
   }
+}
 
-  private read(slice: Slice, readings: Reading[], picked: Int32Array, rows: Rows): Vector[] {
-    const { stored } = this.index
-    return gather(stored, slice, picked, rows, picked.length).map((vector, column) => {
-      const { name, type, notation } = readings[column]
-      return readAs(withNotation(vector, notation), type, rows, picked.length, (row, problem) => {
-        throw badReferenceRow(placeOf(stored, picked[row]), problem.in(name).message)
-      })
+/** The cells of the stored rows `picked[row]`, read as they are matched. */
+export function readStored(stored: StoredRows, slice: Slice, readings: Reading[], picked: Int32Array, rows: Rows) {
+  return gather(stored, slice, picked, rows, picked.length).map((vector, column) => {
+    const { name, type, notation } = readings[column]
+    return readAs(withNotation(vector, notation), type, rows, picked.length, (row, problem) => {
+      throw badReferenceRow(placeOf(stored, picked[row]), problem.in(name).message)
     })
-  }
+  })
 }
 
 /** Reads a decoded vector's values for ordering, in which a blank is null. */

@@ -1,11 +1,12 @@
 import { Fault } from '../../lib/component/errors.js'
 import { ByteWriter, joinBytes, viewOf } from '../../lib/data/byte-writer.js'
+import { bufferOf } from '../../lib/data/convert.js'
 import { sharedInts, toShared } from '../../lib/data/key-arrays.js'
 import { allRows } from '../../lib/data/rows.js'
 import type { Type } from '../../lib/data/types.js'
 import { type Rows, type Vector, valuesOf } from '../../lib/data/vector.js'
 import { COMMA, csvStorer, jsonStorer, type StoreCell } from './stored-cells.js'
-import { AFTER_NULL, type Cells, PAGE_BITS, PAGE_ROWS, type Page, type StoredRows } from './stored-rows.js'
+import { AFTER_NULL, type Cells, NO_LINE, PAGE_BITS, PAGE_ROWS, type Page, type StoredRows } from './stored-rows.js'
 
 const MOST_PAGE_BYTES = 1 << 30
 const MOST_JOINED_BYTES = 16 << 20
@@ -18,6 +19,15 @@ export interface Incoming {
   rows: Rows
   source: string
   lineOf(row: number): number
+}
+
+/** A copy of one stored row, which holds on to nothing else. */
+export interface PackedRow {
+  /** Its bytes, as Latin-1. */
+  cells: string
+  /** Where each cell ends in them. */
+  ends: number[]
+  kept: [column: number, value: unknown][] | undefined
 }
 
 /** Adds to stored rows. Each page moves to shared memory when it is full. */
@@ -47,13 +57,34 @@ export class RowStore {
         ? jsonStorer(vector, (_row, value) => this.keep(column, value))
         : csvStorer(vector),
     )
-    for (let i = 0; i < rows.length; i++) {
-      this.appendRow(storers, rows[i], lineOf(rows[i]))
-      if (stored.count % PAGE_ROWS > 0) continue
-      stored.pages[(stored.count >> PAGE_BITS) - 1] = sharedPage(this.openPage())
-      this.writer.length = 0
+    for (let i = 0; i < rows.length; i++) this.appendRow(storers, rows[i], lineOf(rows[i]))
+    stored.pages[stored.count >> PAGE_BITS] = this.openPage()
+  }
+
+  appendPacked(rows: readonly PackedRow[], source: string): void {
+    const { writer, starts, stored } = this
+    stored.sources.push({ row: stored.count, name: source })
+    for (const { cells, ends, kept } of rows) {
+      const first = (stored.count % PAGE_ROWS) * ends.length
+      writer.reserve(cells.length)
+      for (let column = 0; column < ends.length; column++) starts[first + column + 1] = writer.length + ends[column]
+      for (let at = 0; at < cells.length; at++) writer.byte(cells.charCodeAt(at))
+      if (kept) for (const [column, value] of kept) this.keep(column, value)
+      this.endRow(NO_LINE)
     }
     stored.pages[stored.count >> PAGE_BITS] = this.openPage()
+  }
+
+  pack(row: number): PackedRow {
+    const { pages, types, kept } = this.stored
+    const { bytes, starts } = pages[row >> PAGE_BITS]
+    const first = (row % PAGE_ROWS) * types.length
+    const values = [...kept].filter(([, byRow]) => byRow.has(row))
+    return {
+      cells: bufferOf(bytes).toString('latin1', starts[first], starts[first + types.length]),
+      ends: types.map((_, column) => starts[first + column + 1] - starts[first]),
+      kept: values.length > 0 ? values.map(([column, byRow]) => [column, byRow.get(row)]) : undefined,
+    }
   }
 
   /** The rows as they stand, for other threads to read. */
@@ -77,10 +108,18 @@ export class RowStore {
       starts[first + column + 1] = writer.length
       columnBytes[column] += writer.length - starts[first + column]
     }
+    this.endRow(line)
+  }
+
+  private endRow(line: number): void {
+    const { writer, stored } = this
     if (writer.length > MOST_PAGE_BYTES) {
       throw new Fault(`${PAGE_ROWS} rows of the reference take more than 1 GiB`, { hint: 'Return fewer columns.' })
     }
     this.lines[stored.count++ % PAGE_ROWS] = line
+    if (stored.count % PAGE_ROWS > 0) return
+    stored.pages[(stored.count >> PAGE_BITS) - 1] = sharedPage(this.openPage())
+    writer.length = 0
   }
 
   private keep(column: number, value: unknown): void {
