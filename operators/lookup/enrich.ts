@@ -17,6 +17,7 @@ import type { Matches, Probe, Question } from './probe.js'
 import { withNotation } from './reading.js'
 import type { RowIndex } from './row-index.js'
 import { NO_ROW } from './stored-rows.js'
+import { pickTwins } from './twins.js'
 
 /** Under `onDuplicate: all` a batch may multiply, so it goes on in pieces of this many rows. */
 const PIECE_ROWS = 8192
@@ -74,7 +75,8 @@ export class Enricher {
 
   private withReturned(batch: Batch, picked: Int32Array, { stored }: RowIndex): Batch {
     const { returned, columns, names } = this.layout
-    return gather(stored, returned, picked, batch.rows, batch.size).reduce((enriched, vector, column) => {
+    const sources = stored.twins ? pickTwins(picked, batch.rows, stored.twins) : picked
+    return gather(stored, returned, sources, batch.rows, batch.size).reduce((enriched, vector, column) => {
       const notation = this.notations.get(columns[returned.from + column].name)
       return withColumn(enriched, names[column], withNotation(vector, notation))
     }, batch)

@@ -13,6 +13,8 @@ import type { Options } from './options.js'
 import { Indexer, type Matching } from './row-index.js'
 import { PAGE_ROWS, type Slice } from './stored-rows.js'
 
+const TELLING_ROWS = 100
+
 /** A reference that has been read in full. */
 export class Loaded {
   private built?: { signature: string; indexer: Indexer }
@@ -59,7 +61,7 @@ export class Loaded {
   /** For range ends that no sample tells of, such as JSON values: what the first of them is. */
   get typeOfEnds(): Type | undefined {
     const { stored } = this.contents.store
-    const [first] = this.firstCells(this.layout.range)
+    const [first] = this.firstCells(this.layout.range, this.layout.range.count && PAGE_ROWS)
     if (typeof first !== 'string') return first === undefined ? undefined : typeOfJs(first)
     if (stored.types[this.layout.range.from] !== 'json') return 'text'
     return numberWith('.', first) ? 'number' : dateReadings(first) ? 'timestamp' : 'text'
@@ -67,15 +69,15 @@ export class Loaded {
 
   /** Whether its first keys are values other than text, or dates that show the order of day and month. */
   get hasTellingKeys(): boolean {
-    return this.firstCells(this.layout.key).some((cell) => {
+    return this.firstCells(this.layout.key, TELLING_ROWS).some((cell) => {
       const readings = typeof cell === 'string' ? dateReadings(cell) : undefined
       return typeof cell !== 'string' || (readings?.dmy === undefined) !== (readings?.mdy === undefined)
     })
   }
 
-  private firstCells(slice: Slice): unknown[] {
+  private firstCells(slice: Slice, count: number): unknown[] {
     const { stored } = this.contents.store
-    const rows = allRows(Math.min(stored.count, PAGE_ROWS))
+    const rows = allRows(Math.min(stored.count, count))
     const readers = gather(stored, slice, rows, rows, rows.length).map(jsReader)
     return Array.from(rows, (row) => readers.map((read) => read(row)))
       .flat()

@@ -11,6 +11,7 @@ import { type RangeEnds, Ranges } from './ranges.js'
 import { type Reading, readAs, withNotation } from './reading.js'
 import type { RowStore } from './row-store.js'
 import { NO_ROW, PAGE_ROWS, placeOf, type Slice, type StoredRows } from './stored-rows.js'
+import { twinsOf } from './twins.js'
 
 /** How stored rows are matched. It is plain data. */
 export interface Matching {
@@ -70,6 +71,7 @@ export class RowIndex {
 export class Indexer {
   readonly index: RowIndex
   private indexedRows = 1
+  private shared?: IndexData
 
   /** `keysOf` gives the keys to file some stored rows under, in place of their own. */
   constructor(
@@ -104,9 +106,17 @@ export class Indexer {
     }
   }
 
+  /** Binding is repeated, and gets the same each time. */
   share(): IndexData {
+    this.shared ??= this.sharedCopy()
+    return this.shared
+  }
+
+  private sharedCopy(): IndexData {
     const { table, newest, earlier, ranges, isPlain } = this.index
-    return { stored: this.store.share(), table: table.share(), newest, earlier, ends: ranges?.ends, isPlain }
+    const stored = this.store.share()
+    stored.twins = twinsOf(stored, this.layout.returned)
+    return { stored, table: table.share(), newest, earlier, ends: ranges?.ends, isPlain }
   }
 
   private add(picked: Int32Array): void {

@@ -29,6 +29,8 @@ export interface StoredRows {
   pages: Page[]
   /** For a small reference that no longer changes: all its pages as one. */
   whole?: Cells
+  /** With `whole`: each row's first twin in the returned columns. */
+  twins?: Int32Array
   /** The next row's number. */
   count: number
   /** The first row from each input. */

@@ -7,9 +7,13 @@ import { onOneLine } from '../../../lib/data/json.js'
 import { firstMarked, specialsIn } from '../../../lib/data/json-scan.js'
 import { type Print, printerOf } from '../../../lib/data/print.js'
 import { type Fail, Problem } from '../../../lib/data/problem.js'
+import { allocate } from '../../../lib/data/scratch.js'
 import { type Rows, type Spans, type Vector, valueAt } from '../../../lib/data/vector.js'
 import { hasUtf8 } from '../../../lib/expression/kernels/match.js'
 import { CR, inQuotes, LF, QUOTE } from './syntax.js'
+
+/** Above this many bytes, a call into Node copies faster than a loop. */
+const LONG_RUN = 512
 
 const out = new ByteWriter()
 
@@ -26,19 +30,52 @@ function printText(text: string, delimiter: number): void {
   if (out.length - start > text.length && !hasUtf8(text)) throw new Error('it has half a surrogate pair')
 }
 
-/** Whether a vector's cells are already spelled as this output would spell them. */
+/** Whether a vector's cells, null ones aside, are already spelled as this output would spell them. */
 const isVerbatim = (vector: Vector, delimiter: number): vector is Spans =>
-  vector.kind === 'spans' && vector.syntax === 'csv' && vector.delimiter === delimiter && !vector.nulls
+  vector.kind === 'spans' && vector.syntax === 'csv' && vector.delimiter === delimiter
 
-/** Copies `count` neighbouring cells at once, with the delimiters between them. */
-function runPrinter({ bytes, bounds, stride, offset }: Spans, count: number): Print {
-  const view = viewOf(bytes)
+/** Marks the rows that have a null in some cell. */
+function anyNulls(run: Spans[]): Uint8Array | undefined {
+  const marks = run.flatMap(({ nulls }) => nulls ?? [])
+  if (marks.length < 2) return marks[0]
+  const any = allocate(Uint8Array, marks[0].length).fill(0)
+  for (const nulls of marks) for (let row = 0; row < any.length; row++) any[row] |= nulls[row]
+  return any
+}
+
+function printAroundNulls(run: Spans[], view: DataView, row: number): void {
+  for (const { bytes, bounds, stride, offset, nulls, delimiter } of run) {
+    const start = bounds[row * stride + offset] + 1
+    const end = nulls?.[row] ? start : bounds[row * stride + offset + 1]
+    out.reserve(end - start + 1)
+    out.copy(bytes, view, start, end)
+    out.byte(delimiter)
+  }
+  out.length--
+}
+
+/** Copies neighbouring cells at once, with the delimiters between them. */
+function runPrinter(run: Spans[]): Print {
+  const [{ bytes, bounds, stride, offset }] = run
+  const [count, view, nulls] = [run.length, viewOf(bytes), anyNulls(run)]
   return (_, row) => {
+    if (nulls?.[row]) return printAroundNulls(run, view, row)
     const start = bounds[row * stride + offset] + 1
     const end = bounds[row * stride + offset + count]
     out.reserve(end - start)
-    out.copy(bytes, view, start, end)
+    if (end - start < 8 || end - start > LONG_RUN) out.copy(bytes, view, start, end)
+    else copyText(view, start, end)
   }
+}
+
+/** Copies eight bytes or more, as floats. Only a NaN could change on the way, and UTF-8 never spells one. */
+function copyText(from: DataView, start: number, end: number): void {
+  const { view, length } = out
+  const shift = (length - start) | 0
+  const last = (end - 8) | 0
+  for (let at = start; at < last; at = (at + 8) | 0) view.setFloat64((at + shift) | 0, from.getFloat64(at, true), true)
+  view.setFloat64((last + shift) | 0, from.getFloat64(last, true), true)
+  out.length = (end + shift) | 0
 }
 
 /** Copies a cell a word at a time, unless it has a delimiter, a quote, a backslash or a control character. */
@@ -83,7 +120,7 @@ function contentPrinter(spans: Spans, delimiter: number): Print {
 
 function cellPrinter(vector: Vector, delimiter: number): Print {
   if (vector.kind === 'spans') {
-    return isVerbatim(vector, delimiter) ? runPrinter(vector, 1) : contentPrinter(vector, delimiter)
+    return isVerbatim(vector, delimiter) ? runPrinter([vector]) : contentPrinter(vector, delimiter)
   }
   if (vector.kind === 'choice') {
     const printers = vector.options.map((option) => cellPrinter(option, delimiter))
@@ -101,21 +138,24 @@ function cellPrinter(vector: Vector, delimiter: number): Print {
 }
 
 /** Groups the columns that still stand side by side in their input. */
-function runsOf(vectors: Vector[], delimiter: number): { first: Vector; count: number }[] {
-  const runs: { first: Vector; count: number }[] = []
-  for (const vector of vectors) {
-    const run = runs.at(-1)
+function runsOf(vectors: Vector[], delimiter: number): Vector[][] {
+  const runs: Vector[][] = []
+  for (const [column, vector] of vectors.entries()) {
+    const before = vectors[column - 1]
     const follows =
-      run &&
-      isVerbatim(run.first, delimiter) &&
+      before &&
+      isVerbatim(before, delimiter) &&
       isVerbatim(vector, delimiter) &&
-      vector.bounds === run.first.bounds &&
-      vector.offset === run.first.offset + run.count
-    if (follows) run.count++
-    else runs.push({ first: vector, count: 1 })
+      vector.bounds === before.bounds &&
+      vector.offset === before.offset + 1
+    if (follows) runs[runs.length - 1].push(vector)
+    else runs.push([vector])
   }
   return runs
 }
+
+const isWholeRecord = (run: Spans[]) =>
+  run.length > 1 && run.length === run[0].stride - 1 && run.every(({ nulls }) => !nulls)
 
 /** Copies whole records, and those that follow each other in one go. */
 function copyRecords({ bytes, bounds, stride }: Spans, rows: Rows): void {
@@ -167,13 +207,11 @@ export function csvEncoder(names: string[], delimiterText: string, header: boole
     encode(batch: Batch, fail) {
       const vectors = names.map((name) => columnOf(batch, name))
       const runs = runsOf(vectors, delimiter)
-      const [{ first, count }] = runs
       out.length = 0
-      if (runs.length === 1 && isVerbatim(first, delimiter) && count === first.stride - 1 && count > 1) {
-        copyRecords(first, batch.rows)
-      } else {
+      if (runs.length === 1 && isWholeRecord(runs[0] as Spans[])) copyRecords(vectors[0] as Spans, batch.rows)
+      else {
         const printers = runs.map((run) =>
-          run.count > 1 ? runPrinter(run.first as Spans, run.count) : cellPrinter(run.first, delimiter),
+          run.length > 1 ? runPrinter(run as Spans[]) : cellPrinter(run[0], delimiter),
         )
         printRows(printers, names.length, batch.rows, delimiter, fail)
       }
