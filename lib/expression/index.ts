@@ -7,6 +7,7 @@ export {
   compileExpression,
 } from './compile.js'
 export type { NullOrder } from './compiler/compare.js'
+export { sharingReads } from './compiler/read-once.js'
 export { type EvaluateOptions, evaluate, evaluateAsText, matches } from './evaluate.js'
 export { defineFunction, type FunctionDefinition, type Seen } from './functions/user.js'
 export {

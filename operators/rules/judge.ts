@@ -4,6 +4,7 @@ import { read } from '../../lib/data/read.js'
 import { rowsMarked, rowsNotMarked } from '../../lib/data/rows.js'
 import { allocate } from '../../lib/data/scratch.js'
 import { type Numbers, newNumbers, type Rows } from '../../lib/data/vector.js'
+import { sharingReads } from '../../lib/expression/index.js'
 import type { CompiledGroup, CompiledRule, CompiledSet } from './compile.js'
 import type { Combination } from './rule-set.js'
 
@@ -51,7 +52,9 @@ export class Judgement {
     this.groupsSkipped = counter()
     this.rulesFailed = counter()
     this.actions = counter()
-    for (const group of set.groups) this.run(group)
+    sharingReads(input.rows, () => {
+      for (const group of set.groups) this.run(group)
+    })
   }
 
   /** Those of some rows that did not go to the error port. */

@@ -1,12 +1,12 @@
 import { Cell } from '../../data/cell.js'
 import { convert } from '../../data/convert.js'
 import { type Fail, Problem } from '../../data/problem.js'
-import { read } from '../../data/read.js'
 import { branchesOf } from '../../data/rows.js'
 import { isNumeric, type Notation, type Type } from '../../data/types.js'
 import type { Numbers, Rows, Values, Vector } from '../../data/vector.js'
 import { parseInterval } from '../functions/interval.js'
 import { ExpressionError, type Place } from '../scope.js'
+import { readOnce } from './read-once.js'
 import { constant, type Frame, shared, storageOf, type Term } from './term.js'
 
 /** A term whose vectors are decoded. */
@@ -60,7 +60,7 @@ export function decode(term: Term, type: Type | 'interval', advice?: string): De
     type,
     place: term.place,
     column: term.column,
-    run: (frame, rows) => read(term.run(frame, rows), type, rows, frame.size, failIn(term, frame.fail, advice)),
+    run: (frame, rows) => readOnce(term.run(frame, rows), type, rows, frame.size, failIn(term, frame.fail, advice)),
   }
   if (!term.decodings) return decoded
   if (!term.decodings.has(type)) term.decodings.set(type, shared(decoded))

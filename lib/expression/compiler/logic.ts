@@ -1,4 +1,4 @@
-import { rowsMarked, rowsNotMarked } from '../../data/rows.js'
+import { rowsNotMarked } from '../../data/rows.js'
 import { allocate } from '../../data/scratch.js'
 import { type Numbers, newNumbers, type Rows } from '../../data/vector.js'
 import { FALSE, TRUE, UNKNOWN } from '../kernels/outcomes.js'
@@ -41,9 +41,23 @@ export function testOf(term: Term): Test {
   }
 }
 
+/** Gives how many are met. Storing each row on both sides and counting it on one avoids a branch. */
+function part(rows: Rows, truths: Uint8Array, met: Rows, unmet: Rows): number {
+  let count = 0
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i]
+    met[count] = row
+    unmet[(i - count) | 0] = row
+    count = (count + (((truths[row] ^ TRUE) - 1) >>> 31)) | 0
+  }
+  return count
+}
+
 /** Parts rows into those that are true and the others. */
 export function split(rows: Rows, truths: Uint8Array): { met: Rows; unmet: Rows } {
-  return { met: rowsMarked(rows, truths, TRUE), unmet: rowsNotMarked(rows, truths, TRUE) }
+  const [met, unmet] = [allocate(Int32Array, rows.length), allocate(Int32Array, rows.length)]
+  const count = part(rows, truths, met, unmet)
+  return { met: met.subarray(0, count), unmet: unmet.subarray(0, rows.length - count) }
 }
 
 /** Replaces each of FALSE, TRUE and UNKNOWN by its entry in `table`. */

@@ -58,8 +58,15 @@ function compileRegex(pattern: string, flags: string): RegExp {
 const MOST_REGEXES = 256
 const regexes = cache<RegExp>(MOST_REGEXES)
 
-export const regexOf = (pattern: string, flags: string): RegExp =>
-  regexes(`${flags}/${pattern}`, () => compileRegex(pattern, flags))
+/** Row after row asks for the same one, and making its key would cost more than most matches. */
+let latest: { pattern: string; flags: string; regex: RegExp } | undefined
+
+export function regexOf(pattern: string, flags: string): RegExp {
+  if (latest?.pattern !== pattern || latest.flags !== flags) {
+    latest = { pattern, flags, regex: regexes(`${flags}/${pattern}`, () => compileRegex(pattern, flags)) }
+  }
+  return latest.regex
+}
 
 export const regexWith =
   (flags: string) =>
