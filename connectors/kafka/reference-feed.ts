@@ -4,7 +4,7 @@ import type { ConsumerOptions } from './client/types.js'
 import { Pace } from './pace.js'
 import type { Positions, TopicFeed } from './topic-feed.js'
 
-type Open = (settings: Pick<ConsumerOptions, 'stop' | 'storedOffsets'>) => Promise<TopicFeed>
+type Open = (settings: Pick<ConsumerOptions, 'stop' | 'resumeAt'>) => Promise<TopicFeed>
 
 /** A topic as a reference: all that it holds now, and after `caughtUp` whatever is written to it. */
 export async function referenceFeed(open: Open): Promise<Feed> {
@@ -31,7 +31,7 @@ export async function referenceFeed(open: Open): Promise<Feed> {
       signal.throwIfAborted()
       catchUp()
       await current.close()
-      current = await open({ storedOffsets: async () => [...reached.values()] })
+      current = await open({ resumeAt: [...reached.values()] })
       if (signal.aborted) await current.close()
       yield* current.pieces(whole())
     },

@@ -82,7 +82,7 @@ async function openFeed(
       newest,
       hidden,
       endless: !stop,
-      resumes: Boolean(group),
+      group,
       transaction,
       host,
     })

@@ -17,6 +17,7 @@ import { indexRecords } from './codec/index-records.js'
 import { Pace } from './pace.js'
 import { fieldsIn, metadataOf } from './proven.js'
 import type { ValueReading } from './reading.js'
+import { StoredOffsets } from './stored-offsets.js'
 import type { SharedTransaction } from './transaction.js'
 import type { TopicLayout } from './values/decoder.js'
 
@@ -45,7 +46,7 @@ export interface TopicFeedParts {
   newest(): Promise<Fetched[]>
   hidden: Schema['hidden']
   endless: boolean
-  resumes: boolean
+  group: string | undefined
   transaction: SharedTransaction | undefined
   host: Host
 }
@@ -64,6 +65,8 @@ export class TopicFeed implements Feed {
   /** How far the last transaction that was lost had come. */
   private lost: Positions = new Map()
   private isReading = true
+  /** Under exactly-once, where the sinks are in a database. */
+  private stored: StoredOffsets | undefined
 
   constructor(private readonly parts: TopicFeedParts) {
     this.consumer = parts.consumer
@@ -71,7 +74,7 @@ export class TopicFeed implements Feed {
     this.open = parts.reading.open
     this.hidden = parts.hidden
     this.endless = parts.endless
-    this.resumes = parts.resumes
+    this.resumes = Boolean(parts.group)
   }
 
   get isReady(): boolean {
@@ -99,7 +102,11 @@ export class TopicFeed implements Feed {
   async start(fields: string[], signal: AbortSignal): Promise<void> {
     this.metadata = metadataOf(fields)
     whenAborted(signal, () => this.stopReading())
-    await this.consumer.start(this.metadata)
+    const { transaction, group, host } = this.parts
+    const [database] = host.writtenDatabases()
+    if (transaction && group && database) this.stored = new StoredOffsets(database, this.consumer.clusterId, group)
+    await this.stored?.create()
+    await this.consumer.start(this.metadata, this.stored)
   }
 
   async *read(signal: AbortSignal): AsyncGenerator<Piece> {
@@ -140,18 +147,21 @@ export class TopicFeed implements Feed {
     const reason = [refusal.message, refusal.details.hint].filter(Boolean).join('. ')
     host.log('warn', 'a commit was refused, and its records will be read again', { reason })
     if (transaction && positions) this.lost = positions as Positions
-    await transaction?.abort()
+    await (this.stored ?? transaction)?.abort()
     this.consumer.rewind()
   }
 
   /** Gives the reason if it is refused. With no positions, only rows that stages made at their end are left to commit. */
   private async tryToCommit(positions: Positions | undefined): Promise<Fault | undefined> {
-    const { transaction } = this.parts
-    const through = transaction?.producer && ((offsets: GroupCommit) => transaction.commit(offsets))
+    const { consumer, metadata, stored } = this
+    const transaction = stored ?? (this.parts.transaction?.producer && this.parts.transaction)
+    const through = transaction && ((offsets: GroupCommit) => transaction.commit(offsets))
     try {
       if (!positions) await transaction?.commit()
-      else if (await this.consumer.commit([...positions.values()], this.metadata, through)) this.committed = positions
+      else if (await consumer.commit([...positions.values()], metadata, through)) this.committed = positions
       else return new Fault('the group has gone on without this member')
+      // The group's own offsets then only show its lag to Kafka's tools.
+      if (stored && positions) await consumer.commit([...positions.values()], metadata)
       return undefined
     } catch (thrown) {
       if (thrown instanceof TransactionLost) return thrown

@@ -16,7 +16,7 @@ export type DeclaredRow<Columns extends Record<string, Declaration>> = {
 export interface FlowOptions {
   /** Where rows go that cannot be processed. Without it, one such row fails the run. */
   errors?: Target<ErrorRow> | ({ to: Target<ErrorRow>; max?: number } & SinkOptions)
-  /** `exactly-once` needs a Kafka source with a group, and every sink on the same cluster. */
+  /** `exactly-once` needs a Kafka source with a group, and every sink on its cluster or in one database. */
   delivery?: Delivery
   /** Defaults, or `{ type, default }`. */
   params?: Record<string, ParameterSpec>

@@ -14,6 +14,8 @@ export interface FaultDetails {
   /** More faults of the same stage, for a component that finds several at once. */
   others?: readonly Fault[]
   stage?: string
+  /** A database has lost what was written since the last commit. A flow that resumes can start again from there. */
+  lost?: boolean
   /** In a job of several steps. */
   step?: string
   /** A file or a table is not there, which an earlier step of the job may put right. */

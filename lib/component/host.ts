@@ -28,6 +28,8 @@ export interface Host {
   stage?: string
   /** Given where the flow runs as a step of a job that keeps state. */
   job?: JobLink
+  /** Those that stages have asked for to write to. Under exactly-once there is at most one, and the source commits it. */
+  writtenDatabases(): Database[]
   /** The source is opened as a reference: it joins no group, commits nothing, and starts at its beginning. */
   reference?: boolean
   /** Room for a chunk's bytes that every thread can read. It is reused once that chunk has gone through. */

@@ -7,6 +7,7 @@ import { Faults } from '../plan/flow-error.js'
 import { Inquiry, type Knowledge, type Presumption } from '../plan/knowledge.js'
 import type { Plan } from '../plan/plan.js'
 import type { Setting } from '../plan/setting.js'
+import { outsideTheTransaction, unfitForExactlyOnce } from './exactly-once.js'
 import type { Executor } from './executor.js'
 import { OpenSource } from './open-source.js'
 import { settlePresumptions } from './presumptions.js'
@@ -22,7 +23,7 @@ export interface Bound {
 }
 
 export interface BindingContext {
-  hostFor(stage: string): Host
+  hostFor(stage: string | undefined): Host
   executor: Executor
   /** Ends the reading of sources. */
   stopReading: AbortSignal
@@ -70,6 +71,7 @@ export async function bindFlow(
       if (stage.format?.module) executor.pool.expect(source.feed.size ?? 0)
     })
   }
+  if (plan.delivery === 'exactly-once') faults.push(...outsideTheTransaction(plan, hostFor(undefined)))
   faults.push(...(await clashingTargets(plan, sources, hostFor)))
 
   const globs = new Set(sources.filter(({ identities }) => identities.length > 1).map(({ stage }) => stage.id))
@@ -89,14 +91,6 @@ export async function bindFlow(
       })
     }
   }
-}
-
-function unfitForExactlyOnce({ stages }: Plan): Fault[] {
-  const hint = 'It needs one Kafka source with a group, and every sink, rejects and errors too, on the same cluster.'
-  const second = stages.filter(({ kind }) => kind === 'source')[1]
-  return stages
-    .filter((stage) => stage.kind !== 'operator' && (!stage.definition.exactlyOnce || stage === second))
-    .map(({ id }) => new Fault('it cannot take part in exactly-once delivery', { stage: id, hint }))
 }
 
 async function clashingTargets(

@@ -33,7 +33,8 @@ export class Checkpoints {
 
   async commit(last: boolean): Promise<void> {
     const { host } = this.running
-    await Databases.of(host).commit(host.job)
+    // Under exactly-once, only the source knows whether the rows may be committed.
+    if (host.flow.delivery !== 'exactly-once') await Databases.of(host).commit(host.job)
     for (const sink of this.sinks) await sink.commit({ last })
     for (const [feed, position] of this.positions) {
       await feed.commit?.(position)

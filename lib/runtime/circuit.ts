@@ -86,6 +86,8 @@ export class Circuit {
       if (running.host.signal.aborted) await sink.abort(running.host.signal.reason)
       running.host.signal.throwIfAborted()
     }
+    // A table that a sink has made must outlast a transaction that is given up, and a wait for the first row.
+    if (this.appends && !this.holder) await Databases.of(running.host).commit()
     for (const { feed, stage, stopped } of this.parts.sources) {
       await feed.start?.([...running.setting.inquiry.fieldsNamed], stopped).catch((thrown) => {
         throw Fault.of(thrown, stage.id)

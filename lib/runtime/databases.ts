@@ -35,6 +35,11 @@ export class Databases {
     return host.share('databases', () => new Databases(host))
   }
 
+  /** Those that are written to. */
+  get inUse(): Database[] {
+    return [...this.written.values()]
+  }
+
   async open(location: string, options: DatabaseOptions = {}): Promise<Database> {
     const database = await openDatabase(location, options, this.context)
     this.context.signal.throwIfAborted()
@@ -48,7 +53,7 @@ export class Databases {
   }
 
   async commit(job?: JobLink): Promise<void> {
-    await job?.committing([...this.written.values()])
+    await job?.committing(this.inUse)
     for (const database of this.written.values()) await database.commit()
   }
 

@@ -10,6 +10,7 @@ import { Databases } from './databases.js'
 import type { Executor } from './executor.js'
 import type { OpenSource } from './open-source.js'
 import { References } from './reference.js'
+import { Restarts } from './restarts.js'
 import type { Nodes } from './segment.js'
 
 /** A step that has neither returned nor emitted for this long is stuck. */
@@ -42,11 +43,11 @@ export class Run {
   /** Gets the bound stages before any row moves, and may tap their ports. */
   onBound?: (nodes: Nodes) => void
 
-  private readonly teardown = new AbortController()
-  private readonly reading = new AbortController()
-  private readonly sources: OpenSource[] = []
-  private readonly host: Host
-  private readonly references: References
+  private teardown!: AbortController
+  private reading!: AbortController
+  private sources!: OpenSource[]
+  private host!: Host
+  private references!: References
   private readonly shared = new Map<string, { close(): unknown }>()
   private circuit?: Circuit
   private drainTimer?: NodeJS.Timeout
@@ -56,13 +57,23 @@ export class Run {
     private readonly executor: Executor,
     private readonly settings: RunSettings,
   ) {
-    const { signal } = this.teardown
-    setMaxListeners(0, signal, this.reading.signal)
+    this.counters = new Counters(plan.stages)
+    this.reset()
     whenAborted(settings.readerGone, () => this.fail(new ReaderGone()))
     whenAborted(executor.pool.failed, () => this.fail(executor.pool.failed.reason))
-    this.counters = new Counters(plan.stages)
+  }
+
+  /** Only the counts outlast a fresh start. */
+  private reset(): void {
+    this.phase = 'binding'
+    this.teardown = new AbortController()
+    this.reading = new AbortController()
+    setMaxListeners(0, this.teardown.signal, this.reading.signal)
+    this.sources = []
+    this.circuit = undefined
+    this.shared.clear()
     this.host = this.hostFor(undefined)
-    this.references = new References(plan, executor, this.hostFor)
+    this.references = new References(this.plan, this.executor, this.hostFor)
   }
 
   /** The bytes that the sources hold, if they all know. */
@@ -92,23 +103,29 @@ export class Run {
 
   /** Gives `stopped` if a reader went away before the end, in which case no file is published. */
   async execute(): Promise<'done' | 'stopped'> {
-    try {
-      await this.managed(async () => {
-        const { plan, sources, executor, counters, host, fail } = this
-        const bound = await this.bind()
-        const circuit = new Circuit({ plan, bound, sources, executor, counters, host, fail })
-        this.circuit = circuit
-        await this.refusing(circuit.open())
-        if (this.phase === 'binding') this.phase = 'running'
-        await unlessAborted(circuit.flow(), host.signal)
-        // From here on an abort is too late: stopping between two renames would publish half of a run.
-        await circuit.finish()
-      })
-      return 'done'
-    } catch (thrown) {
-      if (thrown instanceof ReaderGone) return 'stopped'
-      throw thrown
+    const restarts = new Restarts(this.plan, this.settings.signal)
+    for (;;) {
+      try {
+        await this.managed(() => this.moveRows())
+        return 'done'
+      } catch (thrown) {
+        if (thrown instanceof ReaderGone) return 'stopped'
+        if (!(await restarts.allow(thrown, this.sources, this.host))) throw thrown
+        this.reset()
+      }
     }
+  }
+
+  private async moveRows(): Promise<void> {
+    const { plan, sources, executor, counters, host, fail } = this
+    const bound = await this.bind()
+    const circuit = new Circuit({ plan, bound, sources, executor, counters, host, fail })
+    this.circuit = circuit
+    await this.refusing(circuit.open())
+    if (this.phase === 'binding') this.phase = 'running'
+    await unlessAborted(circuit.flow(), host.signal)
+    // From here on an abort is too late: stopping between two renames would publish half of a run.
+    await circuit.finish()
   }
 
   /** Tears the run down. The first reason is the one that it ends with. */
@@ -147,6 +164,7 @@ export class Run {
       count: (...counted) => stage && this.counters.count(stage, ...counted),
       read: (location, options) => this.references.read(stage, location, options),
       database: (location, options) => Databases.of(this.host).open(location, options),
+      writtenDatabases: () => Databases.of(this.host).inUse,
       chunkBuffer: (size) => this.executor.buffers.take(size),
       share<T extends { close(): unknown }>(key: string, make: () => T) {
         if (!shared.has(key)) shared.set(key, make())

@@ -15,6 +15,7 @@ import type {
   ConsumerOptions,
   Fetched,
   GroupCommit,
+  OffsetStore,
   Position,
   TopicPartition,
 } from './types.js'
@@ -78,8 +79,8 @@ class GroupLoop implements Consumer {
     return [...new Set(offsets?.map(({ metadata }) => metadata))].filter(Boolean)
   }
 
-  async start(metadata?: string): Promise<void> {
-    if (!this.isStarted) this.cluster.scope.spawn(this.run(metadata), this.fail)
+  async start(metadata?: string, store?: OffsetStore): Promise<void> {
+    if (!this.isStarted) this.cluster.scope.spawn(this.run(metadata, store), this.fail)
     this.isStarted = true
     await this.until(() => this.isStopped || this.term?.isReady === true)
     this.failed.throwIfAborted()
@@ -175,9 +176,9 @@ class GroupLoop implements Consumer {
     return this.cluster.retry(() => findPartitions(this.cluster, this.options.topics))
   }
 
-  private async run(metadata: string | undefined): Promise<void> {
+  private async run(metadata: string | undefined, store: OffsetStore | undefined): Promise<void> {
     const { cluster, group } = this
-    await this.bookmarks.settle(await this.partitions(), metadata)
+    await this.bookmarks.settle(await this.partitions(), metadata, store)
     while (!this.isStopped) {
       const partitions = await this.partitions()
       const topics = [...new Set(partitions.map(({ topic }) => topic))]

@@ -77,6 +77,8 @@ export interface ConsumerOptions extends ClusterOptions {
   group?: string
   /** `earliest` by default. A number is a time, in milliseconds since 1970. */
   start?: 'earliest' | 'latest' | number
+  /** Where an earlier consumer left off. These win over `start` and the group's offsets. */
+  resumeAt?: readonly Offset[]
   stop?: 'end'
   /** 30 s by default. */
   sessionTimeout?: number
@@ -89,8 +91,15 @@ export interface ConsumerOptions extends ClusterOptions {
   onGap?(gap: Gap): void
   /** Told of our partitions at the start of each term. */
   onAssigned?(offsets: Offset[]): void
-  /** Offsets kept outside Kafka, asked for at the start of each term. Those given win over the group's. */
-  storedOffsets?(partitions: TopicPartition[]): Promise<Offset[]>
+}
+
+/** Offsets that are kept outside Kafka. Those that it gives win over the group's. */
+export interface OffsetStore {
+  read(partitions: readonly TopicPartition[]): Promise<Offset[]>
+  /** As `read`, at the start of each term. */
+  takeOver(partitions: readonly TopicPartition[], generation: number): Promise<Offset[]>
+  /** Told where that term's reading starts, in the partitions that it did not know too. */
+  startAt(offsets: readonly Offset[]): void
 }
 
 /** Offsets, with the proof that we were the member that read them. */
@@ -116,7 +125,7 @@ export interface Consumer extends AsyncIterable<Fetched | ConsumerEvent> {
   /** The different texts that the group's offsets on our topics were committed with. */
   committedMetadata(): Promise<string[]>
   /** Joins and commits the starting offsets, with `metadata`. Resolves when that is done, or when we are stopped. */
-  start(metadata?: string): Promise<void>
+  start(metadata?: string, store?: OffsetStore): Promise<void>
   /** Whether a position can still be committed. */
   holds(position: Position): boolean
   /**

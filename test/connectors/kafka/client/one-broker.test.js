@@ -100,8 +100,8 @@ test('an offset that the log no longer holds is reported, and reading resumes at
   await peer.write(topic, numbered(5, { from: 5 }))
   await peer.deleteRecords(topic, 0, 8)
   t.same(valuesOf(await readAll(t, kafka, options)), ['8', '9'])
-  const storedOffsets = async () => [{ topic, partition: 0, next: 500 }]
-  t.same(valuesOf(await readAll(t, kafka, { ...options, storedOffsets })), ['8', '9'])
+  const resumeAt = [{ topic, partition: 0, next: 500 }]
+  t.same(valuesOf(await readAll(t, kafka, { ...options, resumeAt })), ['8', '9'])
   t.same(
     gaps,
     [5, 500].map((wanted) => ({ topic, partition: 0, wanted, resumed: 8 })),
