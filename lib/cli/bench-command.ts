@@ -1,8 +1,8 @@
 import { runFlow } from '../api/run-flow.js'
 import type { Report } from '../metrics/report.js'
+import { type Rehearsal, rehearsalOf } from '../plan/rehearsal.js'
 import type { Described } from '../plan/spec.js'
 import { type Figures, figuresOf, showFigures } from './bench/figures.js'
-import { type Rehearsal, rehearsalOf } from './bench/rehearsal.js'
 import type { Flags } from './flags.js'
 import { print } from './print.js'
 

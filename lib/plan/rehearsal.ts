@@ -1,8 +1,8 @@
-import type { Host } from '../../component/host.js'
-import type { Sink, SinkHost } from '../../component/sink.js'
-import type { ByteInput, Feed, Source } from '../../component/source.js'
-import { makePlan } from '../../plan/plan.js'
-import type { Described } from '../../plan/spec.js'
+import type { Host } from '../component/host.js'
+import type { Sink, SinkHost } from '../component/sink.js'
+import type { ByteInput, Feed, Source } from '../component/source.js'
+import { makePlan } from './plan.js'
+import type { Described } from './spec.js'
 
 /** A job made harmless: its sinks keep nothing, and its sources commit nothing. */
 export interface Rehearsal {
