@@ -1,4 +1,5 @@
 export { type Flow, flow } from './api/flow.js'
+export type * from './api/http-options.js'
 export type * from './api/lookup-options.js'
 export type * from './api/options.js'
 export type * from './api/partition-options.js'

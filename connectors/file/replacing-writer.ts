@@ -3,6 +3,7 @@ import { open, rename, rm } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import { Fault } from '../../lib/component/errors.js'
 import type { Writer } from '../../lib/component/sink.js'
+import { inheritAccess } from './inherit-access.js'
 import { statIfThere } from './paths.js'
 import { writeAll } from './write-all.js'
 
@@ -48,9 +49,7 @@ export async function replacingWriter(target: string, old: Stats | undefined): P
     async prepare() {
       // The rename would fail only after other files had been published.
       if ((await statIfThere(target))?.isDirectory()) throw new Fault(`${target} is a folder`)
-      // Only root may give a file away, and a file that is ours is the next best thing.
-      if (old) await file.chown(old.uid, old.gid).catch(() => {})
-      await file.chmod(old ? old.mode : 0o666 & ~process.umask())
+      await inheritAccess(file, old)
       await Promise.all([syncing, file.datasync()])
       await file.close()
     },

@@ -4,6 +4,7 @@ import type { Duration } from '../component/options.js'
 import type { DateOrder, DeclarableType } from '../data/types.js'
 import type { Seen } from '../expression/index.js'
 import type { ConnectionSpec, Described, ParameterSpec } from '../plan/spec.js'
+import type { HttpOptions } from './http-options.js'
 
 export type Declaration = DeclarableType | { type: DeclarableType; decimal?: '.' | ','; dateOrder?: DateOrder }
 
@@ -43,7 +44,7 @@ interface EndOptions extends StageOptions {
   [option: string]: unknown
 }
 
-export interface SourceOptions extends EndOptions {
+export interface SourceOptions extends EndOptions, HttpOptions {
   columns?: Record<string, Declaration>
   skip?: number
   encoding?: string
@@ -55,6 +56,8 @@ export interface SourceOptions extends EndOptions {
 }
 
 export interface SinkOptions extends EndOptions, CallOptions {
+  /** Starts a new appended file at a size such as `100MB`, an age such as `1h`, or whichever comes first. */
+  roll?: string | { size?: number | string; age?: Duration }
   /** Fills `{instance}` in a path. */
   instance?: string | number
   /** The most files that a `{column}` in a path may make. */

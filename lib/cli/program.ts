@@ -2,6 +2,7 @@ import { createRequire } from 'node:module'
 import { Command, InvalidArgumentError } from 'commander'
 import { addParamFlag, addRunFlags, addSourceFlags } from './flags.js'
 import { checkJob, convertCommand, filterCommand, jobWithFlags, runJob } from './flow-commands.js'
+import { print } from './print.js'
 import { addProfileCommand } from './profile-command.js'
 
 function secondsIn(text: string): number {
@@ -63,6 +64,11 @@ export function program(): Command {
     .argument('[name]')
     .action(async (name) => (await import('./list-command.js')).listCommand(name))
 
+  millrace
+    .command('schema')
+    .description('Prints the JSON Schema of job files, for completion in editors.')
+    .action(async () => print(JSON.stringify(await (await import('../jobs/json-schema.js')).jobSchema())))
+
   // Commander's own would leave out the flags that are added below.
   millrace
     .command('help [command]', { hidden: true })
@@ -71,7 +77,7 @@ export function program(): Command {
   // Making these flags loads zod, which would hold up the start of the workers, so it waits until one may be meant.
   millrace.hook('preSubcommand', async (_, command) => {
     const isUnknown = (word: string) => /^--|^-h$/.test(word) && !command.options.some(({ long }) => long === word)
-    const readsInput = !['eval', 'list'].includes(command.name())
+    const readsInput = !['eval', 'list', 'schema'].includes(command.name())
     if (readsInput && millrace.args.some(isUnknown)) await addSourceFlags(command)
   })
   return millrace.helpCommand(false)

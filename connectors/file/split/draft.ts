@@ -3,6 +3,7 @@ import { type FileHandle, open, rename } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { ByteWriter, joinBytes, viewOf } from '../../../lib/data/byte-writer.js'
 import { gzipMember } from '../gzip-member.js'
+import { inheritAccess } from '../inherit-access.js'
 import { writeAll } from '../write-all.js'
 import type { Target } from './claims.js'
 
@@ -53,10 +54,7 @@ export class Draft {
 
   /** Leaves a file that is open ready to be published. */
   async finish(): Promise<void> {
-    const { old } = this.target
-    // Only root may give a file away, and a file that is ours is the next best thing.
-    if (old) await this.file?.chown(old.uid, old.gid).catch(() => {})
-    await this.file?.chmod(old ? old.mode : 0o666 & ~process.umask())
+    if (this.file) await inheritAccess(this.file, this.target.old)
     await this.sync()
   }
 
