@@ -1,10 +1,13 @@
 import type { Input } from '../../lib/component/operator.js'
 import { type Column, namesOf, schemaWith } from '../../lib/component/schema.js'
-import type { Batch } from '../../lib/data/batch.js'
+import { type Batch, withRows } from '../../lib/data/batch.js'
 import { namesMatching } from '../../lib/data/names.js'
 import type { Fail } from '../../lib/data/problem.js'
+import { rowsMarked } from '../../lib/data/rows.js'
+import { allocate } from '../../lib/data/scratch.js'
 import { withColumn } from '../../lib/data/spellings.js'
-import { newNumbers, type Rows } from '../../lib/data/vector.js'
+import { isNumeric, type Type } from '../../lib/data/types.js'
+import { type Numbers, newNumbers, type Rows, type Vector } from '../../lib/data/vector.js'
 import type { Action, Locate, Outcome } from './rule-set.js'
 import { quoteName } from './wording.js'
 
@@ -18,7 +21,9 @@ export interface CompiledAction {
   apply(batch: Batch, rows: Rows, fail: Fail): Batch
 }
 
-/** An action is `IIF(chosen, value, column)`, so that old and new cells get one type as they do anywhere else. */
+const isLoose = (type: Type | undefined) => type === 'untyped' || type === 'json'
+
+/** An action is `IIF(chosen, value, column)`, so that old and new cells are typed as they would be anywhere else. */
 export function compileAction({ on, column: wanted, value }: Action, input: Input, locate: Locate): CompiledAction {
   const { text, path } = value
   // By itself first, so that a fault is marked where it stands, and its brackets are known to pair.
@@ -27,25 +32,47 @@ export function compileAction({ on, column: wanted, value }: Action, input: Inpu
   const [name = wanted] = namesMatching(wanted, namesOf(input.schema))
   const known = input.schema.columns.find((column) => column.name === name)
   // Records may bring a field of this name, but it is no slip if none does.
-  const mayLack = known ? known.presumed || known.type === 'json' : input.schema.openAt !== undefined
-  const schema = mayLack ? schemaWith(input.schema, { type: 'json', ...known, name, presumed: false }) : input.schema
-  const before = mayLack ? `COALESCE(${quoteName(name)}, NULL)` : known ? quoteName(name) : 'NULL'
-  const { column, run } = input
+  const old = known || input.schema.openAt ? { name, type: 'json' as const, ...known, presumed: false } : undefined
+  const schema = old ? schemaWith(input.schema, old) : input.schema
+  const within = input
     .with({ ...schema, hidden: [...(schema.hidden ?? []), { name: CHOSEN, type: 'bool' }] })
     .locating(() => locate(path, { text, place: { start: 0, end: text.length } }))
-    .compileColumn(name, `IIF(${CHOSEN}, ${text}\n, ${before})`)
+  const before = known && !known.presumed ? quoteName(name) : old ? `COALESCE(${quoteName(name)}, NULL)` : 'NULL'
+  const { column, run } = within.compileColumn(name, `IIF(${CHOSEN}, ${text}\n, ${before})`)
+  if (!isLoose(old?.type) || isLoose(column.type)) {
+    return { on, column, apply: (batch, rows, fail) => withColumn(batch, name, run(choosing(batch, rows), fail)) }
+  }
 
+  // A cell that the action is not for must not fail its row, so the column holds cells of both kinds, as in a union.
+  const oldCells = within.compileColumn(name, before).run
+  // Untyped numbers and dates are respelled where they can be, or one column would mix 1,5 with 2.5.
+  const respells = old?.type === 'untyped' && isNumeric(column.type) && column.type !== 'bool'
   return {
     on,
-    column,
+    column: { name, type: 'json', ...(old?.origins && { origins: old.origins }) },
     apply(batch, rows, fail) {
-      const chosen = newNumbers('bool', batch.size)
-      mark(chosen.values.fill(0), rows)
-      return withColumn(batch, name, run({ ...batch, hidden: new Map(batch.hidden).set(CHOSEN, chosen) }, fail))
+      const marked = choosing(batch, rows)
+      const chosen = (marked.hidden.get(CHOSEN) as Numbers).values
+      const picks = allocate(Uint16Array, batch.size).fill(+respells)
+      mark(picks, rows)
+      const cells = run(respells ? marked : withRows(marked, rows), (row, problem) => {
+        if (chosen[row]) fail(row, problem)
+        else picks[row] = 0
+      })
+      const kept = withRows(batch, rowsMarked(batch.rows, picks, 0))
+      if (kept.rows.length === 0) return withColumn(batch, name, cells)
+      const mixed: Vector = { kind: 'choice', type: 'json', picks, options: [oldCells(kept, fail), cells] }
+      return withColumn(batch, name, mixed)
     },
   }
 }
 
-function mark(values: Float64Array, rows: Rows): void {
-  for (let i = 0; i < rows.length; i++) values[rows[i]] = 1
+function choosing(batch: Batch, rows: Rows): Batch {
+  const chosen = newNumbers('bool', batch.size)
+  mark(chosen.values.fill(0), rows)
+  return { ...batch, hidden: new Map(batch.hidden).set(CHOSEN, chosen) }
+}
+
+function mark(marks: Float64Array | Uint16Array, rows: Rows): void {
+  for (let i = 0; i < rows.length; i++) marks[rows[i]] = 1
 }

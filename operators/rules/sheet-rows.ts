@@ -1,8 +1,9 @@
 import { Fault } from '../../lib/component/errors.js'
-import type { Host } from '../../lib/component/host.js'
+import type { Host, OpenReference } from '../../lib/component/host.js'
 import { namesOf } from '../../lib/component/schema.js'
 import { lineOf } from '../../lib/data/batch.js'
 import { foldName, suggestName } from '../../lib/data/names.js'
+import { quoted } from '../../lib/data/problem.js'
 import { read } from '../../lib/data/read.js'
 
 const MOST_ROWS = 50_000
@@ -45,39 +46,36 @@ const headings = new Map(
   ),
 )
 
+const ignore = () => {}
+
 interface Line {
   number?: number
   texts: string[]
 }
 
 /** The names that the reader took for a header come first, as they may be only a title. */
-async function linesOf(location: string, options: Record<string, unknown>, host: Host): Promise<[string, Line[]]> {
-  const reference = await host.read(location, options)
-  try {
-    const names = namesOf(reference.schema)
-    const lines: Line[] = [{ texts: names }]
-    let source = location
-    if (reference.endless) throw new Fault('a rule set must have an end', { hint: 'Keep it in a file or a table.' })
-    for await (const batch of reference.rows()) {
-      source = batch.origin.source
-      const columns = names.map((name) => {
-        return read(reference.column(name).vector(batch), 'text', batch.rows, batch.size, () => {}).values
-      })
-      for (const row of batch.rows) {
-        lines.push({ number: lineOf(batch, row), texts: columns.map((texts) => String(texts[row] ?? '').trim()) })
-      }
-      if (lines.length > MOST_ROWS)
-        throw new Fault(`${source} has more than the ${MOST_ROWS} rows that a rule sheet may`)
+async function linesOf(reference: OpenReference): Promise<Line[]> {
+  if (reference.endless) throw new Fault('a rule set must have an end', { hint: 'Keep it in a file or a table.' })
+  const names = namesOf(reference.schema)
+  const lines: Line[] = [{ texts: names }]
+  for await (const batch of reference.rows()) {
+    const textsOf = (name: string) => read(reference.column(name).vector(batch), 'text', batch.rows, batch.size, ignore)
+    const columns = names.map(textsOf)
+    for (const row of batch.rows) {
+      lines.push({ number: lineOf(batch, row), texts: columns.map(({ values }) => String(values[row] ?? '').trim()) })
     }
-    return [source, lines]
-  } finally {
-    await reference.close()
+    if (lines.length > MOST_ROWS) throw new Fault(`a rule sheet may have at most ${MOST_ROWS} rows`)
   }
+  return lines
 }
 
 /** The rows below a sheet's header. A cell under an unknown heading is a fault, since it may be meant to count. */
 export async function sheetRows(location: string, options: Record<string, unknown>, host: Host) {
-  const [source, lines] = await linesOf(location, options, host)
+  const reference = await host.read(location, options)
+  const lines = await linesOf(reference).finally(() => reference.close())
+  const { workbook, columns } = reference.schema
+  // A URL may hold a password or a token.
+  const source = location.replace(/(?<=:\/\/)(?:.*@)?([^?#]*).*/s, '$1')
   const start = lines.findIndex(({ texts }) => texts.some((text) => headings.get(bare(text)) === 'check'))
   if (start < 0) {
     const hint = 'A rule sheet has one rule a row, under headings such as group, rule, check and message.'
@@ -90,7 +88,8 @@ export async function sheetRows(location: string, options: Record<string, unknow
     for (const [column, text] of texts.entries()) {
       const [name, heading] = [names[column], headings.get(bare(names[column]))]
       if (text === '' || heading === 'description' || name.startsWith('#')) continue
-      const cell = { text, where: `${source}:${number}: column ${name || column + 1}` }
+      const address = workbook && `${workbook.sheet}!${workbook.letters.get(columns[column].name)}${number}`
+      const cell = { text, where: `${source}:${address ?? `${number}: column ${name || column + 1}`}` }
       if (heading && !row[heading]) row[heading] = cell
       else if (!faults.has(column)) faults.set(column, strayCell(cell, name, heading))
     }
@@ -102,7 +101,11 @@ export async function sheetRows(location: string, options: Record<string, unknow
 function strayCell(cell: Cell, name: string, heading: Heading | undefined): Fault {
   if (heading) return faultIn(cell, `an earlier column is the ${heading} already`)
   const advice = suggestName(name, Object.keys(namesOfHeadings), 'headings')
-  return faultIn(cell, 'a rule sheet has no such column', `${advice} A heading that starts with # is passed over.`)
+  return faultIn(
+    cell,
+    `a rule sheet has no column ${quoted(name)}`,
+    `${advice} A heading that starts with # is passed over.`,
+  )
 }
 
 export const excerptOf = ({ text, where }: Cell) => ({

@@ -26,6 +26,7 @@ export class Locator {
 
   /** Marks the place in the expression, or else the option, or else the nearest thing above it that the file has. */
   find(path: readonly PropertyKey[], expression: FaultDetails['expression']): Excerpt {
+    if (!this.document.contents) return this.at({ start: 0, end: 0 })
     let node = this.document.contents as Node
     let parent: Node | undefined
     let key: Node | undefined
