@@ -6,8 +6,8 @@ import { Measures } from './aggregate/measures.js'
 import { outputsOf } from './aggregate/outputs.js'
 import { resultsOf } from './aggregate/results.js'
 import { Casualties } from './summary/casualties.js'
-import { columnOrField } from './summary/columns.js'
 import { requireEnd } from './summary/finite.js'
+import { comparedColumn } from './summary/united.js'
 
 export const aggregate = defineOperator({
   verb: 'aggregate',
@@ -25,7 +25,7 @@ export const aggregate = defineOperator({
   bind({ aggregate, by = [] }, input): Step<Digest> {
     requireEnd('aggregate', input)
     const { schema } = input
-    const bound = new Map(by.map((name) => columnOrField(input, name)).map((column) => [column.name, column]))
+    const bound = new Map(by.map((name) => comparedColumn(input, name)).map((column) => [column.name, column]))
     const keys = Array.from(bound, ([name, { type }]): Column => {
       return { name, type, ...schema.columns.find((column) => column.name === name), presumed: false }
     })
@@ -42,19 +42,23 @@ export const aggregate = defineOperator({
       push(batch, out) {
         const casualties = new Casualties(batch, out.fail)
         const copiers = measures.operands.map((operand) => operand(batch, casualties.fail))
+        const by = Array.from(bound.values(), ({ vector, unify }) => {
+          const cells = vector(batch)
+          return { cells, compared: unify(cells, batch, casualties.fail) }
+        })
+        const vectors = by.map(({ compared }) => compared)
         const rows = casualties.survivors
-        const vectors = Array.from(bound.values(), (column) => column.vector(batch))
         out.count('aggregated_rows', 'grouped', rows.length)
         out.digest({
           size: rows.length,
-          membership: vectors.length > 0 ? membershipOf(vectors, rows, batch.size) : undefined,
+          membership: by.length > 0 ? membershipOf(by, rows, batch.size) : undefined,
           operands: copiers.map((copy) => copy(rows, vectors)),
         })
       },
       absorb: (digest) => groups.add(digest),
       async flush(why, out) {
         for (const batch of why === 'end' ? groups.batches(input.stage) : []) {
-          out.emit('out', resultsOf(batch, [...bound.keys()], outputs))
+          out.emit('out', resultsOf(batch, [...bound.keys()], outputs, out))
           await out.ready()
         }
       },

@@ -5,6 +5,7 @@ import { withRows } from '../lib/data/batch.js'
 import { rowsMarked } from '../lib/data/rows.js'
 import { keyMakerOf } from './distinct/key-maker.js'
 import { SeenKeys } from './distinct/seen-keys.js'
+import { Casualties } from './summary/casualties.js'
 
 export const distinct = defineOperator({
   verb: 'distinct',
@@ -24,9 +25,12 @@ export const distinct = defineOperator({
     let seen = new SeenKeys(size)
     return {
       push(batch, out) {
-        const isNew = seen.add(keysOf(batch), batch.rows)
-        out.emit('out', withRows(batch, rowsMarked(batch.rows, isNew, 1)))
-        out.emit('reject', withRows(batch, rowsMarked(batch.rows, isNew, 0)))
+        const casualties = new Casualties(batch, out.fail)
+        const keys = keysOf(batch, casualties.fail)
+        const rows = casualties.survivors
+        const isNew = seen.add(keys, rows)
+        out.emit('out', withRows(batch, rowsMarked(rows, isNew, 1)))
+        out.emit('reject', withRows(batch, rowsMarked(rows, isNew, 0)))
       },
       forget() {
         seen = new SeenKeys(size)

@@ -4,11 +4,13 @@ import { copyBytes } from './byte-writer.js'
 
 type Integers = Uint8Array | Int32Array
 
-/** A longer copy of an array, filled up with zeros. */
-export function grown<T extends Integers>(old: T, length: number): T {
-  const array = new (old.constructor as new (length: number) => T)(length)
-  array.set(old)
-  return array
+/** The array itself if it has `length` items, and else a copy at least twice as long whose new items are `filler`. */
+export function grown<T extends Integers | Uint16Array | Float64Array>(array: T, length: number, filler = 0): T {
+  if (length <= array.length) return array
+  const longer = new (array.constructor as new (length: number) => T)(Math.max(length, 2 * array.length))
+  longer.set(array)
+  if (filler !== 0) longer.fill(filler, array.length)
+  return longer
 }
 
 export const sharedInts = (length: number): Int32Array => new Int32Array(new SharedArrayBuffer(4 * length))

@@ -32,6 +32,23 @@ export function keyPrinterOf(vector: Vector): PrintKey {
   }
 }
 
+const loneSurrogates = /(\p{Surrogate})/u
+
+/** As `out.text`, but half a surrogate pair is encoded like any other code point, where UTF-8 has one mark for all. */
+export function printWholeText(out: ByteWriter, text: string): void {
+  const start = out.length
+  out.text(text)
+  if (out.length - start === text.length || !loneSurrogates.test(text)) return
+  out.length = start
+  for (const [index, part] of text.split(loneSurrogates).entries()) {
+    if (index % 2 === 0) out.text(part)
+    else {
+      const unit = part.charCodeAt(0)
+      for (const byte of [0xed, 0x80 | ((unit >> 6) & 0x3f), 0x80 | (unit & 0x3f)]) out.byte(byte)
+    }
+  }
+}
+
 /** Whether the bytes of the current cell, which is not null, are its key as they stand. */
 export function isPlainKey(cell: Cell, spans: Spans): boolean {
   if (cell.quoted || spans.syntax === 'csv' || spans.type !== 'json') return !cell.isEscaped()
@@ -50,7 +67,7 @@ function spanPrinter(spans: Spans): PrintKey {
     if (isPlainKey(cell, spans)) {
       out.reserve(cell.end - cell.start)
       out.copy(cell.bytes, cell.view, cell.start, cell.end)
-    } else out.text(cell.quoted ? cell.text() : textOfJson(cell.text()))
+    } else printWholeText(out, cell.quoted ? cell.text() : textOfJson(cell.text()))
     return true
   }
 }
@@ -85,7 +102,7 @@ function valuePrinter({ type, values }: Values): PrintKey {
     if (value instanceof Uint8Array) {
       out.reserve(value.length)
       out.copy(value, viewOf(value), 0, value.length)
-    } else out.text(typeof value === 'string' ? value : textOf(value, type))
+    } else printWholeText(out, typeof value === 'string' ? value : textOf(value, type))
     return true
   }
 }

@@ -54,7 +54,8 @@ function pick<T extends Uint8Array | Uint16Array | Int32Array | Float64Array>(fr
   return picked
 }
 
-function takeVector(vector: Vector, rows: Int32Array): Vector {
+/** Copies some cells into a vector of their own. That of `rows[i]` is then at `i`. */
+export function takeVector(vector: Vector, rows: Int32Array): Vector {
   switch (vector.kind) {
     case 'spans': {
       const { stride, offset, sparse } = vector

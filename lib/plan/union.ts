@@ -30,7 +30,14 @@ function merge(a: Column, b: Column): Column {
   const type = a.type === b.type ? a.type : 'json'
   const isSameField = a.avro?.field === b.avro?.field && a.avro?.source.schema === b.avro?.source.schema
   const avro = isSameField && !a.formerType && !b.formerType ? a.avro : undefined
-  return { name: a.name, type, origins, copies, avro, presumed: a.presumed && b.presumed }
+  const unites = type === 'json' ? [...partsOf(a), ...partsOf(b)] : undefined
+  return { name: a.name, type, origins, copies, avro, unites, presumed: a.presumed && b.presumed }
+}
+
+/** Below user code, what was a column's type is only its former one. */
+function partsOf({ type, formerType, unites }: Column): NonNullable<Column['unites']> {
+  if (!unites) return [{ type, formerType }]
+  return formerType ? unites.map((part) => ({ type, formerType: part.formerType ?? part.type })) : unites
 }
 
 /** An input whose rows bring their own fields may have any column of the others, with values of any kind. */

@@ -1,8 +1,8 @@
 import type { Keys } from '../../lib/data/key.js'
+import { grown } from '../../lib/data/key-arrays.js'
 import { KeyTable } from '../../lib/data/key-table.js'
 import { allRows, rowsMarked } from '../../lib/data/rows.js'
 import { newNumbers, type Vector } from '../../lib/data/vector.js'
-import { grown } from '../summary/grown.js'
 import type { Accumulator } from './accumulator.js'
 
 export class Counts {

@@ -4,6 +4,7 @@ import { isNumeric, type Notation, type NumericType } from '../../lib/data/types
 import type { AggregateCall } from '../../lib/expression/aggregates.js'
 import { ExpressionError } from '../../lib/expression/scope.js'
 import { failAgainstSample, orderedAs } from '../summary/natural.js'
+import { unifierOf } from '../summary/united.js'
 import type { Accumulator } from './accumulator.js'
 import { DistinctCount, ValueCount } from './counts.js'
 import { cells, nulls, numbers, type Operand, pairs, ranked } from './operands.js'
@@ -28,9 +29,14 @@ type Maker = (argument: Argument, call: AggregateCall) => Recipe
 
 const recipe = <Copy>(made: Recipe<Copy>): Recipe => made
 
-const count: Maker = (_, { distinct }) =>
+const count: Maker = (argument, { distinct }) =>
   distinct
-    ? recipe({ result: { type: 'int' }, reading: 'pairs', operand: pairs, start: () => new DistinctCount() })
+    ? recipe({
+        result: { type: 'int' },
+        reading: 'pairs',
+        operand: pairs(unifierOf(argument)),
+        start: () => new DistinctCount(),
+      })
     : recipe({ result: { type: 'int' }, reading: 'nulls', operand: nulls, start: () => new ValueCount() })
 
 function summedAs({ name, type, notation }: Argument, call: AggregateCall): 'decimal' | 'number' | 'float' {
@@ -49,25 +55,29 @@ const sum: Maker = (argument, call) => {
   return recipe({ result: { type }, reading: type, operand, start })
 }
 
+/** The column of a call that gives one of its argument's cells. */
+const carried = ({ type, origins, formerType, unites }: Argument) => ({ type, origins, formerType, unites })
+
 const extreme =
   (direction: Direction): Maker =>
-  ({ name, type, formerType, origins, notation }) => {
-    const untypedAs = orderedAs(notation(), formerType)
+  (argument) => {
+    const { name, type, notation } = argument
+    const untypedAs = orderedAs(notation(), argument)
     const failIn = (fail: Fail) => failAgainstSample(name, fail)
     const numeric: NumericType | undefined = isNumeric(type) ? type : type === 'untyped' ? untypedAs : undefined
     if (numeric) {
       const start = () => new NumberExtreme(numeric, direction)
       return recipe({ result: { type: numeric }, reading: numeric, operand: numbers(numeric, failIn), start })
     }
-    const operand = ranked({ untypedAs, mixed: type === 'json' }, failIn)
+    const operand = ranked({ untypedAs, mixed: type === 'json' }, unifierOf(argument), failIn)
     const start = () => new RankedExtreme(type, direction)
-    return recipe({ result: { type, origins }, reading: 'ranked', operand, start })
+    return recipe({ result: carried(argument), reading: 'ranked', operand, start })
   }
 
 const pick =
   (Picker: typeof First | typeof Last): Maker =>
-  ({ type, origins }) =>
-    recipe({ result: { type, origins }, reading: 'cells', operand: cells, start: () => new Picker(type) })
+  (argument) =>
+    recipe({ result: carried(argument), reading: 'cells', operand: cells, start: () => new Picker(argument.type) })
 
 export const recipes: Record<AggregateCall['name'], Maker> = {
   COUNT: count,

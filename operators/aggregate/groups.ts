@@ -3,11 +3,11 @@ import { type Batch, noColumns } from '../../lib/data/batch.js'
 import { encodeKeys, type Keys, packKeys } from '../../lib/data/key.js'
 import { KeyTable } from '../../lib/data/key-table.js'
 import { allRows } from '../../lib/data/rows.js'
+import { takeVector } from '../../lib/data/take.js'
 import type { Rows, Vector } from '../../lib/data/vector.js'
 import { repeatsIn } from '../summary/repeats.js'
 import type { Accumulator } from './accumulator.js'
 import type { Measure, State } from './measures.js'
-import { copyOf } from './operands.js'
 import { First } from './picks.js'
 
 const GROUPS_IN_A_BATCH = 1 << 13
@@ -21,10 +21,20 @@ export interface Membership {
   ids: Int32Array | undefined
 }
 
-export function membershipOf(by: readonly Vector[], rows: Rows, size: number): Membership {
-  const keys = encodeKeys(by, rows, size)
+/** One of the columns that make a group: as it was written, and as it is compared. */
+interface KeyColumn {
+  cells: Vector
+  compared: Vector
+}
+
+export function membershipOf(by: readonly KeyColumn[], rows: Rows, size: number): Membership {
+  const keys = encodeKeys(
+    by.map(({ compared }) => compared),
+    rows,
+    size,
+  )
   const { firsts = rows, ids } = repeatsIn(keys, rows) ?? {}
-  return { keys: packKeys(keys, firsts), cells: by.map((vector) => copyOf(vector, firsts)), ids }
+  return { keys: packKeys(keys, firsts), cells: by.map(({ cells }) => takeVector(cells, firsts)), ids }
 }
 
 /** Some rows, as far as an aggregate needs them. */

@@ -1,16 +1,17 @@
 // What aggregates need from each row. It is worked out on any thread, and copied so that it can outlive the batch.
 
-import { type Batch, columnOf, noColumns, type Origin } from '../../lib/data/batch.js'
+import type { Batch } from '../../lib/data/batch.js'
 import { ByteWriter, joinBytes } from '../../lib/data/byte-writer.js'
 import { encodeKeys, type Keys, packKeys } from '../../lib/data/key.js'
 import type { Fail } from '../../lib/data/problem.js'
 import { read } from '../../lib/data/read.js'
 import { allocate } from '../../lib/data/scratch.js'
-import { take } from '../../lib/data/take.js'
+import { takeVector } from '../../lib/data/take.js'
 import type { NumericType } from '../../lib/data/types.js'
 import type { Numbers, Rows, Vector } from '../../lib/data/vector.js'
 import { markNulls } from '../../lib/expression/compiler/decode.js'
 import { type Ordering, orderPrinterOf } from '../summary/order-key.js'
+import type { Unify } from '../summary/united.js'
 
 /**
  * Decodes a vector, which may fail rows, and gives what copies out the rows that are left once every operand has done
@@ -18,19 +19,7 @@ import { type Ordering, orderPrinterOf } from '../summary/order-key.js'
  */
 export type Operand<Copy = unknown> = (vector: Vector, batch: Batch, fail: Fail) => (rows: Rows, by: Vector[]) => Copy
 
-const noOrigin: Origin = {
-  source: '',
-  firstLine: 0,
-  lines: new Int32Array(0),
-  records: { kind: 'columns', columns: noColumns },
-}
-
-export function copyOf(vector: Vector, rows: Rows): Vector {
-  const alone = { size: 0, rows, columns: new Map([['', vector]]), hidden: noColumns, origin: noOrigin }
-  return columnOf(take(alone, rows), '')
-}
-
-export const cells: Operand<Vector> = (vector) => (rows) => copyOf(vector, rows)
+export const cells: Operand<Vector> = (vector) => (rows) => takeVector(vector, rows)
 
 export const numbers =
   (type: NumericType, failIn: (fail: Fail) => Fail): Operand<Numbers> =>
@@ -40,7 +29,7 @@ export const numbers =
   }
 
 function copyNumbers(vector: Numbers, rows: Rows): Numbers {
-  if (rows.at(-1) !== rows.length - 1) return copyOf(vector, rows) as Numbers
+  if (rows.at(-1) !== rows.length - 1) return takeVector(vector, rows) as Numbers
   // These are the first rows, so they can be copied in one go.
   const { nulls, values, scales } = vector
   const { length } = rows
@@ -58,10 +47,15 @@ export const nulls: Operand<Uint8Array> =
   }
 
 /** Keys of the group and the value together, with the nulls of the value alone. */
-export const pairs: Operand<Keys> = (vector, batch, fail) => (rows, by) => ({
-  ...packKeys(encodeKeys([...by, vector], rows, batch.size), rows),
-  nulls: nulls(vector, batch, fail)(rows, by),
-})
+export const pairs =
+  (unify: Unify): Operand<Keys> =>
+  (vector, batch, fail) => {
+    const compared = unify(vector, batch, fail)
+    return (rows, by) => ({
+      ...packKeys(encodeKeys([...by, compared], rows, batch.size), rows),
+      nulls: nulls(compared, batch, fail)(rows, by),
+    })
+  }
 
 /** Cells, and bytes that compare as they do. A null has none. */
 export interface Ranked {
@@ -73,9 +67,10 @@ export interface Ranked {
 const out = new ByteWriter()
 
 export const ranked =
-  (how: Pick<Ordering, 'untypedAs' | 'mixed'>, failIn: (fail: Fail) => Fail): Operand<Ranked> =>
+  (how: Pick<Ordering, 'untypedAs' | 'mixed'>, unify: Unify, failIn: (fail: Fail) => Fail): Operand<Ranked> =>
   (vector, batch, fail) => {
-    const print = orderPrinterOf(vector, { ...how, rows: batch.rows, size: batch.size, fail: failIn(fail) })
+    const compared = unify(vector, batch, fail)
+    const print = orderPrinterOf(compared, { ...how, rows: batch.rows, size: batch.size, fail: failIn(fail) })
     return (rows) => {
       const bounds = new Int32Array(rows.length + 1)
       out.length = 0
@@ -83,6 +78,6 @@ export const ranked =
         print(out, rows[i])
         bounds[i + 1] = out.length
       }
-      return { cells: copyOf(vector, rows), bytes: joinBytes([out.bytes.subarray(0, out.length)]), bounds }
+      return { cells: takeVector(vector, rows), bytes: joinBytes([out.bytes.subarray(0, out.length)]), bounds }
     }
   }

@@ -2,10 +2,10 @@
 
 import { bufferOf } from '../../lib/data/convert.js'
 import { floatPowers } from '../../lib/data/decimal.js'
+import { grown } from '../../lib/data/key-arrays.js'
 import { isScaled, type NumericType, type Type } from '../../lib/data/types.js'
 import { type Numbers, newNumbers, type Vector, valueAt } from '../../lib/data/vector.js'
 import { comparatorOf } from '../../lib/expression/kernels/order.js'
-import { grown } from '../summary/grown.js'
 import { PREFETCHED_ROWS, prefetch } from '../summary/prefetch.js'
 import type { Accumulator } from './accumulator.js'
 import { HeldCells } from './held-cells.js'

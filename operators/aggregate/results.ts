@@ -1,27 +1,27 @@
-import { Fault } from '../../lib/component/errors.js'
+import type { Output } from '../../lib/component/operator.js'
 import { type Batch, columnOf } from '../../lib/data/batch.js'
-import { formatJson } from '../../lib/data/json.js'
-import { objectsOf } from '../../lib/data/objects.js'
-import type { Problem } from '../../lib/data/problem.js'
+import { Casualties } from '../summary/casualties.js'
 import type { OutputColumn } from './outputs.js'
 
-/** A group is no row of the input, so one that cannot be computed has no way to the error port. */
-function groupFault(groups: Batch, row: number, name: string, { message }: Problem): Fault {
-  const [group] = objectsOf(groups, Int32Array.of(row))
-  const hint = 'Guard it, as in x / NULLIF(y, 0), or compute it in a derive below, whose rows can go to errors.'
-  return new Fault(`column ${name}: ${message}\n    in the group ${formatJson(group)}`, { hint })
-}
-
-/** Turns a batch of keys and calls into one of keys and the stage's own columns. */
-export function resultsOf(groups: Batch, keys: readonly string[], outputs: readonly OutputColumn[]): Batch {
+/**
+ * Turns a batch of keys and calls into one of keys and the stage's own columns. A group that fails is an error row,
+ * whose record has its keys and calls.
+ */
+export function resultsOf(
+  groups: Batch,
+  keys: readonly string[],
+  outputs: readonly OutputColumn[],
+  out: Output,
+): Batch {
   const known = new Map(groups.columns)
   const columns = new Map(keys.map((name) => [name, columnOf(groups, name)]))
+  const casualties = new Casualties(groups, (row, problem) => out.failOwn(groups, row, problem))
   for (const { column, run } of outputs) {
-    const vector = run({ ...groups, columns: known }, (row, problem) => {
-      throw groupFault(groups, row, column.name, problem)
-    })
+    const sound = { ...groups, rows: casualties.survivors, columns: known }
+    const vector = run(sound, (row, problem) => casualties.fail(row, problem.in(column.name)))
     known.set(column.name, vector)
     columns.set(column.name, vector)
   }
-  return { ...groups, columns, origin: { ...groups.origin, records: { kind: 'columns', columns } } }
+  const origin = { ...groups.origin, records: { kind: 'columns', columns } } as const
+  return { ...groups, rows: casualties.survivors, columns, origin }
 }

@@ -1,9 +1,9 @@
 // SUM and AVG of one argument share an accumulator.
 
+import { grown } from '../../lib/data/key-arrays.js'
 import { decimalAt, type Numbers, newNumbers, setDecimal, type Vector } from '../../lib/data/vector.js'
 import { divide } from '../../lib/expression/functions/exact.js'
 import { ExactSums } from '../summary/exact-sums.js'
-import { grown } from '../summary/grown.js'
 import { PREFETCHED_ROWS } from '../summary/prefetch.js'
 import type { Accumulator, Wanted } from './accumulator.js'
 

@@ -1,18 +1,25 @@
 import type { Input } from '../../lib/component/operator.js'
+import { namesOf } from '../../lib/component/schema.js'
 import type { Batch } from '../../lib/data/batch.js'
 import { ByteWriter, joinBytes, viewOf } from '../../lib/data/byte-writer.js'
 import { encodeKeys, type Keys } from '../../lib/data/key.js'
 import { murmur2 } from '../../lib/data/murmur2.js'
-import { columnOrField, isEveryColumn } from '../summary/columns.js'
+import type { Fail } from '../../lib/data/problem.js'
+import { isEveryColumn } from '../summary/columns.js'
+import { comparedColumn, type Unify } from '../summary/united.js'
 
-export function keyMakerOf(names: readonly string[], input: Input): (batch: Batch) => Keys {
+export type MakeKeys = (batch: Batch, fail: Fail) => Keys
+
+export function keyMakerOf(names: readonly string[], input: Input): MakeKeys {
   const { columns, openAt } = input.schema
-  if (isEveryColumn(names) && openAt) return recordKeys()
-  const bound = isEveryColumn(names)
-    ? columns.map(({ name }) => input.column(name))
-    : names.map((name) => columnOrField(input, name))
-  return (batch) => {
-    const vectors = bound.map((column) => column.vector(batch))
+  if (isEveryColumn(names) && openAt) {
+    const united = columns.filter(({ unites, presumed }) => unites && !presumed)
+    return recordKeys(new Map(united.map(({ name }) => [name, comparedColumn(input, name).unify])))
+  }
+  const listed = isEveryColumn(names) ? namesOf(input.schema) : names
+  const bound = listed.map((name) => comparedColumn(input, name))
+  return (batch, fail) => {
+    const vectors = bound.map((column) => column.compared(batch, fail))
     return encodeKeys(vectors, batch.rows, batch.size)
   }
 }
@@ -21,13 +28,14 @@ export function keyMakerOf(names: readonly string[], input: Input): (batch: Batc
  * Keys for whole rows that bring their own columns. A key lists only the fields that have a value, each under a number
  * for its name, so it is the same whatever other rows share the batch.
  */
-function recordKeys(): (batch: Batch) => Keys {
+function recordKeys(unifiers: ReadonlyMap<string, Unify>): MakeKeys {
   const numbers = new Map<string, number>()
   const out = new ByteWriter()
-  return ({ columns, rows, size }) => {
+  return (batch, fail) => {
+    const { columns, rows, size } = batch
     for (const name of columns.keys()) if (!numbers.has(name)) numbers.set(name, numbers.size)
     const fields = Array.from(columns, ([name, vector]) => {
-      const keys = encodeKeys([vector], rows, size)
+      const keys = encodeKeys([unifiers.get(name)?.(vector, batch, fail) ?? vector], rows, size)
       return { number: numbers.get(name) as number, keys, view: viewOf(keys.bytes) }
     }).sort((a, b) => a.number - b.number)
 

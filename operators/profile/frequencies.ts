@@ -1,8 +1,8 @@
 import type { Keys } from '../../lib/data/key.js'
+import { grown } from '../../lib/data/key-arrays.js'
 import { ABSENT, KeyTable } from '../../lib/data/key-table.js'
 import { murmur2 } from '../../lib/data/murmur2.js'
 import { allRows } from '../../lib/data/rows.js'
-import { grown } from '../summary/grown.js'
 import { DistinctEstimate } from './distinct-estimate.js'
 
 /** A column's values are all counted while there are no more than this, and their table takes no more bytes. */

@@ -2,9 +2,10 @@ import type { Input } from '../../lib/component/operator.js'
 import type { Batch } from '../../lib/data/batch.js'
 import type { ByteWriter } from '../../lib/data/byte-writer.js'
 import type { Fail } from '../../lib/data/problem.js'
-import { columnOrField, hasColumn } from '../summary/columns.js'
+import { hasColumn } from '../summary/columns.js'
 import { failAgainstSample, orderedAs } from '../summary/natural.js'
 import { invert, orderPrinterOf } from '../summary/order-key.js'
+import { comparedColumn } from '../summary/united.js'
 
 /** Decodes one column of a batch, and gives what appends a row's part of the key. */
 export type Term = (batch: Batch, fail: Fail) => (out: ByteWriter, row: number) => void
@@ -25,8 +26,8 @@ function split(entry: string, input: Input) {
 
 function termOf(entry: string, input: Input, nullOrder: 'first' | 'last'): Term {
   const { name, descending, nulls } = split(entry.trim(), input)
-  const column = columnOrField(input, name)
-  const untypedAs = orderedAs(column.notation(), column.formerType)
+  const column = comparedColumn(input, name)
+  const untypedAs = orderedAs(column.notation(), column)
   const nullsLead = nulls ? nulls === 'first' : (nullOrder === 'first') !== descending
   return (batch, fail) => {
     const { rows, size } = batch
@@ -37,7 +38,7 @@ function termOf(entry: string, input: Input, nullOrder: 'first' | 'last'): Term 
       mixed: column.type === 'json',
       fail: failAgainstSample(column.name, fail),
     }
-    const print = orderPrinterOf(column.vector(batch), ordering)
+    const print = orderPrinterOf(column.compared(batch, fail), ordering)
     return (out, row) => {
       const start = out.length
       if (!print(out, row)) {

@@ -14,8 +14,8 @@ export class Casualties {
 
   readonly fail: Fail = (row, problem) => {
     this.failed ??= new Uint8Array(this.batch.size)
+    if (!this.failed[row]) this.report(row, problem)
     this.failed[row] = 1
-    this.report(row, problem)
   }
 
   get survivors(): Rows {

@@ -1,6 +1,6 @@
 import { type Decimal, floatPowers, unitsAt } from '../../lib/data/decimal.js'
+import { grown } from '../../lib/data/key-arrays.js'
 import { add } from '../../lib/data/whole.js'
-import { grown } from './grown.js'
 import { prefetch } from './prefetch.js'
 
 const SAFE = Number.MAX_SAFE_INTEGER

@@ -5,6 +5,7 @@ import { Cell } from '../../lib/data/cell.js'
 import { bufferOf, scalarOfJs, typeOfJs } from '../../lib/data/convert.js'
 import { type Decimal, decimalOf, decimalOfFloat, floatOf, floatPowers, MAX_DIGITS } from '../../lib/data/decimal.js'
 import { formatJson, parseJson } from '../../lib/data/json.js'
+import { printWholeText } from '../../lib/data/key-text.js'
 import type { Fail } from '../../lib/data/problem.js'
 import { jsReader, read } from '../../lib/data/read.js'
 import { rowsMarked } from '../../lib/data/rows.js'
@@ -115,7 +116,7 @@ function printText(out: ByteWriter, kind: number, text: string): void {
   const start = out.length + 1
   out.reserve(1)
   out.byte(kind)
-  out.text(text)
+  printWholeText(out, text)
   for (let at = start; at < out.length; at++) out.bytes[at]++
   out.byte(0)
 }

@@ -73,9 +73,21 @@ t.test('a row that fails is in no aggregate', async (t) => {
   t.equal(stage.counts.aggregated_rows.grouped + stage.rowsOut.error, stage.rowsIn)
 })
 
-t.test('a group that cannot be computed fails the run, and is named', async (t) => {
-  const groups = csv('k,a\nx,1\ny,0\n').aggregate({ q: '1 / SUM(a)' }, { by: 'k' })
-  await t.rejects(groups.toArray(), /column q: division by zero\s+in the group \{"k":"y","SUM\(a\)":0\}[\s\S]*NULLIF/)
+t.test('a group that cannot be computed is an error row', async (t) => {
+  const made = { q: '1 / SUM(a)', r: 'q / MAX(a)' }
+  const text = 'k,a\nx,1\ny,0\nz,2\n'
+  const { errors, options } = withErrors()
+  const { text: kept, report } = await written(
+    workspace(t),
+    csv(text, {}, options).aggregate(made, { by: 'k', id: 'it' }),
+  )
+  t.equal(kept, 'k,q,r\nx,1,1\nz,0.5,0.25\n')
+  const record = '{"k":"y","SUM(a)":0,"MAX(a)":0}'
+  t.strictSame(errors, [
+    { stage: 'it', code: 'division_by_zero', message: 'column q: division by zero', source: 'it', position: 2, record },
+  ])
+  t.strictSame(stageOf(report, 'it').rowsOut, { out: 2, error: 1 })
+  await t.rejects(csv(text).aggregate(made, { by: 'k' }).toArray(), /column q: division by zero\s+in the record .*y/)
 })
 
 t.test('many groups, and float sums, are the same for any chunks and threads', async (t) => {
