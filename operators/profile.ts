@@ -2,6 +2,7 @@ import { defineOperator, type Step } from '../lib/component/operator.js'
 import { columnList } from '../lib/component/options.js'
 import { type Batch, columnOf } from '../lib/data/batch.js'
 import { firstAppearances } from '../lib/data/presence.js'
+import { withScratch } from '../lib/data/scratch.js'
 import { digestColumn } from './profile/digest.js'
 import { type Digest, Profiler } from './profile/profiler.js'
 import { columnOrField, isEveryColumn } from './summary/columns.js'
@@ -31,7 +32,7 @@ export const profile = defineOperator({
         out.digest({ rows: batch.rows.length, columns: found })
         out.emit('out', batch)
       },
-      absorb: (digest) => profiler.add(digest),
+      absorb: (digest) => withScratch(() => profiler.add(digest)),
       report: () => ({ profile: profiler.profile(known, notation) }),
     }
   },

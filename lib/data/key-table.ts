@@ -1,6 +1,7 @@
 import { viewOf } from './byte-writer.js'
 import type { Keys } from './key.js'
 import { grown, sharedInts, toShared } from './key-arrays.js'
+import { hashOfWords, isLong, KEY_WORDS, sameBytes } from './key-words.js'
 import { allocate } from './scratch.js'
 import type { Rows } from './vector.js'
 
@@ -12,15 +13,15 @@ const FIRST_SLOTS = 1 << 9
 const MOST_LOAD = 5 / 8
 const MOST_BYTES = 2 ** 31 - 1
 
-// A search costs what it must fetch from memory, so a slot has one more than its key's id, or 0, and two words that
-// tell the key from others. A short key is all there, with its length in the last byte. A long one has its hash there.
-const SLOT_WORDS = 3
-const LONGEST_SHORT_KEY = 7
-const LONG = 0x7f << 24
+/** A search costs what it must fetch from memory, so a slot has one more than its key's id, or 0, and the key's words. */
+const SLOT_WORDS = 1 + KEY_WORDS
 
-/** Rows are searched for in blocks: their words and home slots first, so that the processor fetches many at once. */
+/** Rows are searched for in blocks: their home slots first, so that the processor fetches many at once. */
 const BLOCK_ROWS = 256
-const [lows, highs, homes, fetched] = Array.from({ length: 4 }, () => new Int32Array(BLOCK_ROWS))
+const homes = new Int32Array(BLOCK_ROWS)
+const fetched = new Int32Array(BLOCK_ROWS)
+/** Fewer words than this stay in the cache anyway. */
+const CACHED_WORDS = 1 << 15
 
 /** A table as plain data, which can cross threads. */
 export interface KeyTableData {
@@ -98,13 +99,13 @@ export class KeyTable {
   }
 
   private search(keys: Keys, rows: Rows, adds: boolean): Int32Array {
-    const ids = allocate(Int32Array, keys.hashes.length)
+    const ids = allocate(Int32Array, keys.starts.length)
     const view = viewOf(keys.bytes)
     for (let from = 0; from < rows.length; from += BLOCK_ROWS) {
       const count = Math.min(BLOCK_ROWS, rows.length - from)
       if (adds && this.size + count > MOST_LOAD * 2 ** this.bits) this.growSlots(this.size + count)
-      spell(keys, view, rows, from, count)
-      fetchHomes(this.slots, this.bits, count)
+      findHomes(keys.words, rows, from, count, this.bits)
+      if (this.slots.length > CACHED_WORDS) fetchHomes(this.slots, count)
       this.searchBlock(keys, view, rows, from, count, adds, ids)
     }
     return ids
@@ -112,48 +113,43 @@ export class KeyTable {
 
   private searchBlock(keys: Keys, view: DataView, rows: Rows, from: number, count: number, adds: boolean, ids: Rows) {
     const { slots } = this
+    const { words } = keys
     for (let i = 0; i < count; i++) {
       const row = rows[from + i]
-      const low = lows[i]
-      const high = highs[i]
+      const at = Math.imul(row, KEY_WORDS)
+      const first = words[at]
+      const middle = words[(at + 1) | 0]
+      const last = words[(at + 2) | 0]
       let slot = homes[i]
-      let id = slots[slot] - 1
+      let id = (slots[slot] - 1) | 0
       while (id !== ABSENT) {
-        if (slots[slot + 1] === low && slots[slot + 2] === high) {
-          if (high !== LONG || this.holds(id, view, keys.starts[row], keys.ends[row])) break
+        if (((slots[slot | 1] ^ first) | (slots[slot | 2] ^ middle) | (slots[slot | 3] ^ last)) === 0) {
+          if (!isLong(last) || this.holds(id, view, keys.starts[row], keys.ends[row])) break
         }
         slot = nextSlot(slot, slots)
-        id = slots[slot] - 1
+        id = (slots[slot] - 1) | 0
       }
-      ids[row] = id === ABSENT && adds ? this.insert(slot, low, high, keys, row) : id
+      ids[row] = id === ABSENT && adds ? this.insert(slot, keys, row) : id
     }
   }
 
   private holds(id: number, theirs: DataView, start: number, end: number): boolean {
-    const ours = this.view
     const base = this.bounds[id]
     const length = (end - start) | 0
-    if (this.bounds[id + 1] - base !== length) return false
-    // The last word overlaps the one before it, which spares a loop over the odd bytes.
-    const last = (length - 4) | 0
-    for (let i = 0; i < last; i += 4) {
-      if (ours.getInt32(base + i, true) !== theirs.getInt32(start + i, true)) return false
-    }
-    return ours.getInt32(base + last, true) === theirs.getInt32(start + last, true)
+    return this.bounds[id + 1] - base === length && sameBytes(this.view, base, theirs, start, length)
   }
 
-  private insert(slot: number, low: number, high: number, keys: Keys, row: number): number {
+  private insert(slot: number, keys: Keys, row: number): number {
     const id = this.size++
     const start = keys.starts[row]
     const length = keys.ends[row] - start
     const base = this.bounds[id]
-    if (base + length > this.bytes.length) this.growBytes(base + length)
+    if (base + length > Math.min(this.bytes.length, MOST_BYTES)) this.growBytes(base + length)
     if (this.size === this.bounds.length) this.bounds = grown(this.bounds, 2 * this.size)
     for (let i = 0; i < length; i++) this.bytes[base + i] = keys.bytes[start + i]
     this.bounds[id + 1] = base + length
     this.slots[slot] = id + 1
-    this.slots[slot + 1] = low
-    this.slots[slot + 2] = high
+    for (let word = 0; word < KEY_WORDS; word++) this.slots[slot + 1 + word] = keys.words[KEY_WORDS * row + word]
     return id
   }
 
@@ -169,7 +165,7 @@ export class KeyTable {
     const slots = new Int32Array(SLOT_WORDS * 2 ** this.bits)
     for (let from = 0; from < old.length; from += SLOT_WORDS) {
       if (old[from] === 0) continue
-      let slot = homeOf(old[from + 1], old[from + 2], this.bits)
+      let slot = homeOf(old, from + 1, this.bits)
       while (slots[slot] !== 0) slot = nextSlot(slot, slots)
       for (let word = 0; word < SLOT_WORDS; word++) slots[slot + word] = old[from + word]
     }
@@ -177,36 +173,15 @@ export class KeyTable {
   }
 }
 
-/** Works out the two words of each key in a block. */
-function spell({ bytes, starts, ends, hashes }: Keys, view: DataView, rows: Rows, from: number, count: number) {
-  for (let i = 0; i < count; i++) {
-    const row = rows[from + i]
-    const start = starts[row]
-    const length = (ends[row] - start) | 0
-    if (length > LONGEST_SHORT_KEY) {
-      lows[i] = hashes[row]
-      highs[i] = LONG
-    } else if (length >= 4) {
-      lows[i] = view.getInt32(start, true)
-      highs[i] = (view.getInt32(start + length - 4, true) >>> 8) | (length << 24)
-    } else {
-      // The first, the middle and the last byte are all that there are. With none, the hash tells null from empty.
-      const last = start + length - 1
-      lows[i] = length === 0 ? hashes[row] : bytes[start] | (bytes[start + (length >> 1)] << 8) | (bytes[last] << 16)
-      highs[i] = length << 24
-    }
-  }
+const homeOf = (words: Int32Array, at: number, bits: number) =>
+  Math.imul(hashOfWords(words, at) >>> (32 - bits), SLOT_WORDS)
+
+function findHomes(words: Int32Array, rows: Rows, from: number, count: number, bits: number): void {
+  for (let i = 0; i < count; i++) homes[i] = homeOf(words, Math.imul(rows[from + i], KEY_WORDS), bits)
 }
 
-function fetchHomes(slots: Int32Array, bits: number, count: number): void {
-  for (let i = 0; i < count; i++) homes[i] = homeOf(lows[i], highs[i], bits)
+function fetchHomes(slots: Int32Array, count: number): void {
   for (let i = 0; i < count; i++) fetched[i] = slots[homes[i]]
 }
 
-function homeOf(low: number, high: number, bits: number): number {
-  const mixed = Math.imul(low, 0x9e3779b1)
-  const hash = Math.imul((mixed ^ (mixed >>> 15)) + Math.imul(high, 0x85ebca6b), 0xc2b2ae35)
-  return Math.imul(hash >>> (32 - bits), SLOT_WORDS)
-}
-
-const nextSlot = (slot: number, slots: Int32Array) => (slot + SLOT_WORDS === slots.length ? 0 : slot + SLOT_WORDS)
+const nextSlot = (slot: number, slots: Int32Array) => (slot + SLOT_WORDS) & (slots.length - 1)

@@ -1,25 +1,20 @@
 import { ByteWriter, viewOf } from './byte-writer.js'
 import { Cell } from './cell.js'
 import { isPlainKey, keyPrinterOf } from './key-text.js'
-import { murmur2 } from './murmur2.js'
+import { KEY_WORDS, setNullWords, setWords } from './key-words.js'
 import { allocate } from './scratch.js'
 import type { Rows, Spans, Vector } from './vector.js'
 
-/**
- * The keys of some rows, indexed by row number. Two keys are equal when both their bytes and their hashes are: a null
- * and an empty text both have no bytes, and differ only in their hashes.
- */
+/** The keys of some rows, indexed by row number. Two keys are equal when both their bytes and their words are. */
 export interface Keys {
   bytes: Uint8Array
   starts: Int32Array
   ends: Int32Array
-  /** Kafka's murmur2 of the bytes, except for a null in a single column. */
-  hashes: Int32Array
+  /** `KEY_WORDS` for each row. */
+  words: Int32Array
   /** 1 where any of the key's cells is null or blank. */
   nulls: Uint8Array
 }
-
-const NULL_HASH = ~murmur2(new Uint8Array(0), 0, 0)
 
 // Each part of a composite key follows its length, which is one byte unless it is one of these.
 const LONG_PART = 254
@@ -34,7 +29,18 @@ const writer = new ByteWriter(1 << 12)
 export function encodeKeys(vectors: readonly Vector[], rows: Rows, size: number): Keys {
   const parts = vectors.map((vector) => keysOfColumn(vector, rows, size))
   const keys = parts.length === 1 ? parts[0] : written(size, (keys) => joinParts(parts, rows, keys))
-  hashKeys(keys, rows)
+  return withWords(keys, rows)
+}
+
+/** Fills in the words of keys that have all else. */
+export function withWords(keys: Keys, rows: Rows): Keys {
+  const { bytes, starts, ends, words, nulls } = keys
+  const view = viewOf(bytes)
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i]
+    if (nulls[row] === 1 && starts[row] === ends[row]) setNullWords(words, row)
+    else setWords(words, row, view, bytes.length, starts[row], ends[row])
+  }
   return keys
 }
 
@@ -42,7 +48,7 @@ export function encodeKeys(vectors: readonly Vector[], rows: Rows, size: number)
 export function packKeys(keys: Keys, rows: Int32Array): Keys {
   const view = viewOf(keys.bytes)
   const bounds = new Int32Array(rows.length + 1)
-  const hashes = new Int32Array(rows.length)
+  const words = new Int32Array(KEY_WORDS * rows.length)
   const nulls = new Uint8Array(rows.length)
   writer.length = 0
   for (let i = 0; i < rows.length; i++) {
@@ -50,18 +56,19 @@ export function packKeys(keys: Keys, rows: Int32Array): Keys {
     writer.reserve(keys.ends[row] - keys.starts[row])
     writer.copy(keys.bytes, view, keys.starts[row], keys.ends[row])
     bounds[i + 1] = writer.length
-    hashes[i] = keys.hashes[row]
+    for (let word = 0; word < KEY_WORDS; word++) words[KEY_WORDS * i + word] = keys.words[KEY_WORDS * row + word]
     nulls[i] = keys.nulls[row]
   }
   const bytes = new Uint8Array(writer.bytes.subarray(0, writer.length))
-  return { bytes, starts: bounds.subarray(0, -1), ends: bounds.subarray(1), hashes, nulls }
+  return { bytes, starts: bounds.subarray(0, -1), ends: bounds.subarray(1), words, nulls }
 }
 
-const newKeys = (bytes: Uint8Array, size: number): Keys => ({
+/** Keys to be filled in. */
+export const newKeys = (bytes: Uint8Array, size: number): Keys => ({
   bytes,
   starts: allocate(Int32Array, size),
   ends: allocate(Int32Array, size),
-  hashes: allocate(Int32Array, size),
+  words: allocate(Int32Array, KEY_WORDS * size),
   nulls: allocate(Uint8Array, size),
 })
 
@@ -126,12 +133,5 @@ function joinParts(parts: Keys[], rows: Rows, keys: Keys): void {
     }
     keys.ends[row] = writer.length
     keys.nulls[row] = anyNull
-  }
-}
-
-function hashKeys({ bytes, starts, ends, hashes, nulls }: Keys, rows: Rows): void {
-  for (let i = 0; i < rows.length; i++) {
-    const row = rows[i]
-    hashes[row] = nulls[row] === 1 && starts[row] === ends[row] ? NULL_HASH : murmur2(bytes, starts[row], ends[row])
   }
 }

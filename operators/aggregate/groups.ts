@@ -1,10 +1,11 @@
 import type { Column } from '../../lib/component/schema.js'
 import { type Batch, noColumns } from '../../lib/data/batch.js'
-import { encodeKeys, type Keys, packKeys } from '../../lib/data/key.js'
+import { encodeKeys, type Keys } from '../../lib/data/key.js'
 import { KeyTable } from '../../lib/data/key-table.js'
 import { allRows } from '../../lib/data/rows.js'
-import { takeVector } from '../../lib/data/take.js'
+import { allocate, withScratch } from '../../lib/data/scratch.js'
 import type { Rows, Vector } from '../../lib/data/vector.js'
+import { lastingCopy, lastingKeys, lastingVector } from '../summary/lasting.js'
 import { repeatsIn } from '../summary/repeats.js'
 import type { Accumulator } from './accumulator.js'
 import type { Measure, State } from './measures.js'
@@ -28,13 +29,13 @@ interface KeyColumn {
 }
 
 export function membershipOf(by: readonly KeyColumn[], rows: Rows, size: number): Membership {
-  const keys = encodeKeys(
-    by.map(({ compared }) => compared),
-    rows,
-    size,
-  )
-  const { firsts = rows, ids } = repeatsIn(keys, rows) ?? {}
-  return { keys: packKeys(keys, firsts), cells: by.map(({ cells }) => takeVector(cells, firsts)), ids }
+  const vectors = by.map(({ compared }) => compared)
+  const { firsts = rows, ids } = repeatsIn(vectors, rows, size) ?? {}
+  return {
+    keys: lastingKeys(encodeKeys(vectors, firsts, size), firsts),
+    cells: by.map(({ cells }) => lastingVector(cells, firsts)),
+    ids: ids && lastingCopy(ids),
+  }
 }
 
 /** Some rows, as far as an aggregate needs them. */
@@ -43,6 +44,11 @@ export interface Digest {
   /** Left out when all rows are one group. */
   membership: Membership | undefined
   operands: unknown[]
+}
+
+function renumbered(ids: Int32Array, numbers: Int32Array): Int32Array {
+  for (let row = 0; row < ids.length; row++) ids[row] = numbers[ids[row]]
+  return ids
 }
 
 /** The groups of an aggregate, numbered in first-seen order. */
@@ -66,8 +72,10 @@ export class Groups {
   }
 
   add({ size, membership, operands }: Digest): void {
-    const groups = membership ? this.groupsOf(membership) : new Int32Array(size)
-    for (const [{ operand }, accumulator] of this.accumulators) accumulator.add(operands[operand], groups)
+    withScratch(() => {
+      const groups = membership ? this.groupsOf(membership) : allocate(Int32Array, size).fill(0)
+      for (const [{ operand }, accumulator] of this.accumulators) accumulator.add(operands[operand], groups)
+    })
   }
 
   /** Batches with a column for each key and each call. A row's position is its group's number, from 1. */
@@ -86,13 +94,12 @@ export class Groups {
 
   private groupsOf({ keys, cells, ids }: Membership): Int32Array {
     const before = this.count
-    const groups = this.table.add(keys, allRows(keys.hashes.length))
+    const groups = this.table.add(keys, allRows(keys.starts.length))
     if (this.count > before) {
       this.reserve()
       for (const [index, held] of this.keyCells.entries()) held.add(cells[index], groups)
     }
-    if (ids) for (let row = 0; row < ids.length; row++) ids[row] = groups[ids[row]]
-    return ids ?? groups
+    return ids ? renumbered(ids, groups) : groups
   }
 
   private reserve(): void {

@@ -6,10 +6,10 @@ import { encodeKeys, type Keys, packKeys } from '../../lib/data/key.js'
 import type { Fail } from '../../lib/data/problem.js'
 import { read } from '../../lib/data/read.js'
 import { allocate } from '../../lib/data/scratch.js'
-import { takeVector } from '../../lib/data/take.js'
 import type { NumericType } from '../../lib/data/types.js'
 import type { Numbers, Rows, Vector } from '../../lib/data/vector.js'
 import { markNulls } from '../../lib/expression/compiler/decode.js'
+import { lastingVector } from '../summary/lasting.js'
 import { type Ordering, orderPrinterOf } from '../summary/order-key.js'
 import type { Unify } from '../summary/united.js'
 
@@ -19,23 +19,14 @@ import type { Unify } from '../summary/united.js'
  */
 export type Operand<Copy = unknown> = (vector: Vector, batch: Batch, fail: Fail) => (rows: Rows, by: Vector[]) => Copy
 
-export const cells: Operand<Vector> = (vector) => (rows) => takeVector(vector, rows)
+export const cells: Operand<Vector> = (vector) => (rows) => lastingVector(vector, rows)
 
 export const numbers =
   (type: NumericType, failIn: (fail: Fail) => Fail): Operand<Numbers> =>
   (vector, { rows, size }, fail) => {
     const decoded = read(vector, type, rows, size, failIn(fail))
-    return (sound) => copyNumbers(decoded, sound)
+    return (sound) => lastingVector(decoded, sound) as Numbers
   }
-
-function copyNumbers(vector: Numbers, rows: Rows): Numbers {
-  if (rows.at(-1) !== rows.length - 1) return takeVector(vector, rows) as Numbers
-  // These are the first rows, so they can be copied in one go.
-  const { nulls, values, scales } = vector
-  const { length } = rows
-  const copies = { nulls: nulls.slice(0, length), values: values.slice(0, length), scales: scales.slice(0, length) }
-  return { ...vector, ...copies, spelled: undefined }
-}
 
 export const nulls: Operand<Uint8Array> =
   (vector, { size }) =>
@@ -78,6 +69,6 @@ export const ranked =
         print(out, rows[i])
         bounds[i + 1] = out.length
       }
-      return { cells: takeVector(vector, rows), bytes: joinBytes([out.bytes.subarray(0, out.length)]), bounds }
+      return { cells: lastingVector(vector, rows), bytes: joinBytes([out.bytes.subarray(0, out.length)]), bounds }
     }
   }

@@ -2,8 +2,7 @@ import type { Input } from '../../lib/component/operator.js'
 import { namesOf } from '../../lib/component/schema.js'
 import type { Batch } from '../../lib/data/batch.js'
 import { ByteWriter, joinBytes, viewOf } from '../../lib/data/byte-writer.js'
-import { encodeKeys, type Keys } from '../../lib/data/key.js'
-import { murmur2 } from '../../lib/data/murmur2.js'
+import { encodeKeys, type Keys, newKeys, withWords } from '../../lib/data/key.js'
 import type { Fail } from '../../lib/data/problem.js'
 import { isEveryColumn } from '../summary/columns.js'
 import { comparedColumn, type Unify } from '../summary/united.js'
@@ -39,7 +38,8 @@ function recordKeys(unifiers: ReadonlyMap<string, Unify>): MakeKeys {
       return { number: numbers.get(name) as number, keys, view: viewOf(keys.bytes) }
     }).sort((a, b) => a.number - b.number)
 
-    const [starts, ends, hashes] = [new Int32Array(size), new Int32Array(size), new Int32Array(size)]
+    const whole = newKeys(new Uint8Array(0), size)
+    const { starts, ends } = whole
     out.length = 0
     for (const row of rows) {
       starts[row] = out.length
@@ -54,8 +54,8 @@ function recordKeys(unifiers: ReadonlyMap<string, Unify>): MakeKeys {
       }
       ends[row] = out.length
     }
-    const bytes = joinBytes([out.bytes.subarray(0, out.length)])
-    for (const row of rows) hashes[row] = murmur2(bytes, starts[row], ends[row])
-    return { bytes, starts, ends, hashes, nulls: new Uint8Array(size) }
+    whole.bytes = joinBytes([out.bytes.subarray(0, out.length)])
+    whole.nulls.fill(0)
+    return withWords(whole, rows)
   }
 }

@@ -14,7 +14,7 @@ export class SeenKeys {
 
   /** Gives 1, by row number, for each row whose key is new. */
   add(keys: Keys, rows: Rows): Uint8Array {
-    const isNew = new Uint8Array(keys.hashes.length)
+    const isNew = new Uint8Array(keys.starts.length)
     for (let done = 0; done < rows.length; ) {
       // No more rows at once than can be new before the tables change places.
       const some = rows.subarray(done, done + this.size - this.newer.size)

@@ -1,9 +1,10 @@
 import { Seen } from '../../lib/data/evidence.js'
 import { judge } from '../../lib/data/judge.js'
-import { encodeKeys, type Keys, packKeys } from '../../lib/data/key.js'
+import { encodeKeys, type Keys } from '../../lib/data/key.js'
 import { allRows, rowsMarked } from '../../lib/data/rows.js'
 import type { Type } from '../../lib/data/types.js'
 import type { Rows, Vector } from '../../lib/data/vector.js'
+import { lastingArray, lastingKeys } from '../summary/lasting.js'
 import { type Repeats, repeatsIn } from '../summary/repeats.js'
 import { noReadings, type Readings } from './readings.js'
 import { type Texts, textsOf } from './texts.js'
@@ -13,18 +14,15 @@ import { ValueReader } from './value-reader.js'
 export interface ColumnDigest {
   /** Its values in first-seen order, and how many rows each stands for. */
   values: Keys
-  counts: Float64Array
+  counts: Int32Array
   texts: Texts
   readings: Readings
   /** For a `json` column, the bits of `Seen` for the kinds of value that it has. */
   kinds: number
 }
 
-function countsOf({ firsts, ids }: Repeats): Float64Array {
-  const counts = new Float64Array(firsts.length)
-  for (let i = 0; i < ids.length; i++) counts[ids[i]]++
-  return counts
-}
+/** The counts of the values that are not null. */
+const countsOf = ({ firsts, counts }: Repeats, { nulls }: Keys) => counts.filter((_, id) => nulls[firsts[id]] === 0)
 
 function kindsOf(vector: Vector, rows: Rows): number {
   const { typed, untyped } = judge(vector, rows)
@@ -34,12 +32,13 @@ function kindsOf(vector: Vector, rows: Rows): number {
 
 /** Gives nothing if every cell is null. In a column of few values, each is looked at only once. */
 export function digestColumn(vector: Vector, type: Type, all: Rows, size: number): ColumnDigest | undefined {
-  const keys = encodeKeys([vector], all, size)
-  const rows = keys.nulls.includes(1) ? rowsMarked(all, keys.nulls, 0) : all
+  const repeats = repeatsIn([vector], all, size)
+  const listed = repeats?.firsts ?? all
+  const keys = encodeKeys([vector], listed, size)
+  const rows = keys.nulls.includes(1) ? rowsMarked(listed, keys.nulls, 0) : listed
   if (rows.length === 0) return undefined
-  const repeats = repeatsIn(keys, rows)
-  const counts = repeats ? countsOf(repeats) : new Float64Array(rows.length).fill(1)
-  const values = packKeys(keys, repeats?.firsts ?? rows)
+  const counts = repeats ? countsOf(repeats, keys) : lastingArray(Int32Array, rows.length).fill(1)
+  const values = lastingKeys(keys, rows)
   const isText = type === 'text' || type === 'bytes'
   const readings = isText ? noReadings() : new ValueReader(values, counts).read(allRows(counts.length))
   return {

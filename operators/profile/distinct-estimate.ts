@@ -6,13 +6,10 @@ const HASHES = 2 ** 32
 export class DistinctEstimate {
   private readonly registers = new Uint8Array(REGISTERS)
 
-  add(hashes: Int32Array): void {
-    const { registers } = this
-    for (let i = 0; i < hashes.length; i++) {
-      const index = hashes[i] >>> (32 - INDEX_BITS)
-      const rank = Math.clz32((hashes[i] << INDEX_BITS) | (REGISTERS >> 1)) + 1
-      if (rank > registers[index]) registers[index] = rank
-    }
+  add(hash: number): void {
+    const index = hash >>> (32 - INDEX_BITS)
+    const rank = Math.clz32((hash << INDEX_BITS) | (REGISTERS >> 1)) + 1
+    if (rank > this.registers[index]) this.registers[index] = rank
   }
 
   get count(): number {

@@ -1,8 +1,10 @@
-import type { Keys } from '../../lib/data/key.js'
+import { type Keys, newKeys, withWords } from '../../lib/data/key.js'
 import { grown } from '../../lib/data/key-arrays.js'
 import { ABSENT, KeyTable } from '../../lib/data/key-table.js'
-import { murmur2 } from '../../lib/data/murmur2.js'
+import { hashOfWords, KEY_WORDS } from '../../lib/data/key-words.js'
 import { allRows } from '../../lib/data/rows.js'
+import { allocate } from '../../lib/data/scratch.js'
+import type { Rows } from '../../lib/data/vector.js'
 import { DistinctEstimate } from './distinct-estimate.js'
 
 /** A column's values are all counted while there are no more than this, and their table takes no more bytes. */
@@ -11,8 +13,29 @@ const MOST_BYTES = 32 << 20
 /** After that only the first so many are, which still finds those that are common throughout. */
 const FOLLOWED_VALUES = 2000
 
-function addCounts(totals: Float64Array, ids: Int32Array, counts: Float64Array): void {
-  for (let row = 0; row < counts.length; row++) if (ids[row] !== ABSENT) totals[ids[row]] += counts[row]
+/** The low bits of a hash, which rule out most of the values that are not followed. */
+const SIEVE_MASK = (1 << 16) - 1
+
+/** Its low bits are as good as its high ones. */
+function hashOf({ words }: Keys, row: number): number {
+  const hash = hashOfWords(words, Math.imul(row, KEY_WORDS))
+  return hash ^ (hash >>> 16)
+}
+
+function addCounts(totals: Float64Array, ids: Int32Array, counts: Int32Array, rows: Rows): void {
+  for (let i = 0; i < rows.length; i++) if (ids[rows[i]] !== ABSENT) totals[ids[rows[i]]] += counts[rows[i]]
+}
+
+/** Adds every value to an estimate, and lists those that pass a sieve. Gives how many do. */
+function sift(values: Keys, estimate: DistinctEstimate, sieve: Uint8Array, passed: Rows): number {
+  let count = 0
+  for (let row = 0; row < passed.length; row++) {
+    const hash = hashOf(values, row)
+    estimate.add(hash)
+    passed[count] = row
+    count += sieve[hash & SIEVE_MASK]
+  }
+  return count
 }
 
 /** How often a column's values occur, in bounded memory. */
@@ -20,6 +43,7 @@ export class Frequencies {
   private table = new KeyTable()
   private counts = new Float64Array(0)
   private estimate?: DistinctEstimate
+  private sieve = new Uint8Array(0)
 
   get isEstimate(): boolean {
     return this.estimate !== undefined
@@ -29,13 +53,18 @@ export class Frequencies {
     return this.estimate?.count ?? this.table.size
   }
 
-  add(values: Keys, counts: Float64Array): void {
+  add(values: Keys, counts: Int32Array): void {
+    if (this.estimate) {
+      const passed = allocate(Int32Array, counts.length)
+      const rows = passed.subarray(0, sift(values, this.estimate, this.sieve, passed))
+      addCounts(this.counts, this.table.find(values, rows), counts, rows)
+      return
+    }
     const rows = allRows(counts.length)
-    const ids = this.estimate ? this.table.find(values, rows) : this.table.add(values, rows)
+    const ids = this.table.add(values, rows)
     this.counts = grown(this.counts, this.table.size)
-    addCounts(this.counts, ids, counts)
-    if (this.estimate) this.estimate.add(values.hashes)
-    else if (this.table.size > MOST_VALUES || this.table.byteLength > MOST_BYTES) this.startEstimating()
+    addCounts(this.counts, ids, counts, rows)
+    if (this.table.size > MOST_VALUES || this.table.byteLength > MOST_BYTES) this.startEstimating()
   }
 
   /** Of values that are as common as each other, the earlier comes first. */
@@ -54,12 +83,16 @@ export class Frequencies {
   /** What is kept does not depend on how far past its limit the last batch took the table. */
   private startEstimating(): void {
     const { size, bytes, bounds } = this.table.share()
-    const hashes = Int32Array.from(allRows(size), (id) => murmur2(bytes, bounds[id], bounds[id + 1]))
-    this.estimate = new DistinctEstimate()
-    this.estimate.add(hashes)
+    const keys = { ...newKeys(bytes, size), starts: bounds.subarray(0, size), ends: bounds.subarray(1) }
+    keys.nulls.fill(0)
+    withWords(keys, allRows(size))
     const followed = allRows(Math.min(size, FOLLOWED_VALUES)).filter((id) => bounds[id + 1] <= MOST_BYTES / 4)
+    this.estimate = new DistinctEstimate()
+    this.sieve = new Uint8Array(SIEVE_MASK + 1)
+    for (const id of followed) this.sieve[hashOf(keys, id) & SIEVE_MASK] = 1
+    sift(keys, this.estimate, this.sieve, allocate(Int32Array, size))
     this.table = new KeyTable()
-    this.table.add({ bytes, starts: bounds, ends: bounds.subarray(1), hashes, nulls: new Uint8Array(size) }, followed)
+    this.table.add(keys, followed)
     this.counts = this.counts.slice(0, followed.length)
   }
 }

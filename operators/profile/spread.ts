@@ -21,59 +21,47 @@ const exactAt = (vector: Numbers, row: number): Decimal => ({
   scale: vector.type === 'timestamp' ? 0 : vector.scales[row],
 })
 
-function floatsOf(vector: Numbers, rows: Rows): Float64Array {
-  const floats = allocate(Float64Array, rows.length)
+const compareAt = (vector: Numbers, a: number, b: number) => compareDecimals(exactAt(vector, a), exactAt(vector, b))
+
+/** Puts the float nearest to each value in `floats`. Gives the rows of the extremes, and the sum of the counts. */
+function survey(vector: Numbers, rows: Rows, counts: Int32Array, floats: Float64Array) {
   const { values, scales } = vector
   const isMoment = vector.type === 'timestamp'
+  let least = rows[0]
+  let most = least
+  let count = 0
   for (let i = 0; i < rows.length; i++) {
-    const power = isMoment ? MICROS_PER_DAY : floatPowers[scales[rows[i]]]
-    floats[i] = values[rows[i]] / power
-    if (Number.isNaN(floats[i] * power)) floats[i] = floatOf(exactAt(vector, rows[i])) / (isMoment ? power : 1)
+    const row = rows[i]
+    const power = isMoment ? MICROS_PER_DAY : floatPowers[scales[row]]
+    const near = values[row] / power
+    const float = Number.isNaN(near * power) ? floatOf(exactAt(vector, row)) / (isMoment ? power : 1) : near
+    floats[row] = float
+    count += counts[row]
+    if (float <= floats[least] && (float < floats[least] || compareAt(vector, row, least) < 0)) least = row
+    if (float >= floats[most] && (float > floats[most] || compareAt(vector, row, most) > 0)) most = row
   }
-  return floats
+  return { least, most, count }
 }
 
-/** The index of the least value, or with a direction of 1 the greatest. */
-function extremeOf(vector: Numbers, rows: Rows, floats: Float64Array, direction: number): number {
-  let best = 0
-  for (let i = 1; i < rows.length; i++) {
-    const isClose = floats[i] === floats[best]
-    const gap = isClose
-      ? compareDecimals(exactAt(vector, rows[i]), exactAt(vector, rows[best]))
-      : floats[i] - floats[best]
-    if (gap * direction > 0) best = i
-  }
-  return best
-}
-
-function weightedSum(vector: Numbers, rows: Rows, weights: Float64Array): Decimal {
-  const sums = new ExactSums()
+function addAll(sums: ExactSums, vector: Numbers, rows: Rows, counts: Int32Array): void {
   const { values, scales } = vector
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i]
-    if (sums.add(0, values[row] * weights[i], scales[row])) continue
-    sums.addWide(0, { units: multiply(wholeAt(vector, row), weights[i]), scale: scales[row] })
+    if (sums.add(0, values[row] * counts[row], scales[row])) continue
+    sums.addWide(0, { units: multiply(wholeAt(vector, row), counts[row]), scale: scales[row] })
   }
-  return sums.at(0)
-}
-
-function pickInto(weights: Float64Array, counts: Float64Array, rows: Rows): number {
-  let total = 0
-  for (let i = 0; i < rows.length; i++) total += weights[i] = counts[rows[i]]
-  return total
 }
 
 /** `counts` says how often each row's value occurs. */
-export function spreadOf(vector: Numbers, rows: Rows, counts: Float64Array): Spread | undefined {
+export function spreadOf(vector: Numbers, rows: Rows, counts: Int32Array): Spread | undefined {
   if (rows.length === 0) return undefined
-  const weights = allocate(Float64Array, rows.length)
-  const count = pickInto(weights, counts, rows)
-  const floats = floatsOf(vector, rows)
-  const [least, most] = [-1, 1].map((direction) => extremeOf(vector, rows, floats, direction))
+  const floats = allocate(Float64Array, counts.length)
+  const { least, most, count } = survey(vector, rows, counts, floats)
   const histogram = histogramOver(floats[least], floats[most])
-  addValues(histogram, floats, weights)
-  const sum = vector.type === 'timestamp' ? { units: 0, scale: 0 } : weightedSum(vector, rows, weights)
-  return { count, min: exactAt(vector, rows[least]), max: exactAt(vector, rows[most]), sum, histogram }
+  addValues(histogram, floats, counts, rows)
+  const sums = new ExactSums()
+  if (vector.type !== 'timestamp') addAll(sums, vector, rows, counts)
+  return { count, min: exactAt(vector, least), max: exactAt(vector, most), sum: sums.at(0), histogram }
 }
 
 export function mergeSpreads(a: Spread | undefined, b: Spread | undefined): Spread | undefined {

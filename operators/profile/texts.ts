@@ -1,6 +1,5 @@
-import { isAscii } from 'node:buffer'
-import { viewOf } from '../../lib/data/byte-writer.js'
 import type { Keys } from '../../lib/data/key.js'
+import { isShortAscii, KEY_WORDS } from '../../lib/data/key-words.js'
 
 /** Figures about some values as text. Lengths are in characters, and the extremes are UTF-8. */
 export interface Texts {
@@ -12,9 +11,13 @@ export interface Texts {
   totalLength: number
 }
 
+/** Flipping it makes signed words compare as unsigned ones do. */
+const SIGN = 1 << 31
+
+/** For values whose first words agree. */
 function compareValues({ bytes, starts, ends }: Keys, a: number, b: number): number {
   const length = Math.min(ends[a] - starts[a], ends[b] - starts[b])
-  for (let i = 0; i < length; i++) {
+  for (let i = 4; i < length; i++) {
     const gap = bytes[starts[a] + i] - bytes[starts[b] + i]
     if (gap !== 0) return gap
   }
@@ -23,14 +26,14 @@ function compareValues({ bytes, starts, ends }: Keys, a: number, b: number): num
 
 /** The first of the least values, and of the greatest. */
 function extremesOf(values: Keys): [least: number, most: number] {
-  const { bytes, starts, ends } = values
-  const view = viewOf(bytes)
-  let [least, most] = [0, 0]
+  const { starts, words } = values
+  let least = 0
+  let most = 0
   // Most values are seen to lie between the two by their first four bytes.
-  let [floor, ceiling] = [2 ** 32, -1]
-  for (let row = 0; row < starts.length; row++) {
-    const length = ends[row] - starts[row]
-    const word = length >= 4 ? view.getUint32(starts[row]) : paddedWord(bytes, starts[row], length)
+  let floor = words[0] ^ SIGN
+  let ceiling = floor
+  for (let row = 1; row < starts.length; row++) {
+    const word = words[KEY_WORDS * row] ^ SIGN
     if (word < floor || (word === floor && compareValues(values, row, least) < 0)) {
       least = row
       floor = word
@@ -43,18 +46,15 @@ function extremesOf(values: Keys): [least: number, most: number] {
   return [least, most]
 }
 
-function paddedWord(bytes: Uint8Array, start: number, length: number): number {
-  let word = 0
-  for (let i = 0; i < length; i++) word |= bytes[start + i] << (24 - 8 * i)
-  return word >>> 0
-}
-
-function lengthsOf({ bytes, starts, ends }: Keys, counts: Float64Array) {
-  const hasWideCharacters = !isAscii(bytes)
-  let [count, totalLength, minLength, maxLength] = [0, 0, bytes.length, 0]
+function lengthsOf({ bytes, starts, ends, words }: Keys, counts: Int32Array) {
+  let count = 0
+  let totalLength = 0
+  let minLength = bytes.length
+  let maxLength = 0
   for (let row = 0; row < counts.length; row++) {
     let length = ends[row] - starts[row]
-    if (hasWideCharacters) for (let at = starts[row]; at < ends[row]; at++) length -= +((bytes[at] & 0xc0) === 0x80)
+    if (!isShortAscii(words, row))
+      for (let at = starts[row]; at < ends[row]; at++) length -= +((bytes[at] & 0xc0) === 0x80)
     count += counts[row]
     totalLength += length * counts[row]
     if (length < minLength) minLength = length
@@ -64,7 +64,7 @@ function lengthsOf({ bytes, starts, ends }: Keys, counts: Float64Array) {
 }
 
 /** `counts` says how often each value occurs. There is at least one. */
-export function textsOf(values: Keys, counts: Float64Array): Texts {
+export function textsOf(values: Keys, counts: Int32Array): Texts {
   const [min, max] = extremesOf(values).map((row) => values.bytes.slice(values.starts[row], values.ends[row]))
   return { ...lengthsOf(values, counts), min, max }
 }

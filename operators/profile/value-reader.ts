@@ -1,6 +1,7 @@
 import { MICROS_PER_DAY, timestampOf } from '../../lib/data/calendar.js'
 import { bufferOf } from '../../lib/data/convert.js'
 import type { Keys } from '../../lib/data/key.js'
+import { KEY_WORDS } from '../../lib/data/key-words.js'
 import { dateReadings } from '../../lib/data/parse-date.js'
 import { numberWith, sameReading } from '../../lib/data/parse-number.js'
 import { rowsMarked } from '../../lib/data/rows.js'
@@ -11,11 +12,13 @@ import { remainder } from '../../lib/data/whole.js'
 import { noReadings, type Readings, type Way, ways } from './readings.js'
 import { spreadOf } from './spread.js'
 
-const [ZERO, MINUS] = [0x30, 0x2d]
+const ZERO = 0x30
+const MINUS = 0x2d
 /** No date is longer, and few numbers are. */
 const LONGEST_WORD = 80
 
 const bits = Object.fromEntries(ways.map((way, index) => [way, 1 << index])) as Record<Way, number>
+const { number: WHOLE, '.': POINTED } = bits
 
 const isDigit = (byte: number) => (byte - ZERO) >>> 0 <= 9
 
@@ -28,7 +31,7 @@ export class ValueReader {
 
   constructor(
     private readonly values: Keys,
-    private readonly counts: Float64Array,
+    private readonly counts: Int32Array,
   ) {
     const size = counts.length
     const [point, dmy] = [newNumbers('decimal', size), newNumbers('timestamp', size)]
@@ -40,7 +43,7 @@ export class ValueReader {
   read(rows: Rows): Readings {
     const { found, fits, vectors } = this
     const bounds = allocate(Int32Array, 2 * rows.length)
-    const likely = rowsMarked(rows, this.markLikely(bounds), 1)
+    const likely = this.likelyRows(bounds)
     const layout = { bytes: this.values.bytes, bounds, stride: 2, offset: 0, delimiter: 0 }
     const spans: Spans = {
       kind: 'spans',
@@ -54,40 +57,42 @@ export class ValueReader {
     const notNumbers = scan(spans, likely, vectors.number)
     this.markNumbers(without(likely, notNumbers))
     this.markMoments(without(notNumbers, scan(spans, notNumbers, vectors.moment)))
-    for (const row of rowsMarked(rows, fits, 0)) this.readOther(row)
+    if (fits.includes(0)) for (const row of rowsMarked(rows, fits, 0)) this.readOther(row)
 
-    const present = unionOf(fits)
-    for (const way of ways.filter((each) => present & bits[each])) {
-      found.spreads[way] = spreadOf(vectors[way], rowsFitting(fits, bits[way]), this.counts)
+    const [some, all] = waysOf(fits)
+    for (const way of ways.filter((each) => some & bits[each])) {
+      found.spreads[way] = spreadOf(vectors[way], all & bits[way] ? rows : rowsFitting(fits, bits[way]), this.counts)
     }
     return found
   }
 
-  /** Marks the values that start as a plain number or an ISO date does, and indexes all for the scanners. */
-  private markLikely(bounds: Int32Array): Uint8Array {
-    const { bytes, starts, ends } = this.values
-    const marks = allocate(Uint8Array, starts.length)
+  /** The values that start as a plain number or an ISO date does. It indexes all for the scanners. */
+  private likelyRows(bounds: Int32Array): Rows {
+    const { starts, ends, words } = this.values
+    const likely = allocate(Int32Array, starts.length)
+    let count = 0
     for (let row = 0; row < starts.length; row++) {
-      const first = starts[row] < ends[row] ? bytes[starts[row]] : 0
+      const first = words[KEY_WORDS * row] >>> 24
       bounds[2 * row] = starts[row] - 1
       bounds[2 * row + 1] = ends[row]
-      marks[row] = isDigit(first) || first === MINUS ? 1 : 0
+      if (isDigit(first) || first === MINUS) likely[count++] = row
     }
-    return marks
+    return likely.subarray(0, count)
   }
 
   private markNumbers(rows: Rows): void {
-    const { bytes, starts, ends } = this.values
+    const { words } = this.values
     const { values, scales } = this.vectors.number
+    const { fits } = this
     const comma = this.vectors[',']
     for (let i = 0; i < rows.length; i++) {
       const row = rows[i]
-      const start = starts[row]
-      if (bytes[start] === ZERO && start + 1 < ends[row] && isDigit(bytes[start + 1])) this.found.hasPadding = true
-      this.fits[row] = scales[row] === 0 ? bits.number : bits['.']
+      const start = words[KEY_WORDS * row]
+      if (start >>> 24 === ZERO && isDigit((start >>> 16) & 0xff)) this.found.hasPadding = true
+      fits[row] = scales[row] === 0 ? WHOLE : POINTED
       // With a decimal comma, the point in 1.234 parts thousands.
       if (scales[row] !== 3 || Math.abs(values[row]) < 1e3 || Math.abs(values[row]) >= 1e6) continue
-      this.fits[row] |= bits[',']
+      fits[row] |= bits[',']
       comma.values[row] = values[row]
       comma.scales[row] = 0
     }
@@ -157,10 +162,15 @@ function without(rows: Rows, some: Rows): Rows {
   return others
 }
 
-function unionOf(fits: Uint8Array): number {
-  let union = 0
-  for (let row = 0; row < fits.length; row++) union |= fits[row]
-  return union
+/** The ways that some values fit, and those that all do. */
+function waysOf(fits: Uint8Array): [some: number, all: number] {
+  let some = 0
+  let all = -1
+  for (let row = 0; row < fits.length; row++) {
+    some |= fits[row]
+    all &= fits[row]
+  }
+  return [some, all]
 }
 
 function rowsFitting(fits: Uint8Array, bit: number): Rows {

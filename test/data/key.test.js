@@ -3,7 +3,6 @@ import fc from 'fast-check'
 import t from 'tap'
 import { encodeKeys, packKeys } from '../../dist/lib/data/key.js'
 import { ABSENT, KeyTable, sharedRoomFor } from '../../dist/lib/data/key-table.js'
-import { murmur2 } from '../../dist/lib/data/murmur2.js'
 import { read } from '../../dist/lib/data/read.js'
 import { allRows } from '../../dist/lib/data/rows.js'
 import { valuesOf } from '../../dist/lib/data/vector.js'
@@ -15,7 +14,7 @@ const textsOf = ({ bytes, starts, ends, nulls }) =>
   Array.from(starts, (start, row) => (nulls[row] ? null : Buffer.from(bytes.subarray(start, ends[row])).toString()))
 const typed = (type, texts) => read(csvSpans(texts), type, allRows(texts.length), texts.length, assert.fail)
 
-const text = fc.oneof(textOf(['a', 'b', '\0'], 10), textOf(['"', ',', '\\', 'é', '😀', '\n', 'x'.repeat(130)], 3))
+const text = fc.oneof(textOf(['a', 'b', '\0'], 14), textOf(['"', ',', '\\', 'é', '😀', '\n', 'x'.repeat(130)], 3))
 const cell = fc.option(text, { freq: 8 })
 const shapes = [
   (texts) => csvSpans(texts, { type: 'text' }),
@@ -33,9 +32,6 @@ property(
     const keys = keysOf([shape(texts)], texts.length)
     assert.deepEqual(textsOf(keys), texts)
     assert.deepEqual(textsOf(packKeys(keys, allRows(texts.length).toReversed())), texts.toReversed())
-    for (const [row, each] of texts.entries()) {
-      if (each !== null) assert.equal(keys.hashes[row], murmur2(Buffer.from(each), 0, Buffer.byteLength(each)))
-    }
   },
 )
 
@@ -115,12 +111,12 @@ t.test('a table keeps its ids as it grows, and tells apart long keys with one ha
     [
       valuesOf(
         'text',
-        Array.from({ length: size }, (_, n) => (n % 2 ? `${n}` : `customer ${n}`)),
+        Array.from({ length: size }, (_, n) => (n % 2 ? `${n}` : `customer number ${n}`)),
       ),
     ],
     size,
   )
-  keys.hashes = keys.hashes.map((hash) => hash & 0x7fff)
+  keys.words = keys.words.map((word, at) => (at % 6 === 1 ? word & 0x7fff : word))
   const room = sharedRoomFor(size, keys.bytes.length)
   for (const table of [new KeyTable(), new KeyTable(room)]) {
     t.ok(table.add(keys, allRows(size)).every((id, row) => id === row))
