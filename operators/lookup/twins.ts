@@ -1,6 +1,6 @@
+import { newKeys, withWords } from '../../lib/data/key.js'
 import { sharedInts } from '../../lib/data/key-arrays.js'
 import { KeyTable } from '../../lib/data/key-table.js'
-import { murmur2 } from '../../lib/data/murmur2.js'
 import { allRows } from '../../lib/data/rows.js'
 import { allocate } from '../../lib/data/scratch.js'
 import type { Rows } from '../../lib/data/vector.js'
@@ -17,17 +17,16 @@ export function twinsOf({ whole, types, count }: StoredRows, slice: Slice): Int3
   if (!whole || count <= MOST_DISTINCT) return undefined
   const [table, twins] = [new KeyTable(), sharedInts(count)]
   const firsts: number[] = []
-  const column = () => new Int32Array(PAGE_ROWS)
-  const keys = { bytes: whole.bytes, starts: column(), ends: column(), hashes: column(), nulls: new Uint8Array(0) }
+  const keys = newKeys(whole.bytes, PAGE_ROWS)
+  keys.nulls.fill(0)
   for (let from = 0; from < count && table.size <= MOST_DISTINCT; from += PAGE_ROWS) {
     const rows = allRows(Math.min(PAGE_ROWS, count - from))
     for (let row = 0; row < rows.length; row++) {
       const first = (from + row) * types.length + slice.from
       keys.starts[row] = whole.starts[first]
       keys.ends[row] = whole.starts[first + slice.count]
-      keys.hashes[row] = murmur2(whole.bytes, keys.starts[row], keys.ends[row])
     }
-    const ids = table.add(keys, rows)
+    const ids = table.add(withWords(keys, rows), rows)
     for (let row = 0; row < rows.length; row++) twins[from + row] = firsts[ids[row]] ??= from + row
   }
   return table.size <= MOST_DISTINCT ? twins : undefined
