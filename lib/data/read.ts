@@ -1,6 +1,7 @@
 import { Cell } from './cell.js'
 import { convert, toJs } from './convert.js'
 import { parseJson } from './json.js'
+import { scanUsual } from './mask/usual.js'
 import { type Fail, Problem } from './problem.js'
 import { branchesOf } from './rows.js'
 import { scan } from './scan.js'
@@ -48,7 +49,8 @@ export function readInto(result: Numbers | Values, vector: Vector, rows: Rows, f
     copyNumbers(vector, rows, result)
     return
   }
-  const left = vector.kind === 'spans' && result.kind === 'numbers' ? scan(vector, rows, result) : rows
+  const isScanned = vector.kind === 'spans' && result.kind === 'numbers'
+  const left = isScanned ? scanUsual(vector, scan(vector, rows, result), result) : rows
   if (left.length === 0) return
   const readRow = vector.kind === 'spans' ? spanReader(vector, result.type) : scalarReader(vector, result.type)
   for (let i = 0; i < left.length; i++) {

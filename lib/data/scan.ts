@@ -1,7 +1,8 @@
 // Byte-level readers for the commonest spellings. Each gives what `convert` would, and leaves it every other cell.
 
-import { dayNumber, isRealDate, MICROS_PER_DAY } from './calendar.js'
+import { MICROS_PER_DAY } from './calendar.js'
 import { Cell } from './cell.js'
+import { dayOfDigits, NOT_A_DAY } from './day-digits.js'
 import { floatPowers } from './decimal.js'
 import { allocate } from './scratch.js'
 import { type DecimalMark, isScaled } from './types.js'
@@ -75,33 +76,11 @@ function scanNumbers(cell: Cell, rows: Rows, into: Numbers, left: Rows, emptyIsN
   return leftCount
 }
 
-const NOT_A_DAY = -0x40000000
-
-// The first day of each month of the years that most dates are in. Looking it up beats working out leap years.
-const FIRST_LISTED_YEAR = 1960
-const LISTED_MONTHS = 90 * 12
-const monthStarts = new Int32Array(LISTED_MONTHS + 1).map((_, index) =>
-  dayNumber(FIRST_LISTED_YEAR + Math.floor(index / 12), (index % 12) + 1, 1),
-)
-
-/** Whether each of a word's four bytes is an ASCII digit. */
-const allDigits = (word: number) => (((word + 0x46464646) | (word - 0x30303030)) & 0x80808080) === 0
-
 /** Reads `YYYY-MM-DD`, four bytes at a time. */
 function isoDay(view: DataView, at: number): number {
-  const yyyy = view.getInt32(at, true)
   const dashed = view.getInt32(at + 4, true)
-  const mmdd = ((dashed >> 8) & 0xffff) | (view.getUint16(at + 8, true) << 16)
-  if ((dashed & 0xff0000ff) !== 0x2d00002d || !allDigits(yyyy) || !allDigits(mmdd)) return NOT_A_DAY
-  const year = (yyyy & 15) * 1000 + ((yyyy >> 8) & 15) * 100 + ((yyyy >> 16) & 15) * 10 + ((yyyy >> 24) & 15)
-  const month = (mmdd & 15) * 10 + ((mmdd >> 8) & 15)
-  const day = ((mmdd >> 16) & 15) * 10 + ((mmdd >> 24) & 15)
-  const index = (year - FIRST_LISTED_YEAR) * 12 + month - 1
-  if ((month - 1) >>> 0 < 12 && index >>> 0 < LISTED_MONTHS) {
-    const days = monthStarts[index] + day - 1
-    return day > 0 && days < monthStarts[index + 1] ? days : NOT_A_DAY
-  }
-  return isRealDate(year, month, day) ? dayNumber(year, month, day) : NOT_A_DAY
+  if ((dashed & 0xff0000ff) !== 0x2d00002d) return NOT_A_DAY
+  return dayOfDigits(view.getInt32(at, true), ((dashed >> 8) & 0xffff) | (view.getUint16(at + 8, true) << 16))
 }
 
 function scanDates(cell: Cell, rows: Rows, into: Numbers, left: Rows, emptyIsNull: boolean): number {
