@@ -1,5 +1,5 @@
 // Times Millrace beside its peers: whole processes, in turn, once their outputs are seen to agree.
-// Usage: npm run bench -- [--rows n] [--rounds n] [--only contender,…] [--race name,…] [part of a workload's file name]…
+// Usage: npm run bench -- [--save] [--rows n] [--rounds n] [--only contender,…] [--race name,…] [part of a workload's file name]…
 import { mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs'
 import { cpus } from 'node:os'
 import { join } from 'node:path'
@@ -7,13 +7,20 @@ import { parseArgs } from 'node:util'
 import { digestOf } from './harness/agree.js'
 import { dataFolder } from './harness/inputs.js'
 import { measure } from './harness/measure.js'
+import { HEAD, linesOf, save } from './harness/results.js'
 
 /** A contender that takes longer than this varies little, and runs once. */
 const SLOW_SECONDS = 5
 
 const text = { type: 'string' }
 const { values: flags, positionals: wanted } = parseArgs({
-  options: { rows: { ...text, default: '3000000' }, rounds: { ...text, default: '5' }, only: text, race: text },
+  options: {
+    rows: { ...text, default: '3000000' },
+    rounds: { ...text, default: '5' },
+    only: text,
+    race: text,
+    save: { type: 'boolean' },
+  },
   allowPositionals: true,
 })
 
@@ -47,20 +54,27 @@ async function run({ name, contenders, outputs = [], digest = digestOf, reset })
       }
     }
   }
-  const seconds = entrants.map(({ runs }) => median(runs.map((each) => each.seconds)))
-  for (const [index, { contender, runs }] of entrants.entries()) {
-    const peak = Math.max(...runs.map(({ peakMiB }) => peakMiB))
-    const ratio = index > 0 ? `${(seconds[index] / seconds[0]).toFixed(2)}x` : ''
-    const cells = [index > 0 ? '' : name, contender, seconds[index].toFixed(3), ratio, peak ? peak.toFixed(0) : '']
-    console.log(`| ${cells.join(' | ')} |`)
-  }
+  return entrants.map(({ contender, runs }) => ({
+    contender,
+    seconds: median(runs.map(({ seconds }) => seconds)),
+    peakMiB: Math.max(...runs.map(({ peakMiB }) => peakMiB)) || undefined,
+  }))
+}
+
+function report(name, timed) {
+  if (timed.length === 0) return
+  const lines = linesOf(name, timed)
+  console.log(lines.join('\n'))
+  if (flags.save) save(lines)
 }
 
 mkdirSync(dataFolder, { recursive: true })
 console.log(`Node ${process.version}, ${cpus().length} ${process.arch} cores, ${flags.rows} rows\n`)
-console.log('| Workload | Contender | Seconds | Ratio | Peak MiB |\n|---|---|--:|--:|--:|')
+console.log(HEAD)
 for (const file of readdirSync(new URL('./workloads', import.meta.url))) {
   if (wanted.length > 0 && !wanted.some((part) => file.includes(part))) continue
   const { default: races } = await import(`./workloads/${file}`)
-  for await (const race of await races({ rows: Number(flags.rows), isWanted })) if (isWanted(race.name)) await run(race)
+  for await (const race of await races({ rows: Number(flags.rows), isWanted, report })) {
+    if (isWanted(race.name)) report(race.name, await run(race))
+  }
 }

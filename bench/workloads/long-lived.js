@@ -1,4 +1,4 @@
-// What matters in a Kafka consumer besides throughput. These are no races, so they print rows of their own. Linux only.
+// What matters in a Kafka consumer besides throughput. These are no races, so they report for themselves. Linux only.
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
@@ -27,13 +27,14 @@ async function whileRunning({ node }, watch) {
   }
 }
 
-export default async function ({ rows }) {
+export default async function ({ rows, report }) {
   const rig = await startRig()
   const contenders = {
     Millrace: (input, output) =>
       millrace('filter', 'total >= 250', `${rig.at(input)}?group=${output}`, '-o', rig.at(output)),
     'kafkajs loop': (input, output) => rig.kafkajs(input, output, Number.POSITIVE_INFINITY, 'large'),
   }
+  const [delays, idling] = [[], []]
   try {
     for (const [name, contender] of Object.entries(contenders)) {
       const [input, output] = await Promise.all(
@@ -41,19 +42,19 @@ export default async function ({ rows }) {
       )
       await whileRunning(contender(input, output), async (pid) => {
         const delay = await rig.topics('delay', input, output, 12_000)
-        console.log(`| Delay at 1,000 records a second, 99th percentile | ${name} | ${Number(delay).toFixed(4)} | | |`)
+        delays.push({ contender: name, seconds: Number(delay) })
         await sleep(2000)
         const before = processorSeconds(pid)
         await sleep(1000 * IDLE_SECONDS)
-        console.log(
-          `| Processor time in ${IDLE_SECONDS} idle seconds | ${name} | ${(processorSeconds(pid) - before).toFixed(2)} | | |`,
-        )
+        idling.push({ contender: name, seconds: processorSeconds(pid) - before })
       })
     }
+    report('Kafka, 99th percentile of the delay at 1,000 records a second', delays)
+    report(`Kafka, processor time in ${IDLE_SECONDS} idle seconds`, idling)
     const backlog = await rig.topicOf(await ordersJsonl(rows))
     await whileRunning(script('flows/kafka-stalled.js', rig.at(backlog)), async (pid) => {
       await sleep(10_000)
-      console.log(`| A deep backlog, and a sink that stalls | Millrace | | | ${peakMiB(pid).toFixed(0)} |`)
+      report('Kafka, a deep backlog and a sink that stalls', [{ contender: 'Millrace', peakMiB: peakMiB(pid) }])
     })
   } finally {
     await rig.end()
