@@ -39,6 +39,7 @@ const parts = {
   format: {
     csv: async () => (await import('../connectors/formats/csv/format.js')).csv,
     tsv: async () => (await import('../connectors/formats/csv/format.js')).tsv,
+    fixed: async () => (await import('../connectors/formats/fixed/format.js')).fixed,
     jsonl: async () => (await import('../connectors/formats/json/format.js')).jsonl,
     json: async () => (await import('../connectors/formats/json/format.js')).json,
     avro: async () => (await import('../connectors/formats/avro/format.js')).avro,
@@ -61,13 +62,19 @@ export type PartKind = Exclude<keyof typeof parts, 'database'>
 export interface BuiltIn {
   kind: keyof typeof parts
   name: string
+  /** For a format: it writes declared columns. */
+  laidOut?: boolean
 }
 
 export const builtInNames = (kind: BuiltIn['kind']): string[] => Object.keys(parts[kind])
 
-export function loadBuiltIn<Part>({ kind, name }: BuiltIn): Promise<Part> {
-  return (parts[kind] as Record<string, () => Promise<unknown>>)[name]() as Promise<Part>
+export async function loadBuiltIn<Part>({ kind, name, laidOut }: BuiltIn): Promise<Part> {
+  const part = await (parts[kind] as Record<string, () => Promise<unknown>>)[name]()
+  return (laidOut ? (await import('./plan/laid-out.js')).laidOut(part as never) : part) as Part
 }
+
+/** Layout files are read by the readers of their formats. */
+export const loadLayoutReader = async () => (await import('../connectors/layout/read.js')).readLayoutFile
 
 /** These take paths and JavaScript values, so a file may have one of their names. */
 const unnamed = new Set(['file', 'stream', 'objects'])

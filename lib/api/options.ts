@@ -1,12 +1,13 @@
 import type { Writable } from 'node:stream'
 import type { Delivery } from '../component/host.js'
 import type { Duration } from '../component/options.js'
+import type { Declared } from '../data/declared/declared.js'
 import type { DateOrder, DeclarableType } from '../data/types.js'
 import type { Seen } from '../expression/index.js'
 import type { ConnectionSpec, Described, ParameterSpec } from '../plan/spec.js'
 import type { HttpOptions } from './http-options.js'
 
-export type Declaration = DeclarableType | { type: DeclarableType; decimal?: '.' | ','; dateOrder?: DateOrder }
+export type Declaration = DeclarableType | (Omit<Declared, 'index' | 'where'> & { type: DeclarableType })
 
 type JsTypeOf<D extends Declaration> = Seen[D extends { type: DeclarableType } ? D['type'] : D & DeclarableType]
 
@@ -37,6 +38,9 @@ export interface StageOptions {
 /** Connectors and formats, your own too, bring options of their own. All are checked before the run. */
 interface EndOptions extends StageOptions {
   format?: string
+  /** A YAML, CSV or .xlsx file that describes the file's fields and options. */
+  layout?: string
+  decimal?: '.' | ','
   delimiter?: string
   header?: boolean
   quote?: string
@@ -49,15 +53,18 @@ export interface SourceOptions extends EndOptions, HttpOptions {
   skip?: number
   encoding?: string
   nullValues?: readonly string[]
-  decimal?: '.' | ','
   dateOrder?: DateOrder
   comment?: string
+  /** For fixed-width text: `pad` reads a line that ends early as if spaces followed. */
+  shortLines?: 'fail' | 'pad'
   maxRecordBytes?: number
 }
 
 export interface SinkOptions extends EndOptions, CallOptions {
   /** Starts a new appended file at a size such as `100MB`, an age such as `1h`, or whichever comes first. */
   roll?: string | { size?: number | string; age?: Duration }
+  /** For a file: the types and masks that columns are written with. */
+  columns?: Record<string, Declaration>
   /** Fills `{instance}` in a path. */
   instance?: string | number
   /** The most files that a `{column}` in a path may make. */

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path'
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import type { Format } from '../component/format.js'
 import type { Duration } from '../component/options.js'
@@ -75,7 +76,12 @@ export async function addSourceFlags(command: Command): Promise<void> {
     ({ shape }) => shape,
   )
   const options = optionHelp(z, z.object(Object.assign({}, ...shapes))).filter(({ name }) => name !== 'format')
-  for (const flag of options.flatMap(flagsOf)) command.addOption(flag.helpGroup(SOURCE_GROUP))
+  // `profile --layout` writes one, so there the layout to read by has a longer name.
+  const isTaken = (name: string) => command.options.some((flag) => flag.attributeName() === name)
+  const named = options.map((each) =>
+    each.name === 'layout' && isTaken('layout') ? { ...each, name: 'inputLayout' } : each,
+  )
+  for (const flag of named.flatMap(flagsOf)) command.addOption(flag.helpGroup(SOURCE_GROUP))
 }
 
 /** The source options that a command's flags have set. */
@@ -84,8 +90,12 @@ export function sourceOptionsOf(command: Command): Record<string, unknown> {
     .filter((flag) => flag.helpGroupHeading === SOURCE_GROUP)
     .map((flag) => flag.attributeName())
   const given = [
-    ...names.map((name) => [name, command.getOptionValue(name)]),
+    ...names.map((name) => [name === 'inputLayout' ? 'layout' : name, command.getOptionValue(name)]),
     ['format', command.getOptionValue('inputFormat')],
   ]
-  return Object.fromEntries(given.filter(([, value]) => value !== undefined))
+  const options = Object.fromEntries(given.filter(([, value]) => value !== undefined))
+  // A path on the command line starts from the current folder, and not from a job's.
+  return options.layout && command.registeredArguments[0].name() === 'job'
+    ? { ...options, layout: resolve(options.layout) }
+    : options
 }

@@ -47,7 +47,10 @@ export interface Schema {
   /** The delimiter of the CSV that these rows came from, for a sink to keep. */
   delimiter?: string
   /** What a source's options and format say about its untyped text, before any is sampled. */
-  notation?: Partial<Pick<Notation, 'decimal' | 'dateOrder'>>
+  notation?: Partial<Pick<Notation, 'decimal' | 'dateOrder'>> & {
+    /** Its numbers have shown decimal commas, for a sink to keep. */
+    showsCommas?: boolean
+  }
   /** For rows from one workbook: its sheets, the one that was read, and the letters of each column there. */
   workbook?: { sheets: readonly string[]; sheet: string; letters: ReadonlyMap<string, string> }
   /** The source's untyped columns are stored as text, whatever they hold. */

@@ -1,19 +1,18 @@
-import { Fault } from '../component/errors.js'
+import { faultIn } from '../component/declarations.js'
 import type { Step } from '../component/operator.js'
 import type { Column, Schema } from '../component/schema.js'
-import { type Batch, columnOf } from '../data/batch.js'
-import { jsonCells } from '../data/json-cells.js'
+import { columnOf } from '../data/batch.js'
+import { type Declarations, type Declared, isMasked, isQuantity } from '../data/declared/declared.js'
+import { columnReader } from '../data/declared/read-column.js'
 import { namesMatching, suggestName } from '../data/names.js'
 import type { Fail } from '../data/problem.js'
-import { read } from '../data/read.js'
 import { narrowPieces } from '../data/sparse.js'
 import { respelled } from '../data/spellings.js'
-import { type DeclarableType, isNumeric, type Notation, plainNotation } from '../data/types.js'
+import { isNumeric, type Notation, plainNotation } from '../data/types.js'
 import type { Vector } from '../data/vector.js'
 import { notationOf } from './column-finder.js'
 import type { Knowledge } from './knowledge.js'
 import type { Setting } from './setting.js'
-import type { Declarations } from './stage-options.js'
 import { align } from './union.js'
 
 /** The declaration that applies to each of a source's columns, by the column's own name. */
@@ -22,10 +21,10 @@ export function declarationsFor(declarations: Declarations, names: readonly stri
     Object.entries(declarations).map(([name, declared]) => {
       const [match = open ? name : undefined] = namesMatching(name, names)
       if (match === undefined) {
-        const hint = suggestName(name, names, 'columns')
-        throw new Fault(`unknown column ${name}`, { hint, path: ['columns', name] })
+        const byPlace = declared.where ? ' To go by place and not by name, give each field a position.' : ''
+        throw faultIn(name, declared, `unknown column ${name}`, suggestName(name, names, 'columns') + byPlace)
       }
-      return [match, typeof declared === 'string' ? { type: declared } : declared]
+      return [match, declared]
     }),
   )
 }
@@ -43,6 +42,16 @@ function notationsOf({ notations, verdicts }: Knowledge): Map<string, Notation> 
   return all
 }
 
+/** The columns that the flow reads as numbers say more than a format's first look does. */
+function showsCommas({ notation }: Schema, notations: Iterable<Notation>, declared: Iterable<Declared>): boolean {
+  const marks = [
+    ...Array.from(notations, ({ natural, decimal }) => natural === 'decimal' && decimal),
+    ...Array.from(declared, ({ type, decimal, group }) => isQuantity(type) && (decimal ?? (group === '.' && ','))),
+  ]
+  if (notation?.decimal === ',' || notation?.decimal === '.') return notation.decimal === ','
+  return !marks.includes('.') && (marks.includes(',') || notation?.showsCommas === true)
+}
+
 function schemaAsRead(id: string, { schema, open, fields, complete }: Knowledge): Schema {
   if (schema)
     return { ...schema, openAt: open ? [id] : undefined, columns: schema.columns.map((column) => traced(id, column)) }
@@ -51,37 +60,34 @@ function schemaAsRead(id: string, { schema, open, fields, complete }: Knowledge)
   return { columns: fields.map((name) => traced(id, { name, type: 'json' })), openAt, recordOrder: true }
 }
 
-function declare(vector: Vector, type: DeclarableType, batch: Batch, fail: Fail): Vector {
-  // Text needs no decoding to be checked.
-  if (type === 'text' && vector.kind === 'spans' && vector.syntax === 'csv') return { ...vector, type }
-  const { rows, size } = batch
-  return type === 'json' ? jsonCells(vector, rows, size, fail) : read(vector, type, rows, size, fail)
-}
-
 /** What a source does to each batch that it has read: it attaches the settled notations and checks declared types. */
 export function bindSource(id: string, declarations: Declarations, aligns: boolean, setting: Setting): Step {
   const known = setting.knowledge.get(id) as Knowledge
   const asRead = schemaAsRead(id, known)
   const columns = new Map(asRead.columns.map((column) => [column.name, column]))
   const declared = declarationsFor(declarations, [...columns.keys()], !known.schema)
-  for (const [name, { type }] of declared) {
+  for (const [name, declaration] of declared) {
     const column = columns.get(name)
-    if (column && isNumeric(type) && type !== 'bool') notationOf(column, setting)
-    columns.set(name, traced(id, { name, type }))
+    const { type = column?.type ?? 'json' } = declaration
+    if (column && isNumeric(type) && type !== 'bool' && !isMasked(declaration)) notationOf(column, setting)
+    if (declaration.type || !column) columns.set(name, traced(id, { name, type }))
   }
   const notations = notationsOf(known)
+  const notation = { ...asRead.notation, showsCommas: showsCommas(asRead, notations.values(), declared.values()) }
+  const source = { ...asRead.notation, isWorkbook: asRead.workbook !== undefined }
+  const readers = Array.from(declared, ([name, declaration]) => [name, columnReader(declaration, source)] as const)
 
   return {
     parallel: true,
-    schemas: { out: { ...asRead, hidden: known.hidden, columns: [...columns.values()] } },
+    schemas: { out: { ...asRead, notation, hidden: known.hidden, columns: [...columns.values()] } },
     push(read, out) {
       const batch = aligns && known.schema ? align(read, asRead) : read
       const vectors = new Map(declared.size === 0 ? batch.columns : respelled(batch, [...declared.keys()]))
       const cellsOf = (name: string) => columnOf({ ...batch, columns: vectors }, name)
       for (const [name, notation] of notations) vectors.set(name, { ...cellsOf(name), notation } as Vector)
-      for (const [name, { type }] of declared) {
+      for (const [name, readColumn] of readers) {
         const fail: Fail = (row, problem) => out.fail(row, problem.in(name))
-        vectors.set(name, declare(cellsOf(name), type, batch, fail))
+        vectors.set(name, readColumn(cellsOf(name), batch, fail))
       }
       for (const piece of narrowPieces({ ...batch, columns: vectors })) out.emit('out', piece)
     },

@@ -1,4 +1,5 @@
-import type { output, ZodObject } from 'zod'
+import type { ZodObject } from 'zod'
+import { declarations } from '../component/declarations.js'
 import type { Format } from '../component/format.js'
 import type { Zod } from '../component/options.js'
 import { declarableTypes } from '../data/types.js'
@@ -26,22 +27,17 @@ export function flowOptions(z: Zod) {
   })
 }
 
-export function sourceOptions(z: Zod) {
-  const inFull = z.strictObject({
-    type: typeName(z),
-    decimal: z.enum(['.', ',']).optional(),
-    dateOrder: z.enum(['dmy', 'mdy']).optional(),
+export const sourceOptions = (z: Zod) =>
+  z.strictObject({
+    columns: declarations(z).describe(
+      'Declares types and masks by column name. Every value of such a column is checked.',
+    ),
   })
-  const declaration = z.union([typeName(z), inFull], `expected one of ${declarableTypes.join(', ')}`)
-  return z.strictObject({
-    columns: z
-      .record(z.string(), declaration)
-      .default({})
-      .describe('Declares types by column name. Every value of such a column is checked.'),
-  })
-}
 
-export type Declarations = output<ReturnType<typeof sourceOptions>>['columns']
+export type { Declarations } from '../data/declared/declared.js'
+
+const layout = (z: Zod) =>
+  z.string().optional().describe("A YAML, CSV or .xlsx file that describes the file's fields and options.")
 
 const format = (z: Zod) => z.string().optional().describe('The format, where the extension does not give it.')
 
@@ -53,10 +49,15 @@ export function byteSourceOptions(z: Zod, { text }: Format) {
     .max(500 << 20)
     .default(64 << 20)
     .describe('A longer record fails the run.')
-  return z.strictObject({ format: format(z), maxRecordBytes, ...(text && { encoding }) })
+  return z.strictObject({ format: format(z), layout: layout(z), maxRecordBytes, ...(text && { encoding }) })
 }
 
-export const byteSinkOptions = (z: Zod): ZodObject => z.strictObject({ format: format(z) })
+export const byteSinkOptions = (z: Zod): ZodObject =>
+  z.strictObject({
+    format: format(z),
+    layout: layout(z),
+    columns: declarations(z).describe('Gives columns a type and a mask to be written with.'),
+  })
 
 export const errorsOptions = (z: Zod): ZodObject =>
   z.strictObject({ max: z.int().min(0).optional().describe('One more error row than this fails the run.') })

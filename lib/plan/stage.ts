@@ -66,18 +66,22 @@ async function loadEnd(kind: 'source' | 'sink', outlined: Outlined, loading: Loa
     templateParams ? fill(options, templateParams, expressions) : options
   const named = filled({ [verb]: outlined.options[verb] })
   const { [verb]: location } = connections.resolve(named, verb)
-  const name = connectorFor(kind, location, outlined.options.format !== undefined, parts.names(kind))
+  const hasFormat = (outlined.options.format ?? outlined.options.layout) !== undefined
+  const name = connectorFor(kind, location, hasFormat, parts.names(kind))
   const part = await parts.load(kind, name)
   if (!part)
     throw new Fault(`no ${kind} takes ${name}: locations`, { hint: 'See "millrace list" for those there are.' })
 
   const { definition } = part
-  const given = {
+  const own = {
     ...connections.resolve(filled(outlined.options, definition.expressions), verb),
     ...definition.optionsIn?.(location as string),
   }
+  const hasLayout = definition.carries === 'bytes' && typeof own.layout === 'string' && own.layout !== ''
+  const layout = hasLayout ? await (await import('./layout.js')).loadLayout(own, kind, loading) : undefined
+  const given = { ...layout?.options, ...own }
   const fileName = (definition.kind === 'source' && definition.fileName?.(given)) || location
-  const format = await loadFormat(definition.carries, given.format, fileName, parts)
+  const format = await loadFormat(definition.carries, given.format, fileName, parts).catch(layout?.rethrow)
   const formatSchema = format?.definition[kind === 'source' ? 'reading' : 'writing'].options(z, loading.directory)
   const schemas: (ZodObject | undefined | false)[] = [
     definition.options(z),
@@ -89,11 +93,14 @@ async function loadEnd(kind: 'source' | 'sink', outlined: Outlined, loading: Loa
   ]
   const shape = Object.assign({}, ...schemas.map((schema) => (schema ? schema.shape : {})))
   if (Object.keys(given).some((option) => !Object.hasOwn(shape, option))) connections.refuseNearMiss(given, verb)
-  const options: Record<string, unknown> = validate(z.strictObject(shape), given, outlined.id)
+  const validated = () => validate(z.strictObject(shape), given, outlined.id)
+  const options: Record<string, unknown> = layout ? layout.around(validated) : validated()
   const formatOptions = Object.fromEntries(Object.keys(formatSchema?.shape ?? {}).map((key) => [key, options[key]]))
   const ports = kind === 'source' ? ['out', 'error'] : ['error']
   const formatted = format && { ...format, options: formatOptions }
-  return { ...outlined, ...part, kind, options, ports, links: [], format: formatted } as Stage
+  const isLaidOut = kind === 'sink' && definition.carries === 'bytes' && Object.keys(options.columns ?? {}).length > 0
+  const written = formatted && isLaidOut && (await import('./laid-out.js')).laidOutPart(formatted, options)
+  return { ...outlined, ...part, kind, options, ports, links: [], format: written || formatted } as Stage
 }
 
 async function loadFormat(carries: (Source | Sink)['carries'], told: unknown, location: unknown, parts: Parts) {

@@ -4,6 +4,7 @@ import type { Host } from '../component/host.js'
 import type { Feed, Marks } from '../component/source.js'
 import { QUIET_MILLISECONDS, settlesWithin, whenAborted } from '../component/waiting.js'
 import { joinBytes } from '../data/byte-writer.js'
+import { type Declarations, inOrder } from '../data/declared/declared.js'
 import { batchOfObjects, isRow } from '../data/objects.js'
 import { Problem } from '../data/problem.js'
 import type { SourceStage } from '../plan/stage.js'
@@ -67,7 +68,7 @@ export class OpenSource {
       formatOptions,
       encoding: options.encoding as string | undefined,
       maxRecordBytes: options.maxRecordBytes as number,
-      declared: Object.keys(options.columns as object),
+      declared: inOrder(options.columns as Declarations).map(([name]) => name),
       buffers,
       host,
     })

@@ -49,14 +49,17 @@ t.test('--layout writes types that every row fits, and replaces no file', async 
   const { space, profile } = profiler(t)
   await profile(['in.csv', '--layout', 'layout.yaml'])
   t.strictSame(parse(space.read('layout.yaml')), {
-    input: { dateOrder: 'dmy' },
+    version: 1,
     fields: [
       { name: 'id', type: 'int' },
       { name: 'price', type: 'decimal', decimal: ',' },
-      { name: 'day', type: 'date' },
-      ...['zip', 'stock', 'note'].map((name) => ({ name, type: 'text' })),
+      { name: 'day', type: 'date', dateOrder: 'dmy' },
+      { name: 'zip', type: 'text' },
+      { name: 'stock' },
+      { name: 'note', type: 'text', nullValues: [''] },
     ],
   })
+  t.equal((await profile(['in.csv', '--input-layout', 'layout.yaml'])).status, 0)
   t.match(await profile(['in.csv', '--layout', 'in.csv']), { status: 2, stderr: /in.csv: it is there already/ })
   t.equal(space.read('in.csv'), input)
 })

@@ -18,7 +18,7 @@ import { type CsvLayout, QUOTE, SPACE } from './syntax.js'
 /** Records that were written again. They follow the chunk in its batch's bytes. */
 const mended = new ByteWriter(256)
 
-function badRecord(bytes: Uint8Array, line: number, problem: Problem): BadRecord {
+export function badRecord(bytes: Uint8Array, line: number, problem: Problem): BadRecord {
   if (isUtf8(bytes)) return { line, problem, record: bufferOf(bytes).toString() }
   return { line, problem: notUtf8, record: bufferOf(bytes).toString('base64') }
 }
@@ -82,7 +82,7 @@ function indexChunk(chunk: Chunk<CsvLayout>) {
 }
 
 /** A quoted marker is text, which is how a file can still say `"NA"`. */
-function markNulls(spans: Spans, size: number, markers: readonly Uint8Array[]): Uint8Array {
+export function markNulls(spans: Spans, size: number, markers: readonly Uint8Array[]): Uint8Array {
   const nulls = allocate(Uint8Array, size).fill(0)
   const cell = new Cell(spans)
   for (const marker of markers) {

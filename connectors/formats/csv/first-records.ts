@@ -28,7 +28,7 @@ function syntaxWith(delimiter: string, options: ReadOptions): FirstRecords['synt
   return { delimiter: code, dialect: { delimiter, quote, escape: escapeMark, comment } }
 }
 
-function cellsOf({ bytes, fields }: CsvRecord): string[] {
+export function cellsOf({ bytes, fields }: CsvRecord): string[] {
   const buffer = bufferOf(bytes)
   return fields.map(({ start, end, quoted }) =>
     quoted ? buffer.toString('utf8', start + 1, end - 1).replaceAll('""', '"') : buffer.toString('utf8', start, end),

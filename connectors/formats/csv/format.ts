@@ -1,6 +1,7 @@
 import { defineFormat } from '../../../lib/component/format.js'
 import { namesOf } from '../../../lib/component/schema.js'
 import { cut } from './cut.js'
+import { keptMark, withDecimalCommas } from './decimal-commas.js'
 import { decode } from './decode.js'
 import { dialectEncoder } from './dialect-writer.js'
 import { csvEncoder, noColumnsEncoder } from './encode.js'
@@ -33,8 +34,10 @@ const delimited = (name: string, summary: string, usualDelimiter?: string) =>
         const names = namesOf(schema)
         refuseClashingMarks({ ...options, delimiter })
         if (names.length === 0) return noColumnsEncoder
-        if (isStandard({ ...options, delimiter })) return csvEncoder(names, delimiter, options.header)
-        return dialectEncoder(names, { ...options, delimiter })
+        const encoder = isStandard({ ...options, delimiter })
+          ? csvEncoder(names, delimiter, options.header)
+          : dialectEncoder(names, { ...options, delimiter })
+        return (options.decimal ?? keptMark(schema, delimiter)) === ',' ? withDecimalCommas(encoder) : encoder
       },
     },
   })

@@ -1,3 +1,4 @@
+import { declarations } from '../../../lib/component/declarations.js'
 import { Fault } from '../../../lib/component/errors.js'
 import type { Parsed, Zod } from '../../../lib/component/options.js'
 
@@ -29,6 +30,9 @@ export function readOptions(z: Zod) {
     quote,
     escape: escapeMark,
     comment: character.optional().describe('Lines that start with this mark are passed over.'),
+    columns: declarations(z).describe(
+      'Declares types and masks by column name. Every value of such a column is checked.',
+    ),
   })
 }
 
@@ -37,6 +41,10 @@ export function writeOptions(z: Zod) {
   return z.strictObject({
     delimiter: character.optional().describe("The default is the source's delimiter, or a comma."),
     header: z.boolean().default(true).describe('Whether the first line names the columns.'),
+    decimal: z
+      .enum(['.', ','])
+      .optional()
+      .describe("The mark in numbers that are not copied. The default is the source's."),
     quote,
     escape: escapeMark,
   })

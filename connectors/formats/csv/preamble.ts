@@ -3,20 +3,34 @@ import { Fault } from '../../../lib/component/errors.js'
 import type { ReadingHost } from '../../../lib/component/format.js'
 import type { Lookahead } from '../../../lib/component/lookahead.js'
 import type { Schema } from '../../../lib/component/schema.js'
+import { numberWith } from '../../../lib/data/parse-number.js'
 import { type FirstRecords, firstRecords } from './first-records.js'
-import { columnNames, isBlank, namesWithoutHeader, usualWidth } from './header.js'
+import { columnNames, isBlank, usualWidth } from './header.js'
 import type { ReadOptions } from './options.js'
+import { namesByPlace, namesOfBareRows } from './places.js'
 import { notUtf8, quoteProblems } from './problems.js'
 import type { CsvRecord } from './record.js'
 import { skipLines } from './skip-lines.js'
 import { type CsvLayout, SPACE } from './syntax.js'
 import { findHeader } from './title.js'
 
-function schemaOf(names: string[], delimiter: string, { decimal, dateOrder, types }: ReadOptions): Schema {
+/** Only beside semicolons is a cell such as `1,2` taken for a number before anything uses it as one. */
+function showsCommas({ delimiter, records }: FirstRecords): boolean {
+  const marked = delimiter === ';' ? records.flat().filter((cell) => /\d[.,]\d/.test(cell)) : []
+  const marks = marked.map((cell) => `${numberWith('.', cell) ? '.' : ''}${numberWith(',', cell) ? ',' : ''}`)
+  return marks.includes(',') && !marks.includes('.')
+}
+
+function schemaOf(names: string[], first: FirstRecords, { decimal, dateOrder, types }: ReadOptions): Schema {
+  const { delimiter } = first
   return {
     columns: names.map((name) => ({ name, type: 'untyped' })),
     delimiter,
-    notation: { decimal: decimal ?? (delimiter === ';' ? 'either' : 'plain'), dateOrder },
+    notation: {
+      decimal: decimal ?? (delimiter === ';' ? 'either' : 'plain'),
+      dateOrder,
+      showsCommas: showsCommas(first),
+    },
     keepsText: types === 'text',
   }
 }
@@ -41,9 +55,10 @@ export async function readPreamble(input: Lookahead, options: ReadOptions, host:
   const { header, skip, nullValues } = options
   const skipped = await skipLines(input, skip ?? 0, host.maxRecordBytes)
   const told = { ...options, delimiter: options.delimiter ?? skipped.delimiter }
-  const { delimiter, syntax, raw, records } = await firstRecords(input, told, skipped.line, host.maxRecordBytes)
+  const looked = await firstRecords(input, told, skipped.line, host.maxRecordBytes)
+  const { delimiter, syntax, raw, records } = looked
   const opened = (names: string[], padded: boolean, mostFields: number, firstLine: number) => ({
-    schema: names.length > 0 ? schemaOf(names, delimiter, options) : undefined,
+    schema: names.length > 0 ? schemaOf(names, looked, options) : undefined,
     layout: { ...syntax, names, padded, mostFields: Math.max(mostFields, names.length), nullValues } as CsvLayout,
     firstLine,
   })
@@ -58,7 +73,7 @@ export async function readPreamble(input: Lookahead, options: ReadOptions, host:
   if (!header) {
     const rows = first < 0 ? records : records.filter((cells) => !isBlank(cells))
     const padded = first >= 0 && raw.every((record, index) => isBlank(records[index]) || isSpaced(record))
-    return opened(namesWithoutHeader(rows, host.declared), padded, trailingWidth(rows), skipped.line)
+    return opened(namesOfBareRows(rows, options.columns), padded, trailingWidth(rows), skipped.line)
   }
 
   const index = skip === undefined ? findHeader(records, first) : first
@@ -68,7 +83,12 @@ export async function readPreamble(input: Lookahead, options: ReadOptions, host:
   input.skip(next)
   const below = records.slice(index + 1)
   const mostFields = Math.max(records[index].length, trailingWidth(below))
-  return opened(columnNames(records[index], below), isSpaced(raw[index]), mostFields, line + lines)
+  return opened(
+    namesByPlace(columnNames(records[index], below), options.columns),
+    isSpaced(raw[index]),
+    mostFields,
+    line + lines,
+  )
 }
 
 /** The usual number of fields, if the last one is empty as a rule. */
