@@ -3,6 +3,7 @@ import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import { codeOf, messageOf } from '../lib/component/errors.js'
 import { copyBytes } from '../lib/data/byte-writer.js'
+import { bufferOf } from '../lib/data/convert.js'
 import { onDemand } from '../lib/data/on-demand.js'
 
 /** Compresses one block at a time, synchronously, and loads its library at first use. */
@@ -24,8 +25,8 @@ const zlib = onDemand<typeof import('node:zlib')>('node:zlib')
 const snappyLibrary = onDemand<typeof import('snappy')>('snappy')
 
 function zlibCompression(
-  compress: 'deflateRawSync' | 'gzipSync',
-  expand: 'inflateRawSync' | 'gunzipSync',
+  compress: 'deflateRawSync' | 'gzipSync' | 'brotliCompressSync',
+  expand: 'inflateRawSync' | 'gunzipSync' | 'brotliDecompressSync',
 ): Compression {
   return {
     compress: (bytes) => zlib()[compress](bytes),
@@ -45,6 +46,30 @@ function zlibCompression(
 export const deflate = zlibCompression('deflateRawSync', 'inflateRawSync')
 
 export const gzip = zlibCompression('gzipSync', 'gunzipSync')
+
+/** Its usual quality, 11, is a hundred times slower. */
+const BROTLI_QUALITY = 4
+
+export const brotli: Compression = {
+  ...zlibCompression('brotliCompressSync', 'brotliDecompressSync'),
+  compress: (bytes) =>
+    zlib().brotliCompressSync(bytes, { params: { [zlib().constants.BROTLI_PARAM_QUALITY]: BROTLI_QUALITY } }),
+}
+
+export const lz4Library = onDemand<typeof import('lz4-napi')>('lz4-napi')
+
+const LZ4_BEST_RATIO = 255
+
+/** One block with no frame. The library puts the size before it, and wants to be told first how much room to make. */
+export const lz4Block: Compression = {
+  compress: (bytes) => lz4Library().compressSync(bufferOf(bytes)).subarray(4),
+  expand(bytes, limit) {
+    const sized = Buffer.allocUnsafe(4 + bytes.length)
+    sized.writeUInt32LE(Math.min(limit, LZ4_BEST_RATIO * bytes.length))
+    sized.set(bytes, 4)
+    return lz4Library().uncompressSync(sized)
+  },
+}
 
 /** Snappy's raw format, with no framing. */
 export const snappy: Compression = {

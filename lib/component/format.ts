@@ -64,6 +64,11 @@ export type Opened<Layout> = {
   schema?: Schema
 } & (
   | { /** Plain data that `decode` needs. */ layout: Layout; firstLine: number }
+  | {
+      /** For input whose index tells its chunks. Each is whole, and has a layout of its own. */ chunks: Iterable<
+        Pick<Chunk<Layout>, 'bytes' | 'layout'>
+      >
+    }
   | { /** For input that cannot be decoded a chunk at a time. */ batches: AsyncIterable<Decoded> }
 )
 
@@ -95,7 +100,13 @@ export interface DecodedChunk extends Decoded {
   following?: Iterable<Decoded>
 }
 
-/** The rest of a `Reading` whose `open` always gives `batches`. */
+/** A chunk's first batch and those that follow it. */
+export function* allDecoded(first: Decoded & Pick<DecodedChunk, 'following'>): Generator<Decoded> {
+  yield first
+  yield* first.following ?? []
+}
+
+/** The rest of a `Reading` whose input is never cut by guessing. */
 export const noChunks: Pick<Reading, 'cut' | 'decode'> = {
   cut: () => 0,
   decode() {
@@ -146,6 +157,11 @@ export interface Encoder {
   parallel: boolean
   /** Leaves out the rows that it fails. */
   encode(batch: Batch, fail: Fail): Uint8Array | Promise<Uint8Array>
+  /**
+   * The half of a parallel encoder that keeps things. It runs on the main thread, gets each result of `encode` in order,
+   * and gives the bytes to write. It must copy what it keeps, and `tail` writes what is left.
+   */
+  assemble?(encoded: Uint8Array): Uint8Array
   /** One record a row, with no head, tail or line ends, for a transport that frames records itself. */
   encodeRecords?(batch: Batch, fail: Fail): EncodedRecords
 }

@@ -97,6 +97,17 @@ export async function openByteFeed(inputs: ByteInput[], options: ByteFeedOptions
         for await (const decoded of opened.batches) yield { ...decoded, bytesRead: progress() }
         return
       }
+      if ('chunks' in opened) {
+        let firstLine: number | undefined = 1
+        for (const chunk of opened.chunks) {
+          yield {
+            chunk: { ...chunk, last: true, firstLine, maxRecordBytes, source: input.name },
+            bytesRead: progress(),
+          }
+          firstLine = undefined
+        }
+        return
+      }
       const { layout } = opened
       let firstLine: number | undefined = opened.firstLine
       for await (const { bytes, last } of readChunks(ahead, (bytes) => format.reading.cut(bytes, layout), buffers)) {

@@ -98,8 +98,11 @@ export class ByteSinkReceiver<Data = Uint8Array[]> extends SinkReceiver<Data, Ui
     await this.append(bytes, batch.rows.length - emissions.failedCount)
   }
 
-  private async append(bytes: Uint8Array, rows: number): Promise<void> {
+  private async append(encoded: Uint8Array, rows: number): Promise<void> {
     await this.start()
+    const started = performance.now()
+    const bytes = this.encoder?.assemble?.(encoded) ?? encoded
+    this.running.counters.of(this.node.id).busyMilliseconds += performance.now() - started
     const separator = this.hasRows && bytes.length > 0 && this.encoder?.separator
     this.hasRows ||= bytes.length > 0
     if (separator) await this.enqueue(separator, 0, separator.length)

@@ -1,5 +1,5 @@
-import { Fault } from '../../../lib/component/errors.js'
-import { defineFormat, noChunks } from '../../../lib/component/format.js'
+import { cannotBeAddedTo, defineFormat, noChunks } from '../../../lib/component/format.js'
+import { sheetEncoder } from './encode.js'
 import { readOptions, writeOptions } from './options.js'
 
 export const xlsx = defineFormat({
@@ -14,8 +14,10 @@ export const xlsx = defineFormat({
   writing: {
     options: writeOptions,
     fixedColumns: true,
-    bind() {
-      throw new Fault('workbooks cannot be written yet')
+    storedTypes: () => 'untyped',
+    bind(options, { schema, endless }) {
+      if (endless) throw cannotBeAddedTo('a workbook')
+      return sheetEncoder(schema.columns, options)
     },
   },
 })
