@@ -60,7 +60,7 @@ class Sheet {
     let name = DEFAULT_GROUP
     const groups = groupBy(rows, (row) => {
       name = row.group?.text ?? name
-      return foldName(name)
+      return foldName(name.normalize('NFKC')).replace(/\.$/, '')
     })
     return {
       version: this.place(['version'], this.only(rows, 'version')),
