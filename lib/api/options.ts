@@ -55,8 +55,15 @@ export interface SourceOptions extends EndOptions, HttpOptions {
   nullValues?: readonly string[]
   dateOrder?: DateOrder
   comment?: string
+<<<<<<< Updated upstream
   /** For fixed-width text: `pad` reads a line that ends early as if spaces followed. */
   shortLines?: 'fail' | 'pad'
+=======
+  /** The name or number of a workbook's sheet, where several have cells. */
+  sheet?: string | number
+  /** The cells of a sheet to read, header included, such as `A5:F15` or `A5:F`. */
+  range?: string
+>>>>>>> Stashed changes
   maxRecordBytes?: number
 }
 
@@ -69,6 +76,12 @@ export interface SinkOptions extends EndOptions, CallOptions {
   instance?: string | number
   /** The most files that a `{column}` in a path may make. */
   maxFiles?: number
+  /** The name of a workbook's sheet. */
+  sheet?: string
+  /** How Avro or Parquet is compressed. */
+  codec?: string | null
+  /** The most rows in a Parquet row group. */
+  rowGroupSize?: number
 }
 
 export interface CallOptions extends StageOptions {
