@@ -55,15 +55,12 @@ export interface SourceOptions extends EndOptions, HttpOptions {
   nullValues?: readonly string[]
   dateOrder?: DateOrder
   comment?: string
-<<<<<<< Updated upstream
   /** For fixed-width text: `pad` reads a line that ends early as if spaces followed. */
   shortLines?: 'fail' | 'pad'
-=======
   /** The name or number of a workbook's sheet, where several have cells. */
   sheet?: string | number
   /** The cells of a sheet to read, header included, such as `A5:F15` or `A5:F`. */
   range?: string
->>>>>>> Stashed changes
   maxRecordBytes?: number
 }
 
