@@ -23,6 +23,8 @@ export interface Column {
   stored?: Stored
   /** The Avro schema that it was read with and its field's place there, for a sink to keep. */
   avro?: { source: { schema: string; codec?: string }; field: number }
+  /** The Parquet field that it was read from, for a sink to keep, and the type that holds any value of it. */
+  parquet?: { field: unknown; stored: Stored }
 }
 
 export interface Stored {

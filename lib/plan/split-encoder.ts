@@ -24,7 +24,7 @@ export class SplitEncoder implements Encoder {
     private readonly bindFormat: () => Encoder,
   ) {
     this.shared = bindFormat()
-    this.parallel = this.shared.parallel
+    this.parallel = this.shared.parallel && !this.shared.assemble
     if (this.shared.tail) this.tail = () => pack([{ key: END_KEY, bytes: nothing }])
   }
 
@@ -50,8 +50,11 @@ export class SplitEncoder implements Encoder {
 
   private async encodeInTurn(groups: Iterable<Group>): Promise<Uint8Array> {
     const encoded: Packed[] = []
-    for (const { key, batch, fail } of groups)
-      encoded.push({ key, bytes: await this.encoderOf(key).encode(batch, fail) })
+    for (const { key, batch, fail } of groups) {
+      const encoder = this.encoderOf(key)
+      const bytes = await encoder.encode(batch, fail)
+      encoded.push({ key, bytes: encoder.assemble?.(bytes) ?? bytes })
+    }
     return pack(encoded)
   }
 }

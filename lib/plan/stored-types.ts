@@ -33,6 +33,7 @@ function storedOf(column: Column, setting: Setting, sampled: Findings | undefine
   if (type !== 'untyped' && type !== 'json' && !isScaled(type)) return { type }
   // Its own schema says all that a pass over its rows could.
   if (column.avro && !formerType) return { type: type as Stored['type'] }
+  if (column.parquet?.stored.type === type && !formerType) return column.parquet.stored
   const isCopy = copies && !formerType && copies.every(({ stage }) => setting.knowledge.get(stage)?.rereadable)
   const found = findingsAt(isCopy ? copies : origins, !isCopy, setting)
   let findings = isCopy || type === 'untyped' ? found : undefined

@@ -1,3 +1,4 @@
+import { allDecoded } from '../component/format.js'
 import type { Output } from '../component/operator.js'
 import type { Batch } from '../data/batch.js'
 import { type Judgement, judge, mergeJudgements, noJudgement } from '../data/judge.js'
@@ -40,7 +41,7 @@ export function censusTaker({ source, known, declarations, judged }: CensusForm)
   }
 }
 
-export function censusJob(format: Decoder | undefined, form: CensusForm): Job<CensusReturn> {
+export function censusJob(format: Decoder | undefined, form: CensusForm): Job<CensusReturn[]> {
   const take = censusTaker(form)
-  return { format, keepsBatch: false, process: ({ batch }) => take(batch) }
+  return { format, keepsBatch: false, process: (first) => Array.from(allDecoded(first), ({ batch }) => take(batch)) }
 }

@@ -1,5 +1,5 @@
 import { Fault } from '../component/errors.js'
-import type { Decoded } from '../component/format.js'
+import { allDecoded, type Decoded } from '../component/format.js'
 import { namesOf } from '../component/schema.js'
 import { type Batch, withRows } from '../data/batch.js'
 import { provesText } from '../data/evidence.js'
@@ -62,7 +62,8 @@ export class Survey {
     if (known.rereadable) {
       const order = format?.module && ({ kind: 'census', format: format.module, form } as const)
       const job = { ...censusJob(format?.definition, form), order }
-      for await (const { value } of execute(source.read(), job, this.executor, this.signal)) if (!add(value)) break
+      for await (const { value } of execute(source.read(), job, this.executor, this.signal))
+        if (!value.every(add)) break
     } else {
       const take = censusTaker(form)
       await this.look((batch) => add(take(batch)))
@@ -133,18 +134,20 @@ export class Survey {
    */
   private async look(visit: (batch: Batch, inSample: boolean) => boolean): Promise<boolean> {
     const { source, known } = this
-    const job: Job<Decoded> = { format: source.stage.format?.definition, keepsBatch: true, process: (each) => each }
+    const process: Job<Decoded[]>['process'] = (first) => [...allDecoded(first)]
+    const job = { format: source.stage.format?.definition, keepsBatch: true, process }
     const state = { hasRows: false, cutShort: false }
     let [rowsLeft, bytesLeft] = [SAMPLE_ROWS, known.rereadable ? Number.POSITIVE_INFINITY : SAMPLE_BYTES]
     for await (const { value, bytesRead } of execute(source.look(state), job, this.executor, this.signal)) {
-      const { batch } = value
-      const [sampled, rest] = [batch.rows.subarray(0, rowsLeft), batch.rows.subarray(rowsLeft)]
-      state.hasRows ||= batch.rows.length > 0
-      rowsLeft -= sampled.length
       bytesLeft -= bytesRead
-      if (sampled.length > 0 && !visit(withRows(batch, sampled), true)) return false
-      if (rowsLeft > 0 && bytesLeft > 0) continue
-      if (!known.rereadable || !visit(withRows(batch, rest), false)) return false
+      for (const { batch } of value) {
+        const [sampled, rest] = [batch.rows.subarray(0, rowsLeft), batch.rows.subarray(rowsLeft)]
+        state.hasRows ||= batch.rows.length > 0
+        rowsLeft -= sampled.length
+        if (sampled.length > 0 && !visit(withRows(batch, sampled), true)) return false
+        if (rowsLeft > 0 && bytesLeft > 0) continue
+        if (!known.rereadable || !visit(withRows(batch, rest), false)) return false
+      }
     }
     this.signal.throwIfAborted()
     return !state.cutShort

@@ -1,5 +1,5 @@
-import { Fault, messageOf } from '../../../lib/component/errors.js'
-import { defineFormat } from '../../../lib/component/format.js'
+import { messageOf } from '../../../lib/component/errors.js'
+import { cannotBeAddedTo, defineFormat } from '../../../lib/component/format.js'
 import type { Zod } from '../../../lib/component/options.js'
 import { cut, decodeBlocks } from './container/blocks.js'
 import { codecNamed, codecNames } from './container/codecs.js'
@@ -53,10 +53,7 @@ export const avro = defineFormat({
     fixedColumns: true,
     storedTypes: ({ schema }) => (schema === undefined ? 'all' : undefined),
     bind(options, { schema: { columns }, endless }) {
-      if (endless) {
-        const hint = 'Write JSON Lines or CSV, or give the source an end.'
-        throw new Fault('an endless flow adds to its files, and an Avro container cannot be added to', { hint })
-      }
+      if (endless) throw cannotBeAddedTo('an Avro container')
       const schema = options.schema === undefined ? deriveSchema(columns) : parseSchema(options.schema)
       checkColumns(schema, columns)
       const codec = options.codec ?? codecNamed(columns.find(({ avro }) => avro)?.avro?.source.codec ?? 'null')

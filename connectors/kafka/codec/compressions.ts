@@ -1,6 +1,5 @@
 import { joinBytes, viewOf } from '../../../lib/data/byte-writer.js'
-import { onDemand } from '../../../lib/data/on-demand.js'
-import { type Compression as Codec, gzip, snappy, TooLarge, zstd } from '../../compression.js'
+import { type Compression as Codec, gzip, lz4Block, lz4Library, snappy, TooLarge, zstd } from '../../compression.js'
 import type { Compression } from './types.js'
 
 /** The framing of snappy-java: a mark, two version numbers, then raw blocks, each after its length. */
@@ -40,20 +39,9 @@ const framedSnappy: Codec = {
   },
 }
 
-const lz4Library = onDemand<typeof import('lz4-napi')>('lz4-napi')
-
 const LZ4_MARK = 0x184d2204
 const LZ4_FLAG = { independent: 0x20, blockChecksums: 0x10, contentSize: 0x08 }
 const LZ4_STORED = 2 ** 31
-const LZ4_BEST_RATIO = 255
-
-/** The library wants to be told first how much room to make. */
-function expandLz4Block(block: Uint8Array, largest: number): Uint8Array {
-  const sized = Buffer.allocUnsafe(4 + block.length)
-  sized.writeUInt32LE(Math.min(largest, LZ4_BEST_RATIO * block.length))
-  sized.set(block, 4)
-  return lz4Library().uncompressSync(sized)
-}
 
 const lz4: Codec = {
   compress: (bytes) => lz4Library().compressFrameSync(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)),
@@ -70,7 +58,7 @@ const lz4: Codec = {
     for (let at = flags & LZ4_FLAG.contentSize ? 15 : 7; view.getUint32(at, true) !== 0; ) {
       const word = view.getUint32(at, true)
       const stored = blockAt(bytes, at + 4, word % LZ4_STORED)
-      const block = word >= LZ4_STORED ? stored : expandLz4Block(stored, largest)
+      const block = word >= LZ4_STORED ? stored : lz4Block.expand(stored, largest)
       size += block.length
       if (size > limit) throw new TooLarge(limit)
       blocks.push(block)
