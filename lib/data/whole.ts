@@ -3,7 +3,11 @@ export type Whole = number | bigint
 
 const SAFE = Number.MAX_SAFE_INTEGER
 
-export const narrow = (value: bigint): Whole => (value >= -SAFE && value <= SAFE ? Number(value) : value)
+// A bigint is several times quicker to compare with another than with a number.
+const MOST_NARROW = BigInt(SAFE)
+const LEAST_NARROW = -MOST_NARROW
+
+export const narrow = (value: bigint): Whole => (value >= LEAST_NARROW && value <= MOST_NARROW ? Number(value) : value)
 
 export const fitsInt64 = (value: Whole): boolean => typeof value === 'number' || BigInt.asIntN(64, value) === value
 
@@ -36,7 +40,7 @@ export function quotient(a: Whole, b: Whole): Whole {
   return narrow(BigInt(a) / BigInt(b))
 }
 
-const smallPowers = Array.from({ length: 16 }, (_, exponent) => Number(`1e${exponent}`))
+const smallPowers = Array.from({ length: 40 }, (_, exponent) => narrow(10n ** BigInt(exponent)))
 
 export const powerOfTen = (exponent: number): Whole =>
   exponent < smallPowers.length ? smallPowers[exponent] : 10n ** BigInt(exponent)

@@ -1,6 +1,6 @@
 // Arithmetic on decimals, with the scales and rounding of PostgreSQL's numeric.
 
-import { type Decimal, decimalOfFloat, floatOf, MAX_DIGITS, unitsAt, wholeOf } from '../../data/decimal.js'
+import { type Decimal, decimalOfFloat, floatOf, floatPowers, MAX_DIGITS, unitsAt, wholeOf } from '../../data/decimal.js'
 import { Problem } from '../../data/problem.js'
 import * as whole from '../../data/whole.js'
 
@@ -98,10 +98,15 @@ export function trimZeros({ units, scale }: Decimal, least: number): Decimal {
 
 /** PostgreSQL holds numbers in groups of four digits. This is the position and the value of the first group. */
 function leadingGroup({ units, scale }: Decimal): { weight: number; group: number } {
-  const digits = String(magnitude(units))
-  const exponent = digits.length - 1 - scale
-  const width = (exponent & 3) + 1
-  return { weight: units === 0 ? 0 : exponent >> 2, group: Number(digits.slice(0, width).padEnd(width, '0')) }
+  const size = magnitude(units)
+  let digits = 1
+  if (typeof size === 'number') while (size >= floatPowers[digits]) digits++
+  else digits = String(size).length
+  const exponent = digits - 1 - scale
+  const spare = digits - (exponent & 3) - 1
+  const group =
+    spare < 0 ? whole.multiply(size, whole.powerOfTen(-spare)) : whole.quotient(size, whole.powerOfTen(spare))
+  return { weight: units === 0 ? 0 : exponent >> 2, group: Number(group) }
 }
 
 const SIGNIFICANT_DIGITS = 16
@@ -120,6 +125,12 @@ function shortQuotient(a: number, b: number, scale: number): Decimal | undefined
   return undefined
 }
 
+/** Half away from zero. At 16 digits and more, trying floats first would only cost time. */
+function roundedQuotient(dividend: bigint, divisor: bigint): whole.Whole {
+  const half = divisor / 2n
+  return whole.narrow((dividend < 0n === divisor < 0n ? dividend + half : dividend - half) / divisor)
+}
+
 /** At least 16 significant digits, less the zeros at the end: 7 / 2 is 3.5, and 10.00 / 2 is 5.00. */
 export function divide(a: Decimal, b: Decimal): Decimal {
   if (b.units === 0) throw divisionByZero()
@@ -127,8 +138,7 @@ export function divide(a: Decimal, b: Decimal): Decimal {
   const short = plain && shortQuotient(a.units as number, b.units as number, a.scale - b.scale)
   if (short) return short
   const scale = quotientScale(a, b)
-  const dividend = unitsAt(a, scale + b.scale)
-  const units = divideRounding(b.units < 0 ? negate(dividend) : dividend, magnitude(b.units), halfAway)
+  const units = roundedQuotient(BigInt(a.units) * BigInt(whole.powerOfTen(scale + b.scale - a.scale)), BigInt(b.units))
   return trimZeros(decimal(units, scale), Math.max(a.scale - b.scale, 0))
 }
 
