@@ -1,6 +1,9 @@
 import type { ZodObject } from 'zod'
 import type { Batch } from '../data/batch.js'
+import type { Fail } from '../data/problem.js'
+import type { Writing } from './format.js'
 import type { Host } from './host.js'
+import type { Input } from './operator.js'
 import type { OptionsOf, Parsed } from './options.js'
 import type { Schema } from './schema.js'
 import type { Splitting } from './split.js'
@@ -44,7 +47,24 @@ export type RowSink<Shape extends ZodObject = ZodObject> = SinkOf<'rows', Shape,
 export type ByteSink<Shape extends ZodObject = ZodObject> = SinkOf<'bytes' | 'records', Shape, Uint8Array[]>
 /** Its rows are only counted, so they never leave the thread that made them. */
 export type CountingSink<Shape extends ZodObject = ZodObject> = SinkOf<'nothing', Shape, never>
-export type Sink<Shape extends ZodObject = ZodObject> = RowSink<Shape> | ByteSink<Shape> | CountingSink<Shape>
+/** It writes rows through one of the host's databases, which commits them, and which may refuse some. */
+export interface LoadingSink<Shape extends ZodObject = ZodObject> extends Omit<SinkOf<'loads', Shape, never>, 'open'> {
+  loading: Pick<Writing<Shape>, 'fixedColumns' | 'storedTypes'> & {
+    /** Whether it gets deletions, which are otherwise counted as dropped. */
+    tombstones(options: Parsed<Shape>): boolean
+    /** Refuses what needs no rows, with no I/O. Where `stored` types take a sample, it is called again with them. */
+    bind(options: Parsed<Shape>, input: Input, prepared: unknown): Loader
+  }
+}
+export type Sink<Shape extends ZodObject = ZodObject> =
+  RowSink<Shape> | ByteSink<Shape> | CountingSink<Shape> | LoadingSink<Shape>
+
+export interface Loader {
+  /** Called before any rows but deletions, once every `stored` type that was asked for is known. */
+  start(host: SinkHost): Promise<void>
+  /** The next call may come before this one has finished, and must take effect after it. */
+  load(batch: Batch, fail: Fail): Promise<void>
+}
 
 export const defineSink = <Shape extends ZodObject>(
   sink: Omit<RowSink<Shape>, 'kind'> | Omit<ByteSink<Shape>, 'kind'> | Omit<CountingSink<Shape>, 'kind'>,

@@ -2,7 +2,10 @@
 
 import type { Batch } from '../data/batch.js'
 import type { Fail } from '../data/problem.js'
+import type { DeclarableType } from '../data/types.js'
+import type { Parameter } from '../expression/scope.js'
 import { Fault } from './errors.js'
+import type { Decoded } from './format.js'
 import type { Parsed, Zod } from './options.js'
 import { retryFor } from './outage.js'
 import type { Column, Stored } from './schema.js'
@@ -60,6 +63,29 @@ export interface DatabaseContext {
 /** Values for the `:name`s of a statement, as JavaScript sees them. Those that it does not name are left out. */
 export type SqlParams = Readonly<Record<string, unknown>>
 
+/** A parameter that JavaScript has no type of its own for, such as a decimal, or a timestamp with microseconds. */
+export class TypedValue {
+  constructor(
+    readonly type: DeclarableType,
+    readonly value: unknown,
+  ) {}
+}
+
+/** A flow's or a job's parameters, with the types that they were declared with. */
+export const sqlParamsOf = (params: ReadonlyMap<string, Parameter>): SqlParams =>
+  Object.fromEntries(
+    Array.from(params, ([name, { type, value }]) => [name, type ? new TypedValue(type, value) : value]),
+  )
+
+export interface Result {
+  /** The rows that the statements changed. */
+  changes: number
+  /** Those of the last statement. */
+  columns: readonly Column[]
+  /** Values are as JavaScript sees them, but a timestamp is ISO text, which keeps its microseconds. */
+  rows: Record<string, unknown>[]
+}
+
 export interface NewColumn extends Stored {
   name: string
   /** Its type in SQL. The default is the dialect's own for `type`. */
@@ -73,6 +99,8 @@ export interface TableColumn extends NewColumn {
   hasDefault: boolean
   /** The database always fills it in, and takes no value. */
   generated: boolean
+  /** The most characters that it holds. */
+  length?: number
 }
 
 export interface Table {
@@ -84,6 +112,8 @@ export interface Table {
   primaryKey: readonly string[]
   /** Each set of columns that is unique in the whole table, the primary key included. */
   uniqueKeys: readonly (readonly string[])[]
+  /** The other tables whose rows are deleted or changed when one of its own is deleted. */
+  dependants: readonly string[]
 }
 
 export type Selecting = ({ table: string } | { query: string; params?: SqlParams }) & {
@@ -96,6 +126,8 @@ export interface Selection {
   columns: readonly Column[]
   /** All the rows, from one snapshot. The connection does nothing else until the loop has ended. */
   batches(): AsyncIterable<Batch>
+  /** The same, but a row with a value that is not of its column's type is a bad record, where `batches` throws. */
+  pieces(): AsyncIterable<Decoded>
   /**
    * The rows that equal some row of `keys` in all its columns, which have the exact names of some of `columns`. Each
    * comes once, in no set order. A key that is not of its column's type fails, and a null one matches nothing.
@@ -110,10 +142,12 @@ export interface Selection {
 export interface Session {
   /** Gives nothing if there is no such table. */
   describe(table: string): Promise<Table | undefined>
-  /** Runs statements, in the transaction if one is open, and gives the number of rows that they changed. */
+  /** Runs statements, in the transaction if one is open. It is for results of a few rows. */
+  run(sql: string, params?: SqlParams): Promise<Result>
+  /** The `changes` of `run`. */
   execute(sql: string, params?: SqlParams): Promise<number>
-  /** For a few rows. Values are as JavaScript sees them, but a timestamp is ISO text, which keeps its microseconds. */
-  query(sql: string, params?: SqlParams): Promise<Record<string, unknown>[]>
+  /** The `rows` of `run`. */
+  query(sql: string, params?: SqlParams): Promise<Result['rows']>
   /** Learns the columns, and refuses a missing table or bad SQL. */
   select(what: Selecting): Promise<Selection>
 
@@ -128,6 +162,10 @@ export interface Session {
    * that would lose something by that, or that the database refuses, fails while the rest load.
    */
   load(table: Table, batch: Batch, fail: Fail): Promise<void>
+  /** As `load`, but a row replaces the cells of those with its key. The last row of a key wins, and a null key fails. */
+  merge(table: Table, key: readonly string[], batch: Batch, fail: Fail): Promise<void>
+  /** Deletes the rows that equal some row of `keys` in all its columns. */
+  remove(table: Table, keys: Batch, fail: Fail): Promise<void>
   /** Keeps other writers from the table until the transaction ends. Readers go on. */
   lock(table: Table): Promise<void>
   /** Runs `work`, which must use the session that it is given, with no other call in between. A throw undoes it. */
@@ -138,6 +176,8 @@ export interface Database extends Session {
   readonly dialect: Dialect
   /** Its location with no secret, the same for two ways of writing it. */
   readonly name: string
+  /** How many transactions have ended. Locks and staging tables last only while it stays the same. */
+  readonly transactions: number
   quote(identifier: string): string
   /** Gets ready to write while other connections read. A run calls it before rows move. */
   start(): Promise<void>

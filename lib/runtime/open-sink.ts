@@ -3,11 +3,12 @@ import type { Node } from '../plan/node.js'
 import type { SinkStage } from '../plan/stage.js'
 import { asAppending } from './appendable.js'
 import { ByteSinkReceiver } from './byte-sink-receiver.js'
+import type { LoadingReceiver } from './loading-receiver.js'
 import { isGzipName } from './plain-bytes.js'
 import type { Running } from './running.js'
 import { RowSinkReceiver } from './sink-receiver.js'
 
-export type OpenSink = RowSinkReceiver | ByteSinkReceiver<unknown>
+export type OpenSink = RowSinkReceiver | ByteSinkReceiver<unknown> | LoadingReceiver
 
 /** Gives nothing for a sink whose rows are only counted. */
 export async function openSink(stage: SinkStage, endless: boolean, running: Running): Promise<OpenSink | undefined> {
@@ -15,6 +16,10 @@ export async function openSink(stage: SinkStage, endless: boolean, running: Runn
   const node = running.nodes.get(stage.id) as Node
   const host = { ...running.host, schema: node.input, prepared: node.shared, endless }
   if (definition.carries === 'rows') return new RowSinkReceiver(node, await definition.open(options, host), running)
+  if (definition.carries === 'loads') {
+    const { LoadingReceiver } = await import('./loading-receiver.js')
+    return new LoadingReceiver(node, definition, options, host, running).open()
+  }
   if (definition.carries === 'nothing' || !format) return undefined
 
   const bound = endless && definition.appends ? asAppending(node, format, running) : node
