@@ -6,8 +6,8 @@ import type { Fail } from '../../lib/data/problem.js'
 import { rowsMarked } from '../../lib/data/rows.js'
 import { allocate } from '../../lib/data/scratch.js'
 import { withColumn } from '../../lib/data/spellings.js'
-import { isNumeric, type Type } from '../../lib/data/types.js'
-import { type Numbers, newNumbers, type Rows, type Vector } from '../../lib/data/vector.js'
+import type { Type } from '../../lib/data/types.js'
+import { newNumbers, type Rows } from '../../lib/data/vector.js'
 import type { Action, Locate, Outcome } from './rule-set.js'
 import { quoteName } from './wording.js'
 
@@ -43,26 +43,18 @@ export function compileAction({ on, column: wanted, value }: Action, input: Inpu
     return { on, column, apply: (batch, rows, fail) => withColumn(batch, name, run(choosing(batch, rows), fail)) }
   }
 
-  // A cell that the action is not for must not fail its row, so the column holds cells of both kinds, as in a union.
+  // A cell that the action is not for must neither change nor fail its row, so the column holds cells of both kinds, as in a union.
   const oldCells = within.compileColumn(name, before).run
-  // Untyped numbers and dates are respelled where they can be, or one column would mix 1,5 with 2.5.
-  const respells = old?.type === 'untyped' && isNumeric(column.type) && column.type !== 'bool'
   return {
     on,
     column: { name, type: 'json', ...(old?.origins && { origins: old.origins }) },
     apply(batch, rows, fail) {
-      const marked = choosing(batch, rows)
-      const chosen = (marked.hidden.get(CHOSEN) as Numbers).values
-      const picks = allocate(Uint16Array, batch.size).fill(+respells)
+      const picks = allocate(Uint16Array, batch.size).fill(0)
       mark(picks, rows)
-      const cells = run(respells ? marked : withRows(marked, rows), (row, problem) => {
-        if (chosen[row]) fail(row, problem)
-        else picks[row] = 0
-      })
-      const kept = withRows(batch, rowsMarked(batch.rows, picks, 0))
-      if (kept.rows.length === 0) return withColumn(batch, name, cells)
-      const mixed: Vector = { kind: 'choice', type: 'json', picks, options: [oldCells(kept, fail), cells] }
-      return withColumn(batch, name, mixed)
+      const kept = oldCells(withRows(batch, rowsMarked(batch.rows, picks, 0)), fail)
+      if (rows.length === 0) return withColumn(batch, name, kept)
+      const options = [kept, run(choosing(withRows(batch, rows), rows), fail)]
+      return withColumn(batch, name, { kind: 'choice', type: 'json', picks, options })
     },
   }
 }
