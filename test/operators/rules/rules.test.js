@@ -1,7 +1,9 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { defineFunction, flow, load } from 'millrace'
 import t from 'tap'
 import { failureOf, stageOf } from '../../support/flows.js'
-import { workspace } from '../../support/workspace.js'
+import { root, workspace } from '../../support/workspace.js'
 import { group, headingsOf, judged, refusalOf } from './support.js'
 
 const set = (...groups) => ({ groups })
@@ -43,13 +45,13 @@ t.test('groups are valid today, or on each row’s own day', async (t) => {
 })
 
 t.test('an action leaves other rows’ cells alone, and never fails them', async (t) => {
-  const space = workspace(t, { 'in.csv': 'id;fee;code\n1;10,5;007\n2;n/a;\n3;1.000,25;9\n' })
+  const space = workspace(t, { 'in.csv': 'id;fee;code\n1;10,5;9\n2;n/a;\n3;1.000,25;007\n' })
   const rules = set(group('first', 'id = 1', { onPass: { FEE: 'fee * 2', code: "'one'", flag: true } }))
   const whole = flow()
   const stage = whole.from(space.path('in.csv'), { decimal: ',' }).rules(rules)
   const rows = stage.union(stage.reject).select(['fee', 'code', 'flag'])
   await rows.to(space.path('out.csv')).run()
-  t.equal(space.read('out.csv'), 'fee;code;flag\n21.0;one;true\nn/a;;\n1000.25;9;\n')
+  t.equal(space.read('out.csv'), 'fee;code;flag\n21,0;one;true\nn/a;;\n1.000,25;007;\n')
 
   const records = [{ id: 1 }, { id: 2, fee: { a: 1 } }, { id: 3 }]
   const { out, reject } = await judged(records, set(group('first', 'id = 1', { onPass: { fee: 5, other: "'x'" } })))
@@ -181,4 +183,42 @@ flow:
   const refusal = async (check) => (await failureOf((await load(space.write('job.yaml', job(check)))).run())).message
   t.match(await refusal('fee > :least OR fe > 0'), /job.yaml:8:38: .*unknown column fe/)
   t.match(await refusal(`fee > \${least}`), /job.yaml:8:15: .*cannot be used in an expression/)
+})
+
+t.test('the manual has an expression for each of JaRE’s checks, and all of them run', async (t) => {
+  const manual = readFileSync(join(root, 'docs/rules.md'), 'utf8')
+  const [checks, actions] = manual.split('## Coming from JaRE')[1].match(/(?<=\|---\|\n)(\|.*\n)+/g)
+  t.equal(
+    new Set(
+      checks
+        .match(/^\| [^|]*/gm)
+        .join()
+        .match(/\w+/g),
+    ).size,
+    42,
+  )
+  const expressionsIn = (table) => table.match(/(?<= `)[^`]+/g)
+  const all = expressionsIn(checks).map((check) => ({ check }))
+  const onFail = Object.fromEntries(expressionsIn(actions).map((text, index) => [`c${index}`, text]))
+  const row = { x: 2, y: 3, s: 'Rome', at: new Date('2024-05-06T10:00:00Z') }
+  const { details, error } = await judged([row], set({ id: 'g', all, onFail }), { run: { params: { list: [2] } } })
+  t.strictSame(error, [])
+  t.strictSame(
+    column(
+      details.filter((detail) => detail.ruleengine_rule_failed),
+      'ruleengine_rule',
+    ),
+    [
+      'x = y',
+      'x > y',
+      'x >= y',
+      'x IS NULL',
+      "s = ''",
+      's = UPPER(s)',
+      's = LOWER(s)',
+      "s REGEXP '^[0-9]+$'",
+      'ISNUMERIC(s)',
+      'x < 0',
+    ],
+  )
 })
