@@ -17,7 +17,7 @@ const MOST_BYTES = 2 ** 31 - 1
 const SLOT_WORDS = 1 + KEY_WORDS
 
 /** Rows are searched for in blocks: their home slots first, so that the processor fetches many at once. */
-const BLOCK_ROWS = 256
+const BLOCK_ROWS = 32
 const homes = new Int32Array(BLOCK_ROWS)
 const fetched = new Int32Array(BLOCK_ROWS)
 /** Fewer words than this stay in the cache anyway. */

@@ -1,33 +1,36 @@
 import type { Keys } from '../../lib/data/key.js'
-import { grown } from '../../lib/data/key-arrays.js'
 import { KeyTable } from '../../lib/data/key-table.js'
 import { allRows, rowsMarked } from '../../lib/data/rows.js'
 import { newNumbers, type Vector } from '../../lib/data/vector.js'
+import type { Ledger } from '../summary/ledger.js'
 import type { Accumulator } from './accumulator.js'
 
 export class Counts {
-  protected counts = new Float64Array(0)
+  protected readonly field: number
 
-  reserve(groups: number): void {
-    this.counts = grown(this.counts, groups)
+  constructor(protected readonly ledger: Ledger) {
+    this.field = ledger.claim(1)
   }
 
   slice(start: number, end: number): Vector {
-    return { ...newNumbers('int', end - start), values: this.counts.slice(start, end) }
+    const { fields, width } = this.ledger
+    const result = newNumbers('int', end - start)
+    for (let group = start; group < end; group++) result.values[group - start] = fields[group * width + this.field]
+    return result
   }
 }
 
 export class RowCount extends Counts implements Accumulator {
-  add(_: unknown, groups: Int32Array): void {
-    const { counts } = this
-    for (let row = 0; row < groups.length; row++) counts[groups[row]]++
+  post(_: unknown, groups: Int32Array, from: number, to: number): void {
+    const { fields, width } = this.ledger
+    for (let row = from; row < to; row++) fields[groups[row] * width + this.field]++
   }
 }
 
 export class ValueCount extends Counts implements Accumulator<Uint8Array> {
-  add(nulls: Uint8Array, groups: Int32Array): void {
-    const { counts } = this
-    for (let row = 0; row < groups.length; row++) counts[groups[row]] += 1 - nulls[row]
+  post(nulls: Uint8Array, groups: Int32Array, from: number, to: number): void {
+    const { fields, width } = this.ledger
+    for (let row = from; row < to; row++) fields[groups[row] * width + this.field] += 1 - nulls[row]
   }
 }
 
@@ -36,11 +39,12 @@ export class DistinctCount extends Counts implements Accumulator<Keys> {
 
   add(pairs: Keys, groups: Int32Array): void {
     const rows = rowsMarked(allRows(groups.length), pairs.nulls, 0)
+    const { fields, width } = this.ledger
     let next = this.seen.size
     const ids = this.seen.add(pairs, rows)
     for (let i = 0; i < rows.length; i++) {
       if (ids[rows[i]] !== next) continue
-      this.counts[groups[rows[i]]]++
+      fields[groups[rows[i]] * width + this.field]++
       next++
     }
   }

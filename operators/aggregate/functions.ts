@@ -3,6 +3,7 @@ import type { Fail } from '../../lib/data/problem.js'
 import { isNumeric, type Notation, type NumericType } from '../../lib/data/types.js'
 import type { AggregateCall } from '../../lib/expression/aggregates.js'
 import { ExpressionError } from '../../lib/expression/scope.js'
+import type { Ledger } from '../summary/ledger.js'
 import { failAgainstSample, orderedAs } from '../summary/natural.js'
 import { unifierOf } from '../summary/united.js'
 import type { Accumulator } from './accumulator.js'
@@ -22,7 +23,7 @@ export interface Recipe<Copy = unknown> {
   /** Calls with the same argument and the same reading share an operand. */
   reading: string
   operand: Operand<Copy>
-  start(): Accumulator<Copy>
+  start(ledger: Ledger): Accumulator<Copy>
 }
 
 type Maker = (argument: Argument, call: AggregateCall) => Recipe
@@ -35,9 +36,9 @@ const count: Maker = (argument, { distinct }) =>
         result: { type: 'int' },
         reading: 'pairs',
         operand: pairs(unifierOf(argument)),
-        start: () => new DistinctCount(),
+        start: (ledger) => new DistinctCount(ledger),
       })
-    : recipe({ result: { type: 'int' }, reading: 'nulls', operand: nulls, start: () => new ValueCount() })
+    : recipe({ result: { type: 'int' }, reading: 'nulls', operand: nulls, start: (ledger) => new ValueCount(ledger) })
 
 function summedAs({ name, type, notation }: Argument, call: AggregateCall): 'decimal' | 'number' | 'float' {
   const natural = type === 'untyped' || type === 'json' ? notation()?.natural : undefined
@@ -51,7 +52,7 @@ function summedAs({ name, type, notation }: Argument, call: AggregateCall): 'dec
 const sum: Maker = (argument, call) => {
   const type = summedAs(argument, call)
   const operand = numbers(type, (fail) => (row, problem) => fail(row, problem.in(argument.name)))
-  const start = () => (type === 'float' ? new FloatSum() : new ExactSum(type))
+  const start = (ledger: Ledger) => (type === 'float' ? new FloatSum(ledger) : new ExactSum(ledger, type))
   return recipe({ result: { type }, reading: type, operand, start })
 }
 
@@ -66,7 +67,7 @@ const extreme =
     const failIn = (fail: Fail) => failAgainstSample(name, fail)
     const numeric: NumericType | undefined = isNumeric(type) ? type : type === 'untyped' ? untypedAs : undefined
     if (numeric) {
-      const start = () => new NumberExtreme(numeric, direction)
+      const start = (ledger: Ledger) => new NumberExtreme(ledger, numeric, direction)
       return recipe({ result: { type: numeric }, reading: numeric, operand: numbers(numeric, failIn), start })
     }
     const operand = ranked({ untypedAs, mixed: type === 'json' }, unifierOf(argument), failIn)

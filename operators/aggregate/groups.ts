@@ -6,6 +6,7 @@ import { allRows } from '../../lib/data/rows.js'
 import { allocate, withScratch } from '../../lib/data/scratch.js'
 import type { Rows, Vector } from '../../lib/data/vector.js'
 import { lastingCopy, lastingKeys, lastingVector } from '../summary/lasting.js'
+import { Ledger } from '../summary/ledger.js'
 import { repeatsIn } from '../summary/repeats.js'
 import type { Accumulator } from './accumulator.js'
 import type { Measure, State } from './measures.js'
@@ -54,6 +55,7 @@ function renumbered(ids: Int32Array, numbers: Int32Array): Int32Array {
 /** The groups of an aggregate, numbered in first-seen order. */
 export class Groups {
   private readonly table = new KeyTable()
+  private readonly ledger = new Ledger()
   private readonly keyCells: First[]
   private readonly accumulators: Map<State, Accumulator>
 
@@ -62,7 +64,8 @@ export class Groups {
     private readonly measures: readonly Measure[],
   ) {
     this.keyCells = keys.map(({ type }) => new First(type))
-    this.accumulators = new Map(measures.map(({ state }) => [state, state.start()]))
+    const states = new Set(measures.map(({ state }) => state))
+    this.accumulators = new Map(Array.from(states, (state) => [state, state.start(this.ledger)]))
     this.reserve()
   }
 
@@ -74,7 +77,12 @@ export class Groups {
   add({ size, membership, operands }: Digest): void {
     withScratch(() => {
       const groups = membership ? this.groupsOf(membership) : allocate(Int32Array, size).fill(0)
-      for (const [{ operand }, accumulator] of this.accumulators) accumulator.add(operands[operand], groups)
+      const accumulators = [...this.accumulators.values()]
+      const copies = Array.from(this.accumulators.keys(), ({ operand }) => operands[operand])
+      for (const [at, accumulator] of accumulators.entries()) accumulator.add?.(copies[at], groups)
+      this.ledger.inBlocks(groups, (from, to) => {
+        for (let at = 0; at < accumulators.length; at++) accumulators[at].post?.(copies[at], groups, from, to)
+      })
     })
   }
 
@@ -103,6 +111,6 @@ export class Groups {
   }
 
   private reserve(): void {
-    for (const state of [...this.keyCells, ...this.accumulators.values()]) state.reserve(this.count)
+    for (const state of [this.ledger, ...this.keyCells, ...this.accumulators.values()]) state.reserve?.(this.count)
   }
 }

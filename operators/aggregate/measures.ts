@@ -3,6 +3,7 @@ import type { Column } from '../../lib/component/schema.js'
 import type { Batch } from '../../lib/data/batch.js'
 import type { Fail } from '../../lib/data/problem.js'
 import type { AggregateCall } from '../../lib/expression/aggregates.js'
+import type { Ledger } from '../summary/ledger.js'
 import type { Accumulator, Wanted } from './accumulator.js'
 import { RowCount } from './counts.js'
 import { recipes } from './functions.js'
@@ -12,7 +13,7 @@ import type { Operand } from './operands.js'
 export interface State {
   /** An index into the operands, or -1 for none. */
   operand: number
-  start(): Accumulator
+  start(ledger: Ledger): Accumulator
 }
 
 /** One aggregate call. Its column is named after its text. */
@@ -44,7 +45,7 @@ export class Measures {
       return {
         column: { name, type: 'int' },
         wanted,
-        state: this.shared('*', { operand: -1, start: () => new RowCount() }),
+        state: this.shared('*', { operand: -1, start: (ledger) => new RowCount(ledger) }),
       }
     }
     const { input } = this

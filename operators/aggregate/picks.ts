@@ -6,7 +6,7 @@ import { grown } from '../../lib/data/key-arrays.js'
 import { isScaled, type NumericType, type Type } from '../../lib/data/types.js'
 import { type Numbers, newNumbers, type Vector, valueAt } from '../../lib/data/vector.js'
 import { comparatorOf } from '../../lib/expression/kernels/order.js'
-import { PREFETCHED_ROWS, prefetch } from '../summary/prefetch.js'
+import type { Ledger } from '../summary/ledger.js'
 import type { Accumulator } from './accumulator.js'
 import { HeldCells } from './held-cells.js'
 import type { Ranked } from './operands.js'
@@ -46,58 +46,66 @@ export class Last extends HeldCells implements Accumulator<Vector> {
   }
 }
 
+/** The float nearest to a group's best, by which most rows are turned away. */
+const BAR = 0
+/** NaN for a value that is held as a bigint. */
+const UNITS = 1
+/** One more than the scale, or 0 while there is no best. */
+const PLACES = 2
+
 export class NumberExtreme implements Accumulator<Numbers> {
-  private readonly best: Numbers
-  /** The float nearest to each group's best, or NaN. Most rows are turned away by it alone. */
-  private bars = new Float64Array(0)
+  private readonly field: number
+  private readonly wide: bigint[] = []
 
   constructor(
-    type: NumericType,
+    private readonly ledger: Ledger,
+    private readonly type: NumericType,
     private readonly direction: Direction,
   ) {
-    this.best = newNumbers(type, 0)
+    this.field = ledger.claim(3)
   }
 
-  reserve(groups: number): void {
-    const { best } = this
-    this.bars = grown(this.bars, groups, Number.NaN)
-    best.nulls = grown(best.nulls, groups, 1)
-    best.values = grown(best.values, groups)
-    if (isScaled(best.type)) best.scales = grown(best.scales, groups)
-  }
-
-  add(vector: Numbers, groups: Int32Array): void {
-    const { best, bars, direction } = this
+  post(vector: Numbers, groups: Int32Array, from: number, to: number): void {
+    const { field, direction } = this
+    const { fields, width } = this.ledger
     const { nulls, values, scales, wide } = vector
-    const scaled = isScaled(best.type)
-    for (let row = 0; row < groups.length; row++) {
-      if ((row & (PREFETCHED_ROWS - 1)) === 0) prefetch(bars, 1, groups, row)
+    const scaled = scales.length > 0
+    for (let row = from; row < to; row++) {
       if (nulls[row]) continue
-      const group = groups[row]
+      const at = groups[row] * width + field
       const scale = scaled ? scales[row] : 0
-      const float = scale > MOST_EXACT_POWER ? Number.NaN : values[row] / floatPowers[scale]
-      const gap = (float - bars[group]) * direction
-      if (gap < 0 || !(gap > 0 || this.beats(vector, row, group))) continue
-      bars[group] = float
-      best.nulls[group] = 0
-      best.values[group] = values[row]
-      if (scaled) best.scales[group] = scale
-      if (wide.length > 0) best.wide[group] = wide[row]
+      const float = scale === 0 ? values[row] : scale > MOST_EXACT_POWER ? Number.NaN : values[row] / floatPowers[scale]
+      if (fields[at + PLACES] !== 0) {
+        const gap = (float - fields[at + BAR]) * direction
+        if (gap < 0 || (values[row] === fields[at + UNITS] && scale + 1 === fields[at + PLACES])) continue
+        if (!(gap > 0 || this.beats(vector, row, groups[row]))) continue
+      }
+      fields[at + BAR] = float
+      fields[at + UNITS] = values[row]
+      fields[at + PLACES] = scale + 1
+      if (wide.length > 0) this.wide[groups[row]] = wide[row]
     }
   }
 
   private beats(vector: Numbers, row: number, group: number): boolean {
-    const { best } = this
-    if (best.nulls[group]) return true
-    const sameScale = best.scales.length === 0 || vector.scales[row] === best.scales[group]
-    if (sameScale && vector.values[row] === best.values[group]) return false
-    return comparatorOf(best.type)(valueAt(vector, row) as never, valueAt(best, group) as never) * this.direction > 0
+    const { fields, width } = this.ledger
+    const at = group * width + this.field
+    const units = Number.isNaN(fields[at + UNITS]) && this.type !== 'float' ? this.wide[group] : fields[at + UNITS]
+    const best = isScaled(this.type) ? { units, scale: fields[at + PLACES] - 1 } : units
+    return comparatorOf(this.type)(valueAt(vector, row) as never, best as never) * this.direction > 0
   }
 
-  slice(start: number, end: number): Vector {
-    const { best } = this
-    const [nulls, values] = [best.nulls.slice(start, end), best.values.slice(start, end)]
-    return { ...best, nulls, values, scales: best.scales.slice(start, end), wide: best.wide.slice(start, end) }
+  slice(start: number, end: number): Numbers {
+    const { fields, width } = this.ledger
+    const result = newNumbers(this.type, end - start)
+    result.wide = this.wide.slice(start, end)
+    for (let row = 0; row < end - start; row++) {
+      const at = (start + row) * width + this.field
+      if (fields[at + PLACES] === 0) result.nulls[row] = 1
+      else if (isScaled(this.type)) result.scales[row] = fields[at + PLACES] - 1
+      result.values[row] = fields[at + UNITS]
+    }
+    return result
   }
 }
 

@@ -1,26 +1,25 @@
 // SUM and AVG of one argument share an accumulator.
 
-import { grown } from '../../lib/data/key-arrays.js'
 import { decimalAt, type Numbers, newNumbers, setDecimal, type Vector } from '../../lib/data/vector.js'
 import { divide } from '../../lib/expression/functions/exact.js'
 import { ExactSums } from '../summary/exact-sums.js'
-import { PREFETCHED_ROWS } from '../summary/prefetch.js'
+import type { Ledger } from '../summary/ledger.js'
 import type { Accumulator, Wanted } from './accumulator.js'
 
 export class ExactSum implements Accumulator<Numbers> {
-  private readonly sums = new ExactSums()
+  private readonly sums: ExactSums
 
-  constructor(private readonly type: 'decimal' | 'number') {}
-
-  reserve(groups: number): void {
-    this.sums.reserve(groups)
+  constructor(
+    ledger: Ledger,
+    private readonly type: 'decimal' | 'number',
+  ) {
+    this.sums = new ExactSums(ledger)
   }
 
-  add(vector: Numbers, groups: Int32Array): void {
+  post(vector: Numbers, groups: Int32Array, from: number, to: number): void {
     const { sums } = this
     const { nulls, values, scales } = vector
-    for (let row = 0; row < groups.length; row++) {
-      if ((row & (PREFETCHED_ROWS - 1)) === 0) sums.prefetch(groups, row)
+    for (let row = from; row < to; row++) {
       if (nulls[row] || sums.add(groups[row], values[row], scales[row])) continue
       sums.addWide(groups[row], decimalAt(vector, row))
     }
@@ -39,28 +38,31 @@ export class ExactSum implements Accumulator<Numbers> {
 }
 
 export class FloatSum implements Accumulator<Numbers> {
-  /** Pairs of a sum and a count. */
-  private totals = new Float64Array(0)
+  /** The field of the sum, which that of the count follows. */
+  private readonly field: number
 
-  reserve(groups: number): void {
-    this.totals = grown(this.totals, 2 * groups)
+  constructor(private readonly ledger: Ledger) {
+    this.field = ledger.claim(2)
   }
 
-  add({ nulls, values }: Numbers, groups: Int32Array): void {
-    const { totals } = this
-    for (let row = 0; row < groups.length; row++) {
+  post({ nulls, values }: Numbers, groups: Int32Array, from: number, to: number): void {
+    const { fields, width } = this.ledger
+    for (let row = from; row < to; row++) {
       if (nulls[row]) continue
-      totals[2 * groups[row]] += values[row]
-      totals[2 * groups[row] + 1]++
+      const at = groups[row] * width + this.field
+      fields[at] += values[row]
+      fields[at + 1]++
     }
   }
 
   slice(start: number, end: number, wanted?: Wanted): Vector {
+    const { fields, width } = this.ledger
     const result = newNumbers('float', end - start)
     for (let group = start; group < end; group++) {
-      const count = this.totals[2 * group + 1]
+      const at = group * width + this.field
+      const count = fields[at + 1]
       if (count === 0) result.nulls[group - start] = 1
-      else result.values[group - start] = this.totals[2 * group] / (wanted === 'AVG' ? count : 1)
+      else result.values[group - start] = fields[at] / (wanted === 'AVG' ? count : 1)
     }
     return result
   }

@@ -5,6 +5,7 @@ import { type Numbers, type Rows, wholeAt } from '../../lib/data/vector.js'
 import { multiply } from '../../lib/data/whole.js'
 import { compareDecimals } from '../../lib/expression/kernels/order.js'
 import { ExactSums, sumOf } from '../summary/exact-sums.js'
+import { Ledger } from '../summary/ledger.js'
 import { addValues, type Histogram, histogramOver, mergeHistograms } from './histogram.js'
 
 /** Figures about some numbers, or some moments in microseconds. Moments have no sum, and are binned as days. */
@@ -52,6 +53,14 @@ function addAll(sums: ExactSums, vector: Numbers, rows: Rows, counts: Int32Array
   }
 }
 
+function weightedSum(vector: Numbers, rows: Rows, counts: Int32Array): Decimal {
+  const ledger = new Ledger()
+  const sums = new ExactSums(ledger)
+  ledger.reserve(1)
+  addAll(sums, vector, rows, counts)
+  return sums.at(0)
+}
+
 /** `counts` says how often each row's value occurs. */
 export function spreadOf(vector: Numbers, rows: Rows, counts: Int32Array): Spread | undefined {
   if (rows.length === 0) return undefined
@@ -59,9 +68,8 @@ export function spreadOf(vector: Numbers, rows: Rows, counts: Int32Array): Sprea
   const { least, most, count } = survey(vector, rows, counts, floats)
   const histogram = histogramOver(floats[least], floats[most])
   addValues(histogram, floats, counts, rows)
-  const sums = new ExactSums()
-  if (vector.type !== 'timestamp') addAll(sums, vector, rows, counts)
-  return { count, min: exactAt(vector, least), max: exactAt(vector, most), sum: sums.at(0), histogram }
+  const sum = vector.type === 'timestamp' ? { units: 0, scale: 0 } : weightedSum(vector, rows, counts)
+  return { count, min: exactAt(vector, least), max: exactAt(vector, most), sum, histogram }
 }
 
 export function mergeSpreads(a: Spread | undefined, b: Spread | undefined): Spread | undefined {

@@ -1,11 +1,9 @@
 import { type Decimal, floatPowers, unitsAt } from '../../lib/data/decimal.js'
-import { grown } from '../../lib/data/key-arrays.js'
 import { add } from '../../lib/data/whole.js'
-import { prefetch } from './prefetch.js'
+import type { Ledger } from './ledger.js'
 
 const SAFE = Number.MAX_SAFE_INTEGER
 
-/** A sum's fields lie side by side, since among many sums each array that is touched is a miss in the cache. */
 const UNITS = 0
 const SCALE = 1
 const COUNT = 2
@@ -19,21 +17,17 @@ export function sumOf(a: Decimal, b: Decimal): Decimal {
 
 /** Numbered sums of decimals. Each runs in a float while that is exact, and carries the rest over as a bigint. */
 export class ExactSums {
-  private fields = new Float64Array(FIELDS)
   private readonly carried: Decimal[] = []
+  private readonly first: number
 
-  reserve(count: number): void {
-    this.fields = grown(this.fields, FIELDS * count)
-  }
-
-  prefetch(indexes: Int32Array, from: number): void {
-    prefetch(this.fields, FIELDS, indexes, from)
+  constructor(private readonly ledger: Ledger) {
+    this.first = ledger.claim(FIELDS)
   }
 
   /** Gives false, and adds nothing, if `units` is not a safe integer. */
   add(index: number, units: number, scale: number): boolean {
-    const { fields } = this
-    const at = FIELDS * index
+    const { fields } = this.ledger
+    const at = this.placeOf(index)
     const sum = fields[at + UNITS]
     if (scale !== fields[at + SCALE] || !(Math.abs(sum) + Math.abs(units) <= SAFE))
       return this.align(index, units, scale)
@@ -45,11 +39,11 @@ export class ExactSums {
   /** Adds any decimal, more slowly. */
   addWide(index: number, value: Decimal): void {
     this.carry(index, value)
-    this.fields[FIELDS * index + COUNT]++
+    this.ledger.fields[this.placeOf(index) + COUNT]++
   }
 
   countAt(index: number): number {
-    return this.fields[FIELDS * index + COUNT]
+    return this.ledger.fields[this.placeOf(index) + COUNT]
   }
 
   /** It has the most places that any addend had. */
@@ -58,11 +52,15 @@ export class ExactSums {
     return this.carried[index] ? sumOf(this.carried[index], running) : running
   }
 
+  private placeOf(index: number): number {
+    return index * this.ledger.width + this.first
+  }
+
   /** `add`, for another scale or a sum that is near its limit. */
   private align(index: number, units: number, scale: number): boolean {
     if (!(Math.abs(units) <= SAFE)) return false
-    const { fields } = this
-    const at = FIELDS * index
+    const { fields } = this.ledger
+    const at = this.placeOf(index)
     const common = Math.max(scale, fields[at + SCALE])
     const sum = fields[at + UNITS] * floatPowers[(common - fields[at + SCALE]) | 0]
     const addend = units * floatPowers[(common - scale) | 0]
@@ -75,7 +73,9 @@ export class ExactSums {
   }
 
   private runningAt(index: number): Decimal {
-    return { units: this.fields[FIELDS * index + UNITS], scale: this.fields[FIELDS * index + SCALE] | 0 }
+    const { fields } = this.ledger
+    const at = this.placeOf(index)
+    return { units: fields[at + UNITS], scale: fields[at + SCALE] | 0 }
   }
 
   private carry(index: number, value: Decimal): void {
