@@ -26,6 +26,9 @@ const parts = {
     objects: async () => (await import('../connectors/stream/object-source.js')).objectSource,
     generate: async () => (await import('../connectors/generate.js')).generate,
     kafka: async () => (await import('../connectors/kafka/source.js')).kafkaSource,
+    sqlite: async () => (await import('../connectors/table/source.js')).tableSource('sqlite'),
+    postgres: async () => (await import('../connectors/table/source.js')).tableSource('postgres'),
+    postgresql: async () => (await import('../connectors/table/source.js')).tableSource('postgresql'),
     http: async () => (await import('../connectors/http/source.js')).http,
     https: async () => (await import('../connectors/http/source.js')).https,
   },
@@ -35,6 +38,9 @@ const parts = {
     objects: async () => (await import('../connectors/stream/object-sink.js')).objectSink,
     discard: async () => (await import('../connectors/discard.js')).discard,
     kafka: async () => (await import('../connectors/kafka/sink.js')).kafkaSink,
+    sqlite: async () => (await import('../connectors/table/sink.js')).tableSink('sqlite'),
+    postgres: async () => (await import('../connectors/table/sink.js')).tableSink('postgres'),
+    postgresql: async () => (await import('../connectors/table/sink.js')).tableSink('postgresql'),
   },
   format: {
     csv: async () => (await import('../connectors/formats/csv/format.js')).csv,
@@ -45,7 +51,10 @@ const parts = {
     avro: async () => (await import('../connectors/formats/avro/format.js')).avro,
     xlsx: async () => (await import('../connectors/formats/xlsx/format.js')).xlsx,
   },
-  database: {},
+  database: {
+    sqlite: async () => (await import('../connectors/table/sqlite/driver.js')).sqlite,
+    postgres: async () => (await import('../connectors/table/postgres/driver.js')).postgres,
+  },
   recordFormat: {
     json: async () => (await import('../connectors/kafka/values/json.js')).json,
     avro: async () => (await import('../connectors/kafka/values/avro.js')).avro,

@@ -6,6 +6,7 @@ import type { DateOrder, DeclarableType } from '../data/types.js'
 import type { Seen } from '../expression/index.js'
 import type { ConnectionSpec, Described, ParameterSpec } from '../plan/spec.js'
 import type { HttpOptions } from './http-options.js'
+import type { DatabaseOptions, TableSinkOptions } from './table-options.js'
 
 export type Declaration = DeclarableType | (Omit<Declared, 'index' | 'where'> & { type: DeclarableType })
 
@@ -48,7 +49,7 @@ interface EndOptions extends StageOptions {
   [option: string]: unknown
 }
 
-export interface SourceOptions extends EndOptions, HttpOptions {
+export interface SourceOptions extends EndOptions, HttpOptions, DatabaseOptions {
   columns?: Record<string, Declaration>
   skip?: number
   encoding?: string
@@ -64,7 +65,7 @@ export interface SourceOptions extends EndOptions, HttpOptions {
   maxRecordBytes?: number
 }
 
-export interface SinkOptions extends EndOptions, CallOptions {
+export interface SinkOptions extends EndOptions, CallOptions, TableSinkOptions {
   /** Starts a new appended file at a size such as `100MB`, an age such as `1h`, or whichever comes first. */
   roll?: string | { size?: number | string; age?: Duration }
   /** For a file: the types and masks that columns are written with. */

@@ -1,6 +1,7 @@
 import type { Batch } from '../data/batch.js'
 import type { Notation } from '../data/types.js'
 import type { Vector } from '../data/vector.js'
+import type { Parameter } from '../expression/scope.js'
 import { Fault } from './errors.js'
 import type { JobLink } from './job-link.js'
 import type { Column, Schema } from './schema.js'
@@ -34,6 +35,8 @@ export interface Host {
   reference?: boolean
   /** Room for a chunk's bytes that every thread can read. It is reused once that chunk has gone through. */
   chunkBuffer(size: number): Uint8Array
+  /** The flow's own, for a query's `:name`s. */
+  params: ReadonlyMap<string, Parameter>
   flow: { name: string | undefined; delivery: Delivery; drainTimeout: number }
   /** Opens anything that `from` takes, with the options that `from` would take. */
   read(location: unknown, options?: Record<string, unknown>): Promise<OpenReference>

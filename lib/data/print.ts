@@ -22,7 +22,7 @@ export function printerOf(vector: Numbers): Print {
 
 const dateTexts = new Map<number, string>()
 
-function dateText(days: number): string {
+export function dateText(days: number): string {
   let text = dateTexts.get(days)
   if (text === undefined) {
     if (dateTexts.size > MOST_REMEMBERED_DATES) dateTexts.clear()

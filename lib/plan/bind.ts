@@ -1,7 +1,10 @@
 import { Fault } from '../component/errors.js'
+import type { Writing } from '../component/format.js'
 import type { Column, Schema } from '../component/schema.js'
+import type { LoadingSink } from '../component/sink.js'
 import { ORIGINAL_MESSAGE } from '../data/messages.js'
 import { consumersOf } from './graph.js'
+import { makeInput } from './input.js'
 import { bindNode, type Node, type Wiring } from './node.js'
 import type { Link } from './outline.js'
 import type { Plan } from './plan.js'
@@ -90,6 +93,8 @@ type Common = Omit<Wiring, 'kind' | 'options'>
 
 function bindStage(stage: Stage, common: Common, setting: Setting): Node {
   const { options, module } = stage
+  if (stage.kind === 'sink' && stage.definition.carries === 'loads')
+    return bindLoader(stage.definition, options, common, setting)
   if (stage.kind === 'sink')
     return bindSink(stage, { ...common, dropsTombstones: !stage.format?.definition.writing.tombstones }, setting)
   if (stage.kind === 'operator')
@@ -101,12 +106,38 @@ function bindSink({ definition, format }: SinkStage, common: Common, setting: Se
   const unencoded: Wiring = { ...common, kind: definition.carries === 'nothing' ? 'counter' : 'sink', options: {} }
   if (!format) return bindNode(unencoded, undefined, setting)
 
-  const { writing } = format.definition
-  const which = writing.storedTypes?.(format.options, common.shared)
+  const { input, needsRows } = columnsFor(format.definition.writing, format.options, common, setting)
+  if (needsRows) return bindNode(unencoded, undefined, setting)
+  const wiring: Wiring = { ...common, input, kind: 'encoder', options: format.options, module: format.module }
+  const node = bindNode(wiring, format.definition, setting)
+  if (node.endless && node.encoder?.tail && definition.carries === 'bytes') {
+    const hint = 'Write a format that can be added to, such as jsonl.'
+    throw new Fault(`${format.definition.name} needs an end, which an endless flow never reaches`, { hint })
+  }
+  return node
+}
+
+function bindLoader({ loading }: LoadingSink, options: Wiring['options'], common: Common, setting: Setting): Node {
+  const wiring: Wiring = { ...common, kind: 'sink', options, dropsTombstones: !loading.tombstones(options) }
+  // It could not be prepared, and binding would only add a second fault.
+  if (common.shared === undefined) return bindNode(wiring, undefined, setting)
+  const { input } = columnsFor(loading, options, common, setting)
+  loading.bind(options, makeInput(wiring, input, setting), common.shared)
+  return bindNode({ ...wiring, input }, undefined, setting)
+}
+
+/** Asks the sources for all that a sink must know of its columns. */
+function columnsFor(
+  writing: Pick<Writing, 'fixedColumns' | 'storedTypes'>,
+  options: Wiring['options'],
+  common: Common,
+  setting: Setting,
+) {
+  const which = writing.storedTypes?.(options, common.shared)
   const input = withStoredTypes(common.input, which, setting)
   const { fixedColumns } = writing
   const isOpen =
-    input.openAt && (typeof fixedColumns === 'function' ? fixedColumns(format.options, common.shared) : fixedColumns)
+    input.openAt && (typeof fixedColumns === 'function' ? fixedColumns(options, common.shared) : fixedColumns)
   if (isOpen) {
     const unseen = (input.openAt ?? []).filter((id) => !setting.knowledge.get(id)?.complete)
     const canBeSeen = unseen.every((id) => setting.knowledge.get(id)?.rereadable)
@@ -117,12 +148,5 @@ function bindSink({ definition, format }: SinkStage, common: Common, setting: Se
   }
   // Such a sink learns its columns or their types from its first rows, and binds its format then.
   const needsRows = isOpen || (which === 'all' && input.columns.some(({ stored }) => !stored))
-  if (needsRows) return bindNode(unencoded, undefined, setting)
-  const wiring: Wiring = { ...common, input, kind: 'encoder', options: format.options, module: format.module }
-  const node = bindNode(wiring, format.definition, setting)
-  if (node.endless && node.encoder?.tail && definition.carries === 'bytes') {
-    const hint = 'Write a format that can be added to, such as jsonl.'
-    throw new Fault(`${format.definition.name} needs an end, which an endless flow never reaches`, { hint })
-  }
-  return node
+  return { input, needsRows }
 }

@@ -158,6 +158,7 @@ export class Run {
       stage,
       job: plan.job,
       signal: this.teardown.signal,
+      params: plan.params,
       flow: { name: plan.name, delivery: plan.delivery, drainTimeout: settings.drainTimeout ?? 25_000 },
       note: (message) => void this.notes.add(message),
       log: (level, message, fields) => settings.onLog?.({ level, message, ...(stage && { stage }), ...fields }),

@@ -1,0 +1,45 @@
+import { Fault } from '../../lib/component/errors.js'
+import type { Zod } from '../../lib/component/options.js'
+import { defineSource, type Feed } from '../../lib/component/source.js'
+import { databaseOptions, type Selecting, type Selection, sqlParamsOf } from '../../lib/component/table.js'
+import { formOf, type Scheme, tableOption } from './location.js'
+
+const sourceOptions = (z: Zod) =>
+  databaseOptions(z).extend({
+    from: z.string(),
+    table: tableOption(z).optional(),
+    query: z
+      .string()
+      .min(1)
+      .optional()
+      .describe("A SELECT, in place of table. Each :name is one of the flow's parameters."),
+  })
+
+export const feedOf = ({ columns, pieces }: Selection): Feed => ({
+  schema: { columns },
+  rereadable: true,
+  read: pieces,
+})
+
+export const tableSource = (scheme: Scheme) =>
+  defineSource({
+    name: scheme,
+    summary: `Reads a table or a query: ${formOf(scheme)}.`,
+    carries: 'rows',
+    expressions: ['query'],
+    options: sourceOptions,
+    async open({ from, table, query, password, ssl, retryFor }, host) {
+      if ((table === undefined) === (query === undefined)) {
+        throw new Fault('a database is read by table or by query', { hint: 'Give one of the two.' })
+      }
+      const what: Selecting =
+        query === undefined ? { table: table as string } : { query, params: sqlParamsOf(host.params) }
+      const database = await host.database(from, { password, ssl, retryFor, readOnly: true })
+      try {
+        return { ...feedOf(await database.select(what)), close: () => database.close() }
+      } catch (thrown) {
+        await database.close()
+        throw thrown
+      }
+    },
+  })
