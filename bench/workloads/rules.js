@@ -35,38 +35,41 @@ function checkedInSql(orders) {
     FROM (SELECT *, ${flags} FROM read_csv('${orders}'))`
 }
 
-const copies = (from) =>
-  ['=', '>'].map((sign, index) => `COPY (FROM ${from} WHERE ruleengine_groups_failed ${sign} 0) TO '${outputs[index]}'`)
+const copies = ['=', '>'].map(
+  (sign, index) => `COPY (FROM checked WHERE ruleengine_groups_failed ${sign} 0) TO '${outputs[index]}'`,
+)
+
+const onRows = (count) => `${count.toLocaleString('en-US')} CSV rows`
 
 export default async function* ({ rows }) {
   const orders = await ordersCsv(rows)
   yield {
-    name: 'Twenty rules, passed and failed',
+    name: 'Twenty rules, CSV to passed and failed',
+    outputs,
     // DuckDB is not held to the order of the rows.
     digest: (path) => digestOf(path, { ordered: false }),
-    outputs,
     contenders: {
       Millrace: checked(orders),
-      'DuckDB, through a table': duckdb(`CREATE TEMP TABLE checked AS ${checkedInSql(orders)}`, ...copies('checked')),
-      'DuckDB, two passes': duckdb(...copies(`(${checkedInSql(orders)})`)),
+      // A table is faster than reading the file once for each output.
+      DuckDB: duckdb(`CREATE TEMP TABLE checked AS ${checkedInSql(orders)}`, ...copies),
     },
   }
 
-  const fewer = Math.ceil(rows / 30)
+  const fewer = Math.ceil(rows / 15)
   const few = await ordersCsv(fewer)
   yield {
-    name: `Twenty rules on ${fewer.toLocaleString('en-US')} rows`,
+    name: `Twenty rules on ${onRows(fewer)}`,
     outputs,
     contenders: { Millrace: checked(few), 'json-rules-engine': script('peers/json-rules-engine.js', few) },
   }
 
   const details = { input: 'checked.details', filter: 'ruleengine_rule_failed' }
   yield {
-    name: 'Details of twenty rules',
+    name: `Details of twenty rules on ${onRows(fewer)}`,
     outputs,
     contenders: {
-      'Millrace, no details': checked(orders),
-      'Millrace, details of failures written': checked(orders, details, { to: 'details.csv' }),
+      'Millrace, nothing on details': checked(few),
+      'Millrace, failed rules written': checked(few, details, { to: 'details.csv' }),
     },
   }
 }

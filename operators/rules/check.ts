@@ -3,9 +3,9 @@ import { type Schema, schemaWith } from '../../lib/component/schema.js'
 import { type Batch, withRows } from '../../lib/data/batch.js'
 import { rowsMarked } from '../../lib/data/rows.js'
 import { allocate } from '../../lib/data/scratch.js'
-import { cellsNamed, withColumn } from '../../lib/data/spellings.js'
-import { type Rows, repeated } from '../../lib/data/vector.js'
-import type { CompiledRule, CompiledSet } from './compile.js'
+import { cellsNamed, replaceNamed } from '../../lib/data/spellings.js'
+import { type Rows, repeated, type Vector } from '../../lib/data/vector.js'
+import type { CompiledSet } from './compile.js'
 import { Details } from './details.js'
 import { Judgement } from './judge.js'
 
@@ -23,27 +23,20 @@ function markFailed(rows: Rows, counts: Float64Array, marks: Uint8Array): void {
 
 /** Sends a batch's rows to `out` and `reject`, and gives its details, which are made as they are asked for. */
 export function check(set: CompiledSet, batch: Batch, out: Output, wantsDetails: boolean): Iterable<Batch> {
-  const details = wantsDetails ? new Details() : undefined
-  const failures = new Map<CompiledRule, Rows>()
-  const judgement = new Judgement(set, batch, out.fail, (rule, seen, parted) => {
-    if (parted.unmet.length > 0) failures.set(rule, parted.unmet.slice())
-    details?.witness(rule, seen, parted)
-  })
-  for (const group of set.groups) {
-    for (const rule of group.rules) {
-      const count = failures.has(rule) ? judgement.sound(failures.get(rule) as Rows).length : 0
-      if (count > 0) out.count('rule_failures', `${group.id}.${rule.id}`, count)
-    }
-  }
-
   const { rows, size } = batch
-  const { groupsFailed, groupsSkipped, rulesFailed, actions } = judgement
+  const details = wantsDetails ? new Details() : undefined
+  const judgement = new Judgement(set, batch, out, details?.witness)
+  const { batch: acted, groupsFailed, groupsSkipped, rulesFailed, actions } = judgement
+
+  const added = new Map<string, [string, Vector]>()
+  for (const { name, type } of set.unset ?? []) {
+    added.set(name, [name, type === 'json' ? cellsNamed(acted, name) : repeated(type, null, size)])
+  }
   const [groups, rules] = [set.groups.length, set.ruleCount].map((count) => repeated('int', count, size))
   const counts = [groups, groupsFailed, groupsSkipped, rules, rulesFailed, actions]
-  let checked = judgement.batch
-  for (const { name, type } of set.unset ?? [])
-    checked = withColumn(checked, name, type === 'json' ? cellsNamed(checked, name) : repeated(type, null, size))
-  for (const [index, name] of countNames.entries()) checked = withColumn(checked, name, counts[index])
+  for (const [index, name] of countNames.entries()) added.set(name, [name, counts[index]])
+  const checked = { ...acted, columns: replaceNamed(acted, added) }
+
   const failed = allocate(Uint8Array, size)
   markFailed(rows, groupsFailed.values, failed)
   out.emit('out', withRows(checked, rowsMarked(rows, failed, 0)))

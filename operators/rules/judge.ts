@@ -1,3 +1,4 @@
+import type { Output } from '../../lib/component/operator.js'
 import { type Batch, withRows } from '../../lib/data/batch.js'
 import { type Fail, Problem } from '../../lib/data/problem.js'
 import { read } from '../../lib/data/read.js'
@@ -39,8 +40,8 @@ export class Judgement {
   constructor(
     private readonly set: CompiledSet,
     private readonly input: Batch,
-    private readonly fail: Fail,
-    private readonly witness: Witness,
+    private readonly out: Output,
+    private readonly witness?: Witness,
   ) {
     this.batch = input
     const counter = () => {
@@ -65,7 +66,7 @@ export class Judgement {
   private run(group: CompiledGroup): void {
     const { rows: all, size } = this.input
     const rows = this.rowsDue(group)
-    const failed = rows.length > 0 ? this.failuresOf(group, withRows(this.batch, rows)) : rows
+    const failed = rows.length > 0 ? this.failuresOf(group, withRows(this.batch, rows), group.id) : rows
     const outcome = allocate(Uint8Array, size)
     this.outcomes.set(group.id, outcome)
     if (rows.length === all.length) outcome.fill(outcomes.passed)
@@ -108,16 +109,18 @@ export class Judgement {
   }
 
   /** Every rule runs, even where the outcome is already known, since each is counted and has its details. */
-  private failuresOf(item: CompiledRule | Combination<CompiledRule>, seen: Batch): Rows {
+  private failuresOf(item: CompiledRule | Combination<CompiledRule>, seen: Batch, group: string): Rows {
     if (!('needs' in item)) {
       const parted = item.test(seen, this.failing(`rule ${item.id}`))
       add(this.rulesFailed.values, parted.unmet)
-      this.witness(item, seen, parted)
+      this.witness?.(item, seen, parted)
+      const { length } = this.sound(parted.unmet)
+      if (length > 0) this.out.count('rule_failures', `${group}.${item.id}`, length)
       return parted.unmet
     }
-    if (item.items.length === 1) return this.failuresOf(item.items[0], seen)
+    if (item.items.length === 1) return this.failuresOf(item.items[0], seen, group)
     const failures = allocate(Uint16Array, seen.size).fill(0)
-    for (const each of item.items) add(failures, this.failuresOf(each, seen))
+    for (const each of item.items) add(failures, this.failuresOf(each, seen, group))
     if (item.needs === 'all') return rowsNotMarked(seen.rows, failures, 0)
     return rowsMarked(seen.rows, failures, item.items.length)
   }
@@ -125,7 +128,7 @@ export class Judgement {
   private failing(part: string): Fail {
     return (row, { code, message, cause }) => {
       this.broken ??= new Uint8Array(this.input.size)
-      if (!this.broken[row]) this.fail(row, new Problem(code, `${part}: ${message}`, cause))
+      if (!this.broken[row]) this.out.fail(row, new Problem(code, `${part}: ${message}`, cause))
       this.broken[row] = 1
     }
   }
