@@ -15,9 +15,18 @@ export function printerOf(vector: Numbers): Print {
   if (type === 'date') return (out, row) => out.text(dateText(values[row]))
   if (type !== 'int' && !isScaled(type)) return printAny
   return (out, row) => {
-    if (Number.isNaN(values[row])) printAny(out, row)
-    else printDigits(out, values[row], type === 'int' ? 0 : scales[row])
+    const units = values[row]
+    if (type === 'int' && units >= 0 && units < 100) printSmall(out, units | 0)
+    else if (Number.isNaN(units)) printAny(out, row)
+    else printDigits(out, units, type === 'int' ? 0 : scales[row])
   }
+}
+
+/** Counts and flags are mostly below 100, and need none of the arithmetic on floats. */
+function printSmall(out: ByteWriter, value: number): void {
+  out.reserve(3)
+  if (value >= 10) out.byte(ZERO + ((value / 10) | 0))
+  out.byte(ZERO + (value % 10))
 }
 
 const dateTexts = new Map<number, string>()
