@@ -2,33 +2,22 @@ import { Fault } from '../../../lib/component/errors.js'
 import type { Encoder } from '../../../lib/component/format.js'
 import type { Column } from '../../../lib/component/schema.js'
 import { type Batch, columnOf } from '../../../lib/data/batch.js'
+import { joinBytes } from '../../../lib/data/byte-writer.js'
 import { type Fail, Problem } from '../../../lib/data/problem.js'
-import { MOST_COLUMNS, MOST_ROWS } from './address.js'
+import { lettersOf, MOST_COLUMNS, MOST_ROWS } from './address.js'
 import type { WriteOptions } from './options.js'
 import { cellReader, type SheetCell, textCell } from './write-cells.js'
+import { otherParts, rowXml, SHEET_END, SHEET_PART, sheetStart } from './write-xml.js'
+import { MOST_PART_BYTES } from './zip.js'
+import { ZipWriter } from './zip-writer.js'
 
-/** The library builds a sheet in memory. */
-const MOST_CELLS = 5_000_000
-const MOST_CHARACTERS = 100_000_000
-
+/** The first rows wait, since the widths of the columns come before them. */
 const MEASURED_ROWS = 200
-const [NARROWEST, WIDEST] = [8, 60]
 
 const tooLarge = (what: string) =>
-  new Fault(`a workbook is written with at most ${what}`, {
+  new Fault(`a sheet holds at most ${what}`, {
     hint: 'Write CSV or Parquet, or a workbook for each value of a column, as in out/{region}.xlsx.',
   })
-
-function lengthShown(cell: SheetCell): number {
-  if (cell === null || typeof cell !== 'object') return String(cell).length
-  return cell.format.length + (cell.format.startsWith('0') ? String(Math.trunc(cell.value)).length : 0)
-}
-
-/** A number or a date in too narrow a column shows as ####. */
-function widthOf(rows: SheetCell[][], column: number): { width: number } {
-  const lengths = rows.slice(0, MEASURED_ROWS).map((row) => lengthShown(row[column]))
-  return { width: Math.min(Math.max(NARROWEST, ...lengths) + 2, WIDEST) }
-}
 
 function headerOf(columns: readonly Column[]): SheetCell[] {
   return columns.map(({ name }) => {
@@ -56,27 +45,35 @@ function rowsOf(batch: Batch, columns: readonly Column[], report: Fail): SheetCe
   return rows.filter((_, i) => !failed.has(batch.rows[i]))
 }
 
-/** Holds the rows, and writes the workbook at their end. */
 export function sheetEncoder(columns: readonly Column[], { sheet, header }: WriteOptions): Encoder {
   if (columns.length > MOST_COLUMNS) throw tooLarge(`${MOST_COLUMNS} columns`)
-  const rows = header ? [headerOf(columns)] : []
-  let characters = 0
+  const zip = new ZipWriter()
+  const letters = columns.map((_, column) => lettersOf(column))
+  const waiting = header ? [headerOf(columns)] : []
+  let written = 0
+
+  function xmlOfWaiting(): string {
+    if (written + waiting.length > MOST_ROWS) throw tooLarge(`${MOST_ROWS} rows`)
+    let xml = written === 0 ? sheetStart(waiting.slice(0, MEASURED_ROWS)) : ''
+    for (const row of waiting.splice(0)) xml += rowXml(row, ++written, letters)
+    if (zip.partSize > MOST_PART_BYTES) throw tooLarge('2 GiB of XML')
+    return xml
+  }
+
+  function packed(isLast: boolean): Uint8Array {
+    const parts =
+      written > 0 ? [] : otherParts(sheet).map(([name, xml]) => joinBytes([zip.startPart(name), zip.endPart(xml)]))
+    if (written === 0) parts.push(zip.startPart(SHEET_PART))
+    const xml = xmlOfWaiting()
+    return joinBytes(isLast ? [...parts, zip.endPart(xml + SHEET_END), zip.end()] : [...parts, zip.write(xml)])
+  }
+
   return {
     parallel: false,
     encode(batch, fail) {
-      for (const row of rowsOf(batch, columns, fail)) {
-        rows.push(row)
-        for (const cell of row) if (typeof cell === 'string') characters += cell.length
-      }
-      if (rows.length > MOST_ROWS) throw tooLarge(`${MOST_ROWS} rows, which is all that a sheet has`)
-      if (rows.length * columns.length > MOST_CELLS) throw tooLarge(`${MOST_CELLS} cells`)
-      if (characters > MOST_CHARACTERS) throw tooLarge(`${MOST_CHARACTERS} characters`)
-      return new Uint8Array(0)
+      for (const row of rowsOf(batch, columns, fail)) waiting.push(row)
+      return written + waiting.length < MEASURED_ROWS ? new Uint8Array(0) : packed(false)
     },
-    async tail() {
-      const { default: writeWorkbook } = await import('write-excel-file/node')
-      const widths = columns.map((_, column) => widthOf(rows, column))
-      return writeWorkbook(rows.splice(0), { sheet, columns: widths }).toBuffer()
-    },
+    tail: () => packed(true),
   }
 }

@@ -1,6 +1,7 @@
 import { Fault } from '../../../lib/component/errors.js'
 import type { Decoded, Opened, ReadingHost } from '../../../lib/component/format.js'
-import { columnNames, isBlank, namesWithoutHeader } from '../csv/header.js'
+import { columnNames, isBlank } from '../csv/header.js'
+import { namesByPlace, namesOfBareRows } from '../csv/places.js'
 import { findHeader } from '../csv/title.js'
 import { lettersOf, parseRange, type Range, wholeSheet } from './address.js'
 import { chooseSheet } from './choose-sheet.js'
@@ -28,6 +29,8 @@ function recordsOf(rows: SheetRow[], left: number, right: number) {
   return { spaced, records: spaced.map((row) => padded(row?.cells ?? [])) }
 }
 
+const isValue = (cell: string) => /^-?\d+(\.\d+)?$|^\d{4}-\d\d-\d\d(T|$)/.test(cell)
+
 function headerAmong(records: string[][]): number {
   try {
     return findHeader(records, 0)
@@ -47,16 +50,25 @@ function findTable(rows: SheetRow[], range: Range, options: ReadOptions, host: R
   const { firstColumn, lastColumn } = range
   if (!options.header) {
     const told = lastColumn < wholeSheet.lastColumn ? lastColumn - firstColumn + 1 : right
-    const names = namesWithoutHeader(recordsOf(rows, 0, Math.max(told, host.declared.length)).records, host.declared)
+    const names = namesOfBareRows(recordsOf(rows, 0, Math.max(told, host.declared.length)).records, options.columns)
     return { names, left: 0, firstColumn, firstRow: range.firstRow }
   }
   const { spaced, records } = recordsOf(rows, leftOf(rows), right)
   const header = spaced[isTold || options.skip !== undefined ? 0 : headerAmong(records)] as SheetRow
   if (header.problem) throw new Fault(`in the header, ${header.problem.message}`, { line: header.line })
+  if (!isTold && options.skip === undefined && header.cells.every(isValue)) {
+    const hint = 'If it is a row, set header to false (--no-header). If it is the header, set skip (--skip) to 0.'
+    throw new Fault('its first row has only numbers or dates, and may not be a header', { hint, line: header.line })
+  }
   if (header !== rows[0]) host.note(`the header is on row ${header.line}, and the title above it was passed over`)
   const table = rows.slice(rows.indexOf(header))
   const [cells, ...below] = recordsOf(table, leftOf(table), right).records
-  return { names: columnNames(cells, below), left: leftOf(table), firstColumn, firstRow: header.line + 1 }
+  return {
+    names: namesByPlace(columnNames(cells, below), options.columns),
+    left: leftOf(table),
+    firstColumn,
+    firstRow: header.line + 1,
+  }
 }
 
 export async function openSheet(options: ReadOptions, host: ReadingHost): Promise<Opened<never>> {

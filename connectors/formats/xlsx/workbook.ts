@@ -60,7 +60,15 @@ async function readStrings(zip: Zip, part: string): Promise<string[]> {
   await parse(zip, part, {
     open: (name) => rich.open(name),
     text: (text) => rich.text(text),
-    close: (name) => (name === 'si' ? strings.push(rich.take()) : rich.close(name)),
+    shortcut: {
+      end: '</si>',
+      take(xml) {
+        const text = /^<si><t(?: xml:space="preserve")?>([^<&\r]*)<\/t>$/.exec(xml)?.[1]
+        if (text !== undefined) strings.push(unescapeText(text))
+        return text !== undefined
+      },
+    },
+    close: (name) => (name === 'si' ? strings.push(unescapeText(rich.take())) : rich.close(name)),
   })
   return strings
 }

@@ -13,49 +13,56 @@ import { type Rows, type Vector, valueAt } from '../../../lib/data/vector.js'
 import type { Whole } from '../../../lib/data/whole.js'
 import { DAY_ZERO, FALSE_LEAP_DAY, MILLISECONDS_PER_DAY } from './serial.js'
 
-export type SheetCell = string | number | boolean | { value: number; format: string } | null
+/** A number's `style` is a place in `numberFormats`. */
+export type SheetCell = string | boolean | { value: number; style: number } | null
 
 const LONGEST_TEXT = 32_767
 /** A spreadsheet shows 15 digits, and with no format, those of a number from `FIRST_IN_EXPONENT` with an exponent. */
 const FIRST_ROUNDED = 1e15
 const FIRST_IN_EXPONENT = 1e11
-const fractionFormats = Array.from({ length: 16 }, (_, scale) => (scale === 0 ? '0' : `0.${'0'.repeat(scale)}`))
+const MOST_SHOWN_SCALE = 15
+
+const style = { general: 0, date: 1, seconds: 2, milliseconds: 3, firstScale: 4 }
+
+export const numberFormats = [
+  'General',
+  'yyyy-mm-dd',
+  'yyyy-mm-dd hh:mm:ss',
+  'yyyy-mm-dd hh:mm:ss.000',
+  ...Array.from({ length: MOST_SHOWN_SCALE + 1 }, (_, scale) => (0).toFixed(scale)),
+]
 
 const tooLong = new Problem('does_not_fit', `a cell holds at most ${LONGEST_TEXT} characters`)
 
-/** What XML cannot hold or would change, what the library would drop, and the start of what looks like an escape. */
-const needsEscape = /(?![\t\n])[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}\ufffd]|_(?=x[\da-fA-F]{4})/gu
+export const textCell = (text: string): string | Problem => (text.length > LONGEST_TEXT ? tooLong : text)
 
-const escaped = (text: string) =>
-  text.replace(/[\s\S]/g, (unit) => `_x${unit.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}_`)
-
-export function textCell(text: string): string | Problem {
-  if (text.length > LONGEST_TEXT) return tooLong
-  // The library keeps its strings in a plain object, where it would find `constructor` already.
-  return text in Object.prototype ? escaped(text[0]) + text.slice(1) : text.replace(needsEscape, escaped)
+function isHeldBy(value: number, exact: Decimal): boolean {
+  const held = Math.abs(value) < FIRST_ROUNDED ? decimalOfFloat(value) : undefined
+  return held !== undefined && held.scale <= exact.scale && unitsAt(held, exact.scale) === exact.units
 }
 
 function numberCell(exact: Decimal): SheetCell | undefined {
   const value = floatOf(exact)
-  const held = Math.abs(value) < FIRST_ROUNDED ? decimalOfFloat(value) : undefined
-  if (!held || held.scale > exact.scale || unitsAt(held, exact.scale) !== exact.units) return undefined
-  const format = (exact.scale > 0 || Math.abs(value) >= FIRST_IN_EXPONENT) && fractionFormats[exact.scale]
-  return format ? { value, format } : value
+  const isShort = Math.abs(Number(exact.units)) < FIRST_ROUNDED && exact.scale <= MOST_SHOWN_SCALE
+  if (!isShort && !isHeldBy(value, exact)) return undefined
+  const needsFormat = exact.scale > 0 ? exact.scale <= MOST_SHOWN_SCALE : Math.abs(value) >= FIRST_IN_EXPONENT
+  return { value, style: needsFormat ? style.firstScale + exact.scale : style.general }
 }
 
-function momentCell(days: number, micros: number, format: string): SheetCell | undefined {
+function momentCell(days: number, micros: number, style: number): SheetCell | undefined {
   if (days - DAY_ZERO <= FALSE_LEAP_DAY || micros % 1000 !== 0) return undefined
-  return { value: days - DAY_ZERO + micros / 1000 / MILLISECONDS_PER_DAY, format }
+  return { value: days - DAY_ZERO + micros / 1000 / MILLISECONDS_PER_DAY, style }
 }
 
 function typedCell(value: unknown, type: Type): SheetCell | undefined {
-  if (type === 'bool' || (type === 'float' && Number.isFinite(value))) return value as boolean | number
+  if (type === 'bool') return value as boolean
+  if (type === 'float') return Number.isFinite(value) ? { value: value as number, style: style.general } : undefined
   if (type === 'int') return numberCell({ units: value as Whole, scale: 0 })
   if (isScaled(type)) return numberCell(value as Decimal)
-  if (type === 'date') return momentCell(value as number, 0, 'yyyy-mm-dd')
+  if (type === 'date') return momentCell(value as number, 0, style.date)
   if (type !== 'timestamp') return undefined
   const { days, micros } = splitTimestamp(value as Whole)
-  return momentCell(days, micros, micros % 1e6 === 0 ? 'yyyy-mm-dd hh:mm:ss' : 'yyyy-mm-dd hh:mm:ss.000')
+  return momentCell(days, micros, micros % 1e6 === 0 ? style.seconds : style.milliseconds)
 }
 
 function cellOf(value: unknown, type: Type): SheetCell | Problem {

@@ -9,6 +9,8 @@ export interface XmlHandler {
   open(name: string, attributes: () => Attributes): void
   close?(name: string): void
   text?(text: string): void
+  /** May take the XML up to the next `end` tag itself, if that is usual enough. The parser then never sees it. */
+  shortcut?: { end: string; take(xml: string): boolean }
 }
 
 interface SaxParser {
@@ -49,19 +51,40 @@ export async function* parseInPieces(zip: Zip, part: string, handler: XmlHandler
     sinceTag = 0
     handler.open(withoutPrefix(name), attributes)
   })
-  parser.on('closeTag', (name) => handler.close?.(withoutPrefix(name)))
+  parser.on('closeTag', (name) => {
+    sinceTag = 0
+    handler.close?.(withoutPrefix(name))
+  })
   parser.on('text', (text) => handler.text?.(unescapeXml(text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text)))
   parser.on('cdata', (text) => handler.text?.(text))
   parser.on('error', ({ message }) => {
     throw damaged(`${part} is not valid XML (${message})`)
   })
-  const decoder = new StringDecoder()
-  for await (const piece of zip.inflate(part)) {
-    sinceTag += piece.length
-    parser.write(decoder.write(piece))
+  function write(xml: string): void {
+    sinceTag += xml.length
+    parser.write(xml)
     if (sinceTag > LONGEST_WITHOUT_TAG) throw damaged(`${part} has over ${LONGEST_WITHOUT_TAG} bytes between two tags`)
+  }
+
+  const decoder = new StringDecoder()
+  const { shortcut } = handler
+  let [rest, isAfterEnd] = ['', false]
+  for await (const piece of zip.inflate(part)) {
+    const parts = shortcut ? (rest + decoder.write(piece)).split(shortcut.end) : [decoder.write(piece)]
+    rest = parts.pop() as string
+    for (const xml of parts) {
+      if (isAfterEnd && shortcut?.take(xml)) continue
+      write(xml + shortcut?.end)
+      // The end may have been inside a comment or the like.
+      isAfterEnd = sinceTag === 0 && !/<[!?]/.test(xml)
+    }
+    if (parts.length === 0) {
+      write(rest)
+      ;[rest, isAfterEnd] = ['', false]
+    }
     yield
   }
+  write(rest)
   parser.end()
   yield
 }
@@ -90,8 +113,9 @@ export class RichText implements XmlHandler {
     if (this.inText) this.gathered += text
   }
 
+  /** It is still to go through `unescapeText`. */
   take(): string {
-    const text = unescapeText(this.gathered)
+    const text = this.gathered
     this.gathered = ''
     return text
   }

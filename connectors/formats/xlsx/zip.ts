@@ -4,7 +4,7 @@ import type { ByteFile } from '../../../lib/component/byte-reader.js'
 import { codeOf, Fault, messageOf } from '../../../lib/component/errors.js'
 import { bufferOf } from '../../../lib/data/convert.js'
 
-const MOST_PART_BYTES = 2 ** 31
+export const MOST_PART_BYTES = 2 ** 31
 /** Sheets shrink to about a tenth. Parts under `SMALL_PART_BYTES` are cheap whatever they hold. */
 const MOST_INFLATION = 200
 const SMALL_PART_BYTES = 16 << 20

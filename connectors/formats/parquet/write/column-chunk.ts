@@ -1,0 +1,86 @@
+import type { ColumnMetaData } from 'hyparquet/src/types.js'
+import { ByteWriter as LibraryWriter } from 'hyparquet-writer/src/bytewriter.js'
+import { writePageHeader } from 'hyparquet-writer/src/datapage.js'
+import { ByteWriter } from '../../../../lib/data/byte-writer.js'
+import { type CodecName, checksumOf, codecs } from '../codecs.js'
+import { bitsFor } from '../shape.js'
+import { dictionaryOf } from './dictionary.js'
+import { writeRuns } from './runs.js'
+import { boundsOf } from './statistics.js'
+import { append, type Strip, writtenTo } from './strip.js'
+
+type PageHeader = Parameters<typeof writePageHeader>[1]
+
+const page = new ByteWriter()
+
+export function countOf(levels: Uint8Array, level: number): number {
+  let count = 0
+  for (let i = 0; i < levels.length; i++) if (levels[i] === level) count++
+  return count
+}
+
+function writeLevels(levels: Uint8Array, max: number): void {
+  if (max === 0) return
+  const start = page.length
+  page.reserve(4)
+  page.length += 4
+  writeRuns(page, new Int32Array(levels), bitsFor(max))
+  page.view.setUint32(start, page.length - start - 4, true)
+}
+
+function writeBits(booleans: Uint8Array): void {
+  const bits = new Uint8Array(Math.ceil(booleans.length / 8))
+  for (let i = 0; i < booleans.length; i++) bits[i >> 3] |= booleans[i] << (i & 7)
+  append(page, bits)
+}
+
+/** Appends a strip as a page, after one for its dictionary if it has any. `offset` is the place of `out` in the file. */
+export function writeColumnChunk(out: ByteWriter, offset: number, strip: Strip, codec: CodecName): ColumnMetaData {
+  const { leaf } = strip
+  const [repetitions, definitions, values] = strip.parts.map(writtenTo)
+  const start = out.length
+  let expandedSize = 0
+  function writePage(bytes: Uint8Array, header: Pick<PageHeader, 'type'> & Partial<PageHeader>): void {
+    const stored = codecs[codec].compression.compress(bytes)
+    const sizes = { uncompressed_page_size: bytes.length, compressed_page_size: stored.length }
+    const writer = new LibraryWriter(64)
+    writePageHeader(writer, { ...header, ...sizes, crc: checksumOf(stored) })
+    append(out, writer.getBytes())
+    append(out, stored)
+    expandedSize += writer.offset + bytes.length
+  }
+
+  const count = countOf(definitions, leaf.maxDefinition)
+  const dictionary = dictionaryOf(values, count, leaf.width)
+  page.length = 0
+  writeLevels(repetitions, leaf.maxRepetition)
+  writeLevels(definitions, leaf.maxDefinition)
+  if (dictionary) {
+    const dictionary_page_header = { num_values: dictionary.count, encoding: 'PLAIN' } as const
+    writePage(dictionary.words, { type: 'DICTIONARY_PAGE', dictionary_page_header })
+    const bits = Math.max(1, bitsFor(dictionary.count - 1))
+    append(page, Uint8Array.of(bits))
+    writeRuns(page, dictionary.indices, bits)
+  } else if (leaf.physical === 'BOOLEAN') writeBits(values)
+  else append(page, values)
+
+  const dataStart = out.length
+  const encoding = dictionary ? 'RLE_DICTIONARY' : 'PLAIN'
+  const levels = { definition_level_encoding: 'RLE', repetition_level_encoding: 'RLE' } as const
+  writePage(writtenTo(page), {
+    type: 'DATA_PAGE',
+    data_page_header: { num_values: definitions.length, encoding, ...levels },
+  })
+  return {
+    type: leaf.physical,
+    encodings: dictionary ? ['PLAIN', 'RLE', encoding] : ['PLAIN', 'RLE'],
+    path_in_schema: leaf.path,
+    codec: codecs[codec].id,
+    num_values: BigInt(definitions.length),
+    total_uncompressed_size: BigInt(expandedSize),
+    total_compressed_size: BigInt(out.length - start),
+    data_page_offset: BigInt(offset + dataStart),
+    dictionary_page_offset: dictionary && BigInt(offset + start),
+    statistics: { null_count: BigInt(definitions.length - count), ...boundsOf(dictionary?.words ?? values, leaf) },
+  }
+}

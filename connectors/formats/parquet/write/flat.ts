@@ -1,0 +1,122 @@
+// From a vector to the strip of a column that is not nested.
+
+import type { Stored } from '../../../../lib/component/schema.js'
+import { readStored } from '../../../../lib/component/stored.js'
+import type { ByteWriter } from '../../../../lib/data/byte-writer.js'
+import { Cell } from '../../../../lib/data/cell.js'
+import { floatPowers } from '../../../../lib/data/decimal.js'
+import type { Fail } from '../../../../lib/data/problem.js'
+import { read } from '../../../../lib/data/read.js'
+import { type Numbers, type Rows, type Spans, type Vector, valueAt } from '../../../../lib/data/vector.js'
+import type { Leaf } from '../leaf.js'
+import type { Strip } from './strip.js'
+
+function copyCell(cell: Cell, start: number, end: number, values: ByteWriter): void {
+  values.reserve(4 + end - start)
+  values.view.setUint32(values.length, end - start, true)
+  values.length += 4
+  values.copy(cell.bytes, cell.view, start, end)
+}
+
+/** Stops at a cell that has escapes, and gives its place in `rows`. */
+function copyTexts(cell: Cell, blankIsNull: boolean, rows: Rows, from: number, { definitions, values }: Strip): number {
+  let i = from
+  for (; i < rows.length; i++) {
+    const isNull = !cell.seek(rows[i]) || (blankIsNull && cell.start >= cell.end)
+    if (!isNull && cell.isEscaped()) break
+    definitions.byte(isNull ? 0 : 1)
+    if (!isNull) copyCell(cell, cell.start, cell.end, values)
+  }
+  return i
+}
+
+function addTexts(spans: Spans, rows: Rows, strip: Strip): void {
+  const cell = new Cell(spans)
+  const blankIsNull = spans.type === 'untyped'
+  for (let i = copyTexts(cell, blankIsNull, rows, 0, strip); i < rows.length; ) {
+    strip.definitions.byte(1)
+    strip.addText(cell.text())
+    i = copyTexts(cell, blankIsNull, rows, i + 1, strip)
+  }
+}
+
+/** JSON goes as it came, so that its numbers keep every digit. */
+function addJson(spans: Spans, rows: Rows, { definitions, values }: Strip): void {
+  const cell = new Cell(spans)
+  for (let i = 0; i < rows.length; i++) {
+    const isDefined = cell.seek(rows[i])
+    const quotes = Number(cell.quoted)
+    definitions.byte(Number(isDefined))
+    if (isDefined) copyCell(cell, cell.start - quotes, cell.end + quotes, values)
+  }
+}
+
+function putBigEndian(bytes: Uint8Array, start: number, width: number, value: number): void {
+  let rest = value
+  for (let at = start + width - 1; at >= start; at--) {
+    const higher = Math.floor(rest / 256)
+    bytes[at] = rest - 256 * higher
+    rest = higher
+  }
+}
+
+/** Stops at a value that is not plain, and gives its place in `rows`. */
+function addIntegers(vector: Numbers, rows: Rows, from: number, { leaf, definitions, values: out }: Strip): number {
+  const { min, max, factor } = leaf.plain as NonNullable<Leaf['plain']>
+  const { values, nulls, scales } = vector
+  const { view, bytes } = out
+  const { width } = leaf
+  const scale = leaf.decimal?.scale ?? -1
+  const isBigEndian = leaf.physical === 'FIXED_LEN_BYTE_ARRAY'
+  let [i, at] = [from, out.length]
+  for (; i < rows.length; i++) {
+    const row = rows[i]
+    if (nulls[row] === 0) {
+      if (scale >= 0 && scales[row] > scale) break
+      const value = scale >= 0 ? values[row] * floatPowers[scale - scales[row]] : values[row] / factor
+      if (!(value >= min && value <= max) || (factor > 1 && values[row] % factor !== 0)) break
+      if (isBigEndian) putBigEndian(bytes, at, width, value)
+      else view.setInt32(at, value, true)
+      if (width === 8 && !isBigEndian) view.setInt32(at + 4, Math.floor(value / 2 ** 32), true)
+      at += width
+    }
+    definitions.byte(1 - nulls[row])
+  }
+  out.length = at
+  return i
+}
+
+function addDoubles({ values, nulls }: Numbers, rows: Rows, { definitions, values: out }: Strip): void {
+  for (let i = 0; i < rows.length; i++) {
+    definitions.byte(1 - nulls[rows[i]])
+    out.view.setFloat64(out.length, values[rows[i]], true)
+    out.length += 8 - 8 * nulls[rows[i]]
+  }
+}
+
+/** `stored` is left out for values that come from a field of this very type. */
+export function addFlat(
+  strip: Strip,
+  vector: Vector,
+  stored: Stored | undefined,
+  rows: Rows,
+  size: number,
+  fail: Fail,
+) {
+  const { leaf } = strip
+  strip.definitions.reserve(rows.length)
+  strip.values.reserve(rows.length * leaf.width)
+  if (vector.kind === 'spans' && leaf.isText && (vector.syntax === 'json') === (leaf.type === 'json')) {
+    return leaf.type === 'json' ? addJson(vector, rows, strip) : addTexts(vector, rows, strip)
+  }
+  const typed = stored ? readStored(vector, stored, rows, size, fail) : read(vector, leaf.type, rows, size, fail)
+  if (leaf.physical === 'DOUBLE') return addDoubles(typed as Numbers, rows, strip)
+  for (let i = 0; i < rows.length; i++) {
+    if (leaf.plain) i = addIntegers(typed as Numbers, rows, i, strip)
+    if (i === rows.length) break
+    const scalar = valueAt(typed, rows[i])
+    const problem = scalar === null ? undefined : strip.addScalar(scalar)
+    if (problem) fail(rows[i], problem)
+    strip.definitions.byte(scalar === null ? 0 : 1)
+  }
+}
