@@ -50,6 +50,7 @@ const parts = {
     json: async () => (await import('../connectors/formats/json/format.js')).json,
     avro: async () => (await import('../connectors/formats/avro/format.js')).avro,
     xlsx: async () => (await import('../connectors/formats/xlsx/format.js')).xlsx,
+    parquet: async () => (await import('../connectors/formats/parquet/format.js')).parquet,
   },
   database: {
     sqlite: async () => (await import('../connectors/table/sqlite/driver.js')).sqlite,

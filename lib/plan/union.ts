@@ -60,6 +60,7 @@ export function unionOf(schemas: readonly Schema[]): Schema {
     openAt: isOpen ? openAt : undefined,
     delimiter: schemas.find((schema) => schema.delimiter)?.delimiter,
     notation: (schemas.find((schema) => schema.notation?.decimal === 'either') ?? schemas[0])?.notation,
+    workbook: schemas.find((schema) => schema.workbook)?.workbook,
     recordOrder: schemas.some((schema) => schema.recordOrder),
     keepsText: schemas.some((schema) => schema.keepsText),
   }
