@@ -15,3 +15,9 @@ export interface JobLink {
   /** Called at each checkpoint, once every sink has prepared and before any commits. */
   committing(databases: readonly Database[]): Promise<void>
 }
+
+/** For a check, a preview or a timing: an incremental source reads from its start, and keeps no mark. */
+export const unlinked: JobLink = {
+  mark: async () => ({ kept: undefined, advance() {} }),
+  committing: async () => {},
+}
