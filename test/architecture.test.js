@@ -12,18 +12,20 @@ const below = {
   runtime: ['plan'],
   metrics: ['runtime'],
   jobs: ['api'],
-  api: ['metrics'],
+  console: ['metrics'],
+  api: ['console'],
   load: ['api', 'jobs'],
   index: ['load'],
   testing: ['load', 'connectors'],
-  cli: ['load'],
+  'console/editing': ['load'],
+  cli: ['console/editing'],
   connectors: ['component'],
   operators: ['component'],
   catalog: [],
 }
 
 const reachOf = (part) => [part, ...(below[part] ?? []).flatMap(reachOf)]
-const partOf = (path) => /^(?:lib\/)?([^/.]+)/.exec(path)[1]
+const partOf = (path) => /^(?:lib\/)?(console\/editing|[^/.]+)/.exec(path)[1]
 
 const imports = ['lib', 'connectors', 'operators']
   .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, name)))
