@@ -25,6 +25,8 @@ export interface RunOptions {
   chunkBytes?: number
   /** A port on loopback, `host:port`, or a prom-client registry. */
   metrics?: number | string | Registry
+  /** Serves a read-only view of the run on loopback. `onAddress`, or else `onLog`, is told its address. */
+  console?: boolean | number | { port?: number; onAddress?(url: string): void }
   /** Called at the start, five times a second, and at the end. */
   onProgress?(progress: Progress): void
   /** Told of joins, outages, gaps and the like. The library prints nothing itself. */
@@ -68,6 +70,7 @@ export const runOptionsSchema = (z: Zod) =>
     metrics: z
       .union([z.number(), z.string(), z.custom<Registry>((value) => 'registerMetric' in Object(value))])
       .optional(),
+    console: z.unknown().optional(),
     onLog: userFunction<RunOptions['onLog']>(z).optional(),
     onProgress: userFunction<RunOptions['onProgress']>(z).optional(),
   })
@@ -82,6 +85,7 @@ async function withRun<T>(described: Described, options: Options, work: (run: Ru
     const { z } = await import('zod')
     const settings = await refusing(plan, async () => validate(runOptionsSchema(z), given))
     const run = new Run(plan, executor, { ...settings, readerGone })
+    run.described = described
     watch?.(run)
     return await work(run)
   } finally {
@@ -107,8 +111,18 @@ export const checkFlow = (described: Described, options: Options = {}): Promise<
     return [...run.notes]
   })
 
+/** Nothing of the console is loaded unless it is asked for. */
+export const openConsole = async (spec: object, options: RunOptions) =>
+  options.console === undefined || options.console === false
+    ? undefined
+    : (await import('../console/watcher.js')).Watcher.open(spec, options)
+
 export const runFlow = (described: Described, options: Options = {}): Promise<Report> =>
-  withRun(described, options, (run) => execute(run, options))
+  withRun(described, options, async (run) => {
+    const watcher = await openConsole(described.spec, options)
+    watcher?.watch(run)
+    return execute(run, options).finally(() => watcher?.close())
+  })
 
 async function execute(run: Run, options: RunOptions): Promise<Report> {
   const { metrics: target, onProgress } = options

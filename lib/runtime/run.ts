@@ -3,6 +3,7 @@ import { Fault, ReaderGone } from '../component/errors.js'
 import type { Host, LogLevel } from '../component/host.js'
 import { unlessAborted, whenAborted } from '../component/waiting.js'
 import type { Plan } from '../plan/plan.js'
+import type { Described } from '../plan/spec.js'
 import type { Bound } from './binding.js'
 import { Circuit } from './circuit.js'
 import { Counters } from './counters.js'
@@ -42,6 +43,10 @@ export class Run {
   phase: Phase = 'binding'
   /** Gets the bound stages before any row moves, and may tap their ports. */
   onBound?: (nodes: Nodes) => void
+  /** Told how `execute` has ended. */
+  onEnd?: (status: 'done' | 'stopped' | 'failed', thrown?: unknown) => void
+  /** What its plan was made from, for whoever draws it. */
+  described?: Described
 
   private teardown!: AbortController
   private reading!: AbortController
@@ -103,6 +108,17 @@ export class Run {
 
   /** Gives `stopped` if a reader went away before the end, in which case no file is published. */
   async execute(): Promise<'done' | 'stopped'> {
+    try {
+      const status = await this.withRestarts()
+      this.onEnd?.(status)
+      return status
+    } catch (thrown) {
+      this.onEnd?.(Object(thrown).name === 'AbortError' ? 'stopped' : 'failed', thrown)
+      throw thrown
+    }
+  }
+
+  private async withRestarts(): Promise<'done' | 'stopped'> {
     const restarts = new Restarts(this.plan, this.settings.signal)
     for (;;) {
       try {
