@@ -6,6 +6,7 @@ import { decode } from './decode.js'
 import { dialectEncoder } from './dialect-writer.js'
 import { csvEncoder, noColumnsEncoder } from './encode.js'
 import { isStandard, readOptions, refuseClashingMarks, writeOptions } from './options.js'
+import { withoutTotals } from './totals.js'
 
 /** A format with `usualDelimiter` neither looks for a delimiter nor hands its own on to a sink. */
 const delimited = (name: string, summary: string, usualDelimiter?: string) =>
@@ -24,7 +25,7 @@ const delimited = (name: string, summary: string, usualDelimiter?: string) =>
           : opened
       },
       cut,
-      decode,
+      decode: withoutTotals(decode),
     },
     writing: {
       options: writeOptions,

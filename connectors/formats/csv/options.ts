@@ -27,6 +27,10 @@ export function readOptions(z: Zod) {
     decimal: z.enum(['.', ',']).optional().describe('The mark before a fraction, where the values leave it open.'),
     dateOrder: z.enum(['dmy', 'mdy']).optional().describe('Day or month first, where the values leave it open.'),
     types: z.enum(['auto', 'text']).optional().describe('With text, JSON and Avro get undeclared columns as text.'),
+    totals: z
+      .enum(['fail', 'skip', 'keep'])
+      .optional()
+      .describe('For a last row such as "Total,120", which by default is a row error.'),
     quote,
     escape: escapeMark,
     comment: character.optional().describe('Lines that start with this mark are passed over.'),

@@ -5,7 +5,7 @@ import type { Lookahead } from '../../../lib/component/lookahead.js'
 import type { Schema } from '../../../lib/component/schema.js'
 import { numberWith } from '../../../lib/data/parse-number.js'
 import { type FirstRecords, firstRecords } from './first-records.js'
-import { columnNames, isBlank, usualWidth } from './header.js'
+import { type Cells, columnNames, isBlank, usualWidth } from './header.js'
 import type { ReadOptions } from './options.js'
 import { namesByPlace, namesOfBareRows } from './places.js'
 import { notUtf8, quoteProblems } from './problems.js'
@@ -13,6 +13,7 @@ import type { CsvRecord } from './record.js'
 import { skipLines } from './skip-lines.js'
 import { type CsvLayout, SPACE } from './syntax.js'
 import { findHeader } from './title.js'
+import { isTotalsRow } from './totals.js'
 
 /** Only beside semicolons is a cell such as `1,2` taken for a number before anything uses it as one. */
 function showsCommas({ delimiter, records }: FirstRecords): boolean {
@@ -34,6 +35,10 @@ function schemaOf(names: string[], first: FirstRecords, { decimal, dateOrder, ty
     keepsText: types === 'text',
   }
 }
+
+/** With no row above it to add up, Total is a name like any other. */
+const usualTotals = (rows: readonly Cells[]) =>
+  isTotalsRow(rows.find((cells) => !isBlank(cells)) ?? []) ? 'keep' : 'fail'
 
 const isSpaced = ({ bytes, fields }: CsvRecord) =>
   fields.length > 1 && fields.slice(1).every(({ start, quoted }) => bytes[start - +quoted] === SPACE)
@@ -57,9 +62,22 @@ export async function readPreamble(input: Lookahead, options: ReadOptions, host:
   const told = { ...options, delimiter: options.delimiter ?? skipped.delimiter }
   const looked = await firstRecords(input, told, skipped.line, host.maxRecordBytes)
   const { delimiter, syntax, raw, records } = looked
-  const opened = (names: string[], padded: boolean, mostFields: number, firstLine: number) => ({
+  const opened = (
+    names: string[],
+    padded: boolean,
+    mostFields: number,
+    firstLine: number,
+    rows: readonly Cells[] = [],
+  ) => ({
     schema: names.length > 0 ? schemaOf(names, looked, options) : undefined,
-    layout: { ...syntax, names, padded, mostFields: Math.max(mostFields, names.length), nullValues } as CsvLayout,
+    layout: {
+      ...syntax,
+      names,
+      padded,
+      mostFields: Math.max(mostFields, names.length),
+      nullValues,
+      totals: options.totals ?? usualTotals(rows),
+    } as CsvLayout,
     firstLine,
   })
 
@@ -73,7 +91,7 @@ export async function readPreamble(input: Lookahead, options: ReadOptions, host:
   if (!header) {
     const rows = first < 0 ? records : records.filter((cells) => !isBlank(cells))
     const padded = first >= 0 && raw.every((record, index) => isBlank(records[index]) || isSpaced(record))
-    return opened(namesOfBareRows(rows, options.columns), padded, trailingWidth(rows), skipped.line)
+    return opened(namesOfBareRows(rows, options.columns), padded, trailingWidth(rows), skipped.line, rows)
   }
 
   const index = skip === undefined ? findHeader(records, first) : first
@@ -83,12 +101,8 @@ export async function readPreamble(input: Lookahead, options: ReadOptions, host:
   input.skip(next)
   const below = records.slice(index + 1)
   const mostFields = Math.max(records[index].length, trailingWidth(below))
-  return opened(
-    namesByPlace(columnNames(records[index], below), options.columns),
-    isSpaced(raw[index]),
-    mostFields,
-    line + lines,
-  )
+  const names = namesByPlace(columnNames(records[index], below), options.columns)
+  return opened(names, isSpaced(raw[index]), mostFields, line + lines, below)
 }
 
 /** The usual number of fields, if the last one is empty as a rule. */

@@ -1,3 +1,6 @@
+/** What becomes of a row of totals at an input's end. */
+export type Totals = 'fail' | 'skip' | 'keep'
+
 export const LF = 0x0a
 export const CR = 0x0d
 export const SPACE = 0x20
@@ -12,6 +15,7 @@ export interface CsvLayout {
   /** More than the names where records end in a delimiter. The fields past the names must be empty. */
   mostFields: number
   nullValues: string[]
+  totals?: Totals
   /** For input outside RFC 4180. `delimiter` is then the one that its records are written again with. */
   dialect?: Dialect
 }

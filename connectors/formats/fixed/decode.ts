@@ -9,7 +9,7 @@ import { allocate } from '../../../lib/data/scratch.js'
 import type { Spans } from '../../../lib/data/vector.js'
 import { badRecord, markNulls } from '../csv/decode.js'
 import { notUtf8 } from '../csv/problems.js'
-import { afterLineEnd, CR, inQuotes, LF, QUOTE, SPACE } from '../csv/syntax.js'
+import { afterLineEnd, CR, inQuotes, LF, QUOTE, SPACE, type Totals } from '../csv/syntax.js'
 
 /** What every thread needs to decode the chunks of one fixed-width input. */
 export interface FixedLayout {
@@ -22,6 +22,7 @@ export interface FixedLayout {
   /** Where the last field starts. A line that ends there has only lost a blank. */
   lastStart: number
   nullValues: string[]
+  totals: Totals
 }
 
 /** Old DOS programs end a file with it. */

@@ -2,6 +2,7 @@ import { defineFormat } from '../../../lib/component/format.js'
 import { bufferOf } from '../../../lib/data/convert.js'
 import { withDecimalCommas } from '../csv/decimal-commas.js'
 import { CR, LF } from '../csv/syntax.js'
+import { withoutTotals } from '../csv/totals.js'
 import { decode } from './decode.js'
 import { fixedEncoder } from './encode.js'
 import { fixedFields } from './fields.js'
@@ -16,7 +17,7 @@ export const fixed = defineFormat({
     open: async (input, options, host) => (await import('./open.js')).openFixed(input, options, host),
     // A last CR may be half of a CRLF.
     cut: (bytes) => bufferOf(bytes).lastIndexOf(LF) + 1 || bufferOf(bytes).subarray(0, -1).lastIndexOf(CR) + 1,
-    decode,
+    decode: withoutTotals(decode),
   },
   writing: {
     options: writeOptions,

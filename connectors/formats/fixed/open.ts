@@ -7,7 +7,7 @@ import type { FixedLayout } from './decode.js'
 import { type FixedField, fixedFields } from './fields.js'
 import type { ReadOptions } from './options.js'
 
-function layoutOf(fields: FixedField[], { shortLines, nullValues }: ReadOptions): FixedLayout {
+function layoutOf(fields: FixedField[], { shortLines, nullValues, totals = 'fail' }: ReadOptions): FixedLayout {
   const last = fields.reduce((a, b) => (b.end > a.end ? b : a))
   // A cut number or date can look whole, so only text may end early.
   const mayEndEarly = (last.declared.type ?? 'text') === 'text'
@@ -23,6 +23,7 @@ function layoutOf(fields: FixedField[], { shortLines, nullValues }: ReadOptions)
     shortest: shortLines === 'pad' ? 0 : mayEndEarly ? last.start : last.end,
     lastStart: last.start,
     nullValues,
+    totals,
   }
 }
 

@@ -3,7 +3,7 @@ import { readOptions as csvReadOptions, writeOptions as csvWriteOptions } from '
 
 export const readOptions = (z: Zod) =>
   csvReadOptions(z)
-    .pick({ skip: true, nullValues: true, decimal: true, dateOrder: true, types: true, columns: true })
+    .pick({ skip: true, nullValues: true, decimal: true, dateOrder: true, types: true, totals: true, columns: true })
     .extend({
       header: z.boolean().optional().describe('By default the first line is a header only if it names the fields.'),
       shortLines: z
