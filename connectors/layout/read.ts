@@ -1,6 +1,5 @@
 import { extname } from 'node:path'
 import { type Excerpt, Fault } from '../../lib/component/errors.js'
-import type { Zod } from '../../lib/component/options.js'
 import { isRow } from '../../lib/data/objects.js'
 import { withValues } from './values.js'
 
@@ -20,13 +19,13 @@ async function readYaml(path: string, name: string): Promise<LayoutFile> {
   throw new Fault(`${name} is not a layout`, { hint: 'One has "fields:" at the top, and its fields in a list below.' })
 }
 
-async function readTables(path: string, name: string, z: Zod): Promise<LayoutFile> {
+async function readTables(path: string, name: string): Promise<LayoutFile> {
   const [{ sheetsOf }, { layoutInSheets }] = await Promise.all([import('./sheets.js'), import('./tables.js')])
-  return layoutInSheets(await sheetsOf(path, name, z), name)
+  return layoutInSheets(await sheetsOf(path, name), name)
 }
 
-export async function readLayoutFile(path: string, name: string, z: Zod): Promise<LayoutFile> {
+export async function readLayoutFile(path: string, name: string): Promise<LayoutFile> {
   const isYaml = /^\.(ya?ml|json)$/i.test(extname(path))
-  const { content, locate } = await (isYaml ? readYaml(path, name) : readTables(path, name, z))
+  const { content, locate } = await (isYaml ? readYaml(path, name) : readTables(path, name))
   return { content: withValues(content), locate }
 }

@@ -1,20 +1,17 @@
 import { readFile, stat } from 'node:fs/promises'
 import { extname } from 'node:path'
-import { Readable } from 'node:stream'
-import { readerOfStream } from '../../lib/component/byte-reader.js'
 import { codeOf, Fault } from '../../lib/component/errors.js'
-import { Lookahead } from '../../lib/component/lookahead.js'
-import type { Zod } from '../../lib/component/options.js'
-import { cellsOf, firstRecords } from '../formats/csv/first-records.js'
+import { usualDelimiters } from '../formats/csv/delimiter.js'
+import { cellsOf } from '../formats/csv/first-records.js'
 import { isBlank } from '../formats/csv/header.js'
-import { readOptions } from '../formats/csv/options.js'
 import { quoteProblems } from '../formats/csv/problems.js'
-import { recordReader } from '../formats/csv/reader.js'
-import type { CsvRecord } from '../formats/csv/record.js'
-import { skipLines } from '../formats/csv/skip-lines.js'
+import { type CsvRecord, readRecord } from '../formats/csv/record.js'
+import { headsFields } from './headings.js'
 
 const LARGEST_LAYOUT = 8 << 20
 const MOST_LINES = 20_000
+
+const tooLong = () => new Fault(`it has more than ${MOST_LINES} rows`)
 
 export interface SheetLine {
   line: number
@@ -27,26 +24,33 @@ export interface Sheet {
   lines: SheetLine[]
 }
 
-async function csvSheet(file: Buffer, z: Zod): Promise<Sheet> {
-  const { decodeBuffer } = await import('encoding-sniffer')
-  const text = decodeBuffer(file, { userEncoding: 'utf-8' })
-  if (/[\ufffd\0]/.test(text)) throw new Fault('it is not UTF-8', { hint: 'Save it as CSV in UTF-8, or as .xlsx.' })
-  const input = new Lookahead(readerOfStream(Readable.from([text])), false)
-  while (!input.ended) await input.more()
-  let { line, delimiter } = await skipLines(input, 0, LARGEST_LAYOUT)
-  const { syntax } = await firstRecords(input, readOptions(z).parse({ delimiter }), line, LARGEST_LAYOUT)
-  const readRecord = recordReader(syntax)
+/** The lines up to the first that cannot be read with this delimiter. */
+function csvLines(bytes: Buffer, delimiter: string): { lines: SheetLine[]; fault?: Fault } {
   const lines: SheetLine[] = []
-  for (let at = 0; at < input.bytes.length; ) {
-    const record = readRecord(input.bytes, at, true) as CsvRecord
-    if (record.fault) throw new Fault(quoteProblems[record.fault].message, { line })
-    const cells = cellsOf(record)
-    if (!isBlank(cells) && lines.push({ line, cells }) > MOST_LINES)
-      throw new Fault(`it has more than ${MOST_LINES} rows`)
+  for (let [at, line] = [0, 1]; at < bytes.length; ) {
+    const record = readRecord(bytes, at, delimiter.charCodeAt(0), true) as CsvRecord
+    if (record.fault && lines.some(({ cells }) => headsFields(cells))) {
+      return { lines, fault: new Fault(quoteProblems[record.fault].message, { line }) }
+    }
+    const cells = record.fault ? [] : cellsOf(record)
+    if (!isBlank(cells) && lines.push({ line, cells }) > MOST_LINES) throw tooLong()
     at = record.next
     line += record.lines
   }
   return { lines }
+}
+
+/** Its tables differ in width and its masks hold commas, so only the heading of the fields shows the delimiter. */
+async function csvSheets(file: Buffer): Promise<Sheet[]> {
+  const { decodeBuffer } = await import('encoding-sniffer')
+  const text = decodeBuffer(file, { userEncoding: 'utf-8' })
+  if (/[\ufffd\0]/.test(text)) throw new Fault('it is not UTF-8', { hint: 'Save it as CSV in UTF-8, or as .xlsx.' })
+  for (const delimiter of usualDelimiters) {
+    const { lines, fault } = csvLines(Buffer.from(text), delimiter)
+    if (fault) throw fault
+    if (lines.some(({ cells }) => headsFields(cells))) return [{ lines }]
+  }
+  return []
 }
 
 async function workbookSheets(file: Buffer): Promise<Sheet[]> {
@@ -64,7 +68,7 @@ async function workbookSheets(file: Buffer): Promise<Sheet[]> {
       for (const { line, cells, problem } of rows) {
         if (problem) throw new Fault(`in ${sheet.name}, ${problem.message}`)
         if (lines.push({ line, cells: Array.from(cells, (cell = '') => cell) }) > MOST_LINES) {
-          throw new Fault(`${sheet.name} has more than ${MOST_LINES} rows`)
+          throw tooLong()
         }
       }
     }
@@ -73,11 +77,11 @@ async function workbookSheets(file: Buffer): Promise<Sheet[]> {
   return sheets
 }
 
-export async function sheetsOf(path: string, name: string, z: Zod): Promise<Sheet[]> {
+export async function sheetsOf(path: string, name: string): Promise<Sheet[]> {
   try {
     if ((await stat(path)).size > LARGEST_LAYOUT) throw new Fault('it is larger than the 8 MiB that a layout may be')
     const file = await readFile(path)
-    return /^\.(xls[xmb]?|ods)$/i.test(extname(path)) ? await workbookSheets(file) : [await csvSheet(file, z)]
+    return /^\.(xls[xmb]?|ods)$/i.test(extname(path)) ? await workbookSheets(file) : await csvSheets(file)
   } catch (thrown) {
     const { message, details } = codeOf(thrown) === 'ENOENT' ? new Fault('there is no such file') : Fault.of(thrown)
     throw new Fault(`${name}${details.line ? `:${details.line}` : ''}: ${message}`, { hint: details.hint })

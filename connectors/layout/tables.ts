@@ -2,58 +2,19 @@
 
 import { Fault } from '../../lib/component/errors.js'
 import { lettersOf } from '../formats/xlsx/address.js'
+import {
+  fieldProperties,
+  fileOptions,
+  fold,
+  headsFields,
+  headsOptions,
+  headsSides,
+  isRemark,
+  propertyOf,
+  sideOf,
+} from './headings.js'
 import type { LayoutFile } from './read.js'
 import type { Sheet, SheetLine } from './sheets.js'
-
-const fold = (text = '') => text.toLowerCase().replace(/[\s_-]/g, '')
-
-/** Each property with the other headings that it goes by, Pentaho's among them. */
-const spelledAs = (spellings: Record<string, string>) =>
-  new Map(
-    Object.entries(spellings).flatMap(([key, others]) => [key, ...others.split(' ')].map((each) => [fold(each), key])),
-  )
-
-const fieldProperties = spelledAs({
-  name: 'field fieldname',
-  type: 'fieldtype datatype',
-  mask: 'format fieldformat formatmask',
-  position: 'start fieldposition',
-  length: 'width fieldlength',
-  precision: 'fieldprecision',
-  decimal: 'decimalsymbol',
-  group: 'grouping groupsymbol groupingsymbol',
-  currency: 'currencysymbol',
-  trim: 'trimtype',
-  nullValues: 'null nullif nullvalue nullmarker',
-  default: 'defaultvalue ifnull',
-  dateOrder: 'dateOrder',
-})
-
-const fileOptions = spelledAs({
-  format: 'filetype',
-  delimiter: 'separator',
-  quote: 'enclosure',
-  header: 'headerrow',
-  nullValues: 'null nullif',
-  encoding: 'charset',
-  ...Object.fromEntries(
-    'skip decimal dateOrder escape comment types sheet range shortLines version'.split(' ').map((key) => [key, key]),
-  ),
-})
-
-const isRemark = (heading: string) => /^(description|comments?|notes?|remarks?|#|no\.?|nr\.?)$/.test(fold(heading))
-const sideOf = (cell: string | undefined) => /^(input|output)(file)?$/.exec(fold(cell))?.[1]
-const propertyOf = (heading: string | undefined) => (heading ? fieldProperties.get(fold(heading)) : undefined)
-
-const headsFields = (cells: string[]) => {
-  const properties = cells.map(propertyOf)
-  return properties.includes('name') && ['type', 'length'].some((key) => properties.includes(key))
-}
-const headsSides = (cells: string[]) =>
-  cells.findIndex(sideOf) > 0 &&
-  /^(option|property|setting|parameter|name|key|)s?$/.test(fold(cells[cells.findIndex(sideOf) - 1]))
-const headsOptions = (cells: string[], next: SheetLine | undefined) =>
-  cells.filter((cell) => fileOptions.has(fold(cell))).length > 0 && sideOf(next?.cells.find(Boolean)) !== undefined
 
 /** A space can be a mark, and in a mask or a default it is text. */
 function valueIn(cell: string, key: string): unknown {
@@ -77,7 +38,8 @@ class Gatherer {
       const mayHead = !addLine || line.line > sheet.lines[index - 1].line + 1 || /^options?$/.test(fold(cells[0]))
       if (mayHead && headsFields(cells)) addLine = this.fieldTable(line)
       else if (mayHead && headsSides(cells)) addLine = (row) => this.addOptionRow(line, row)
-      else if (mayHead && headsOptions(cells, sheet.lines[index + 1])) addLine = (row) => this.addSideRow(line, row)
+      else if (mayHead && headsOptions(cells, sheet.lines[index + 1]?.cells))
+        addLine = (row) => this.addSideRow(line, row)
       else addLine?.(line)
     }
     if (!addLine && sheet.lines.length > 0 && /^(field|file|add)/i.test(sheet.name ?? '')) {

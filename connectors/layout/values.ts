@@ -24,6 +24,8 @@ const readers: Record<string, (text: string) => unknown> = {
   type: (text) => namesMatching(text.trim(), typeNames).at(-1) ?? text,
   trim: (text) => ({ true: 'both', false: 'none' })[word(text)] ?? word(text),
   format: word,
+  totals: word,
+  shortLines: word,
   dateOrder: word,
   delimiter: (text) => (word(text) === 'tab' ? '\t' : text),
   nullValues: (text) => [text],

@@ -49,7 +49,7 @@ export async function loadLayout(
   const name = own.layout as string
   const side = kind === 'source' ? 'input' : 'output'
   const read = await loadLayoutReader()
-  const { content, locate } = await read(resolve(directory, name), name, z).catch((thrown) => {
+  const { content, locate } = await read(resolve(directory, name), name).catch((thrown) => {
     const { message, details } = Fault.of(thrown)
     throw new Fault(message, { ...details, path: ['layout'] })
   })
