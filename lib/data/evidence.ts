@@ -1,3 +1,5 @@
+import type { DecimalMark } from './types.js'
+
 /** The kinds of value that a column can show, one bit each. */
 export const Seen = {
   int: 1 << 0,
@@ -21,11 +23,18 @@ export const Seen = {
   text: 1 << 13,
   bytes: 1 << 14,
   nested: 1 << 15,
+  /** A number with spaces around it, groups of thousands or an exponent. It must be read, and cannot be copied. */
+  dressed: 1 << 16,
+  /** Whole numbers in groups, by the mark between them. They could be lists, addresses or telephone numbers. */
+  commaGroups: 1 << 17,
+  pointGroups: 1 << 18,
+  spaceGroups: 1 << 19,
 } as const
 
 export const POINTS = Seen.point | Seen.pointOrGroup
 export const COMMAS = Seen.comma | Seen.commaOrGroup
 export const NUMBERS = Seen.int | POINTS | COMMAS | Seen.float | Seen.long
+export const DRESSED = Seen.dressed | Seen.commaGroups | Seen.pointGroups | Seen.spaceGroups
 export const MOMENTS = Seen.date | Seen.timestamp | Seen.dmy | Seen.mdy | Seen.eitherOrder
 
 /** What some values of a column have shown. Merging gives the same in any order and for any grouping. */
@@ -50,9 +59,21 @@ export function noteDigits(evidence: Evidence, digits: number, scale: number): v
   if (scale > evidence.scale) evidence.scale = scale
 }
 
+/** What is left of some evidence once its numbers are read with `mark`. What does not fit that mark stays. */
+export function undressed(evidence: Evidence, mark: DecimalMark): Evidence {
+  const twoWay = mark === '.' ? Seen.commaOrGroup : mark === ',' ? Seen.pointOrGroup : 0
+  const groups = twoWay && twoWay | Seen.spaceGroups | (mark === '.' ? Seen.commaGroups : Seen.pointGroups)
+  const { kinds, digits, scale } = evidence
+  return {
+    kinds: (kinds & ~groups & ~Seen.dressed) | (kinds & groups ? Seen.int : 0),
+    digits: kinds & twoWay ? Math.max(digits, 6) : digits,
+    scale,
+  }
+}
+
 /** Whether every value was of the kinds in `allowed`. */
 export const isOnly = ({ kinds }: Evidence, allowed: number): boolean => (kinds & ~allowed) === 0
 
 /** Whether untyped values with this evidence stay text, whatever else their column holds. */
 export const provesText = (evidence: Evidence): boolean =>
-  !isOnly(evidence, NUMBERS) && !isOnly(evidence, MOMENTS) && !isOnly(evidence, Seen.bool)
+  !isOnly(evidence, NUMBERS | DRESSED) && !isOnly(evidence, MOMENTS) && !isOnly(evidence, Seen.bool)

@@ -1,6 +1,7 @@
 import type { Cell } from './cell.js'
 import { bufferOf } from './convert.js'
 import { type Evidence, noteDigits, Seen } from './evidence.js'
+import { numberWith } from './parse-number.js'
 import type { Rows } from './vector.js'
 import { fitsInt64 } from './whole.js'
 
@@ -35,6 +36,35 @@ export function addPlainNumber(evidence: Evidence, bytes: Uint8Array, start: num
   if (belowOne && first > start && isZero(bytes, end - scale, end)) return false
   evidence.kinds |= digits + scale > FLOAT_DIGITS ? kinds | Seen.long : kinds
   noteDigits(evidence, digits, scale)
+  return true
+}
+
+/** No plus sign or leading zero, which codes have, and no bare exponent, as in the code 12E3. */
+const dressedShape = /^-?(0|[1-9]\d*(?:([.,'’\s])\d+)?(?:\2\d+)*)(?:[.,]\d+(?:e[-+]?\d+)?|e[-+]\d+)?$/i
+const LONGEST_DRESSED = 64
+
+/** Adds a number that only its padding, groups or exponent set apart from a plain one. Gives false for anything else. */
+export function addDressedNumber(evidence: Evidence, spelled: string): boolean {
+  const text = spelled.trim()
+  if (text !== '' && (text.length > LONGEST_DRESSED || !dressedShape.test(text))) return false
+  const bytes = new Uint8Array(Buffer.from(text))
+  if (text !== '' && !addPlainNumber(evidence, bytes, 0, bytes.length)) {
+    const withPoint = numberWith('.', text)
+    const withComma = numberWith(',', text)
+    const hasExponent = /e/i.test(text)
+    // Nobody writes both groups and an exponent.
+    const mark = hasExponent ? (text.includes(',') ? ',' : '.') : withPoint ? '.' : ','
+    const number = mark === '.' ? withPoint : withComma
+    if (!number || (number.units === 0 && text.startsWith('-'))) return false
+    const digits = String(number.units).replace('-', '').length
+    const groups = withPoint && withComma ? Seen.spaceGroups : mark === '.' ? Seen.commaGroups : Seen.pointGroups
+    if (text.includes(mark) || hasExponent) evidence.kinds |= mark === '.' ? Seen.point : Seen.comma
+    else if (fitsInt64(number.units)) evidence.kinds |= groups
+    else return false
+    evidence.kinds |= digits > FLOAT_DIGITS ? Seen.long : 0
+    noteDigits(evidence, Math.max(1, digits - number.scale), number.scale)
+  }
+  evidence.kinds |= Seen.dressed
   return true
 }
 

@@ -67,6 +67,8 @@ export interface Notation {
   dateOrder?: DateOrder
   /** The sample had no value, and the rows after it cannot be looked at beforehand. */
   unseen?: boolean
+  /** Its numbers are stored as numbers, though some are padded, grouped or have an exponent. */
+  dressed?: boolean
 }
 
 export const plainNotation: Notation = { natural: 'text', mixed: false, decimal: 'plain' }

@@ -5,7 +5,7 @@ import { numberWith, sameReading } from '../data/parse-number.js'
 import { quoted } from '../data/problem.js'
 import { rowsMarked, rowsNotMarked } from '../data/rows.js'
 import { scan } from '../data/scan.js'
-import type { DateOrder, DecimalMark, NaturalType, Notation } from '../data/types.js'
+import { type DateOrder, type DecimalMark, type NaturalType, type Notation, plainNotation } from '../data/types.js'
 import { newNumbers, type Rows, type Vector } from '../data/vector.js'
 
 /** What people write where a value is missing. It says nothing about the values that are there. */
@@ -50,14 +50,18 @@ export class NotationTally {
     const notNumbers = scan(vector, rows, numbers)
     // Three digits after a point could be thousands, which takes a closer look.
     if (numbers.scales.includes(3)) return rows
-    const left = scan(vector, notNumbers, dates)
+    const points = rowsNotMarked(rows, numbers.scales, 0).length
+    const notDates = scan(vector, notNumbers, dates)
+    const withCommas = scan({ ...vector, notation: { ...plainNotation, decimal: ',' } }, notDates, numbers)
+    const left = numbers.scales.includes(3) ? notDates : withCommas
+    const commas = notDates.length - left.length
     const filled = rowsMarked(rows, numbers.nulls, 0).length
-    const fractions = rowsNotMarked(rows, numbers.scales, 0).length
     this.values += filled - left.length
-    this.numbers += filled - notNumbers.length
-    this.dates += notNumbers.length - left.length
-    this.votes['.'] += fractions
-    this.hasFraction ||= fractions > 0
+    this.numbers += filled - notNumbers.length + commas
+    this.dates += notNumbers.length - notDates.length
+    this.votes['.'] += points
+    this.votes[','] += commas
+    this.hasFraction ||= points + commas > 0
     return left
   }
 
