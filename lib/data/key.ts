@@ -26,10 +26,13 @@ const writer = new ByteWriter(1 << 12)
  * One column's key is its UTF-8 text, with typed values spelled so that equal ones agree: `1.50` as `1.5`. Keys may
  * point into the batch and into scratch memory, so `packKeys` any that are kept or sent to another thread.
  */
-export function encodeKeys(vectors: readonly Vector[], rows: Rows, size: number): Keys {
+export const encodeKeys = (vectors: readonly Vector[], rows: Rows, size: number): Keys =>
+  withWords(keyBytesOf(vectors, rows, size), rows)
+
+/** As `encodeKeys`, but without the words, which only a table needs. */
+export function keyBytesOf(vectors: readonly Vector[], rows: Rows, size: number): Keys {
   const parts = vectors.map((vector) => keysOfColumn(vector, rows, size))
-  const keys = parts.length === 1 ? parts[0] : written(size, (keys) => joinParts(parts, rows, keys))
-  return withWords(keys, rows)
+  return parts.length === 1 ? parts[0] : written(size, (keys) => joinParts(parts, rows, keys))
 }
 
 /** Fills in the words of keys that have all else. */

@@ -2,7 +2,7 @@ import type { Input } from '../../lib/component/operator.js'
 import { namesOf } from '../../lib/component/schema.js'
 import type { Batch } from '../../lib/data/batch.js'
 import { ByteWriter, joinBytes, viewOf } from '../../lib/data/byte-writer.js'
-import { encodeKeys, type Keys, newKeys, withWords } from '../../lib/data/key.js'
+import { encodeKeys, type Keys, keyBytesOf, newKeys, withWords } from '../../lib/data/key.js'
 import type { Fail } from '../../lib/data/problem.js'
 import { isEveryColumn } from '../summary/columns.js'
 import { comparedColumn, type Unify } from '../summary/united.js'
@@ -34,7 +34,7 @@ function recordKeys(unifiers: ReadonlyMap<string, Unify>): MakeKeys {
     const { columns, rows, size } = batch
     for (const name of columns.keys()) if (!numbers.has(name)) numbers.set(name, numbers.size)
     const fields = Array.from(columns, ([name, vector]) => {
-      const keys = encodeKeys([unifiers.get(name)?.(vector, batch, fail) ?? vector], rows, size)
+      const keys = keyBytesOf([unifiers.get(name)?.(vector, batch, fail) ?? vector], rows, size)
       return { number: numbers.get(name) as number, keys, view: viewOf(keys.bytes) }
     }).sort((a, b) => a.number - b.number)
 

@@ -4,7 +4,7 @@ import { encodeKeys, type Keys } from '../../lib/data/key.js'
 import { allRows, rowsMarked } from '../../lib/data/rows.js'
 import type { Type } from '../../lib/data/types.js'
 import type { Rows, Vector } from '../../lib/data/vector.js'
-import { lastingArray, lastingKeys } from '../summary/lasting.js'
+import { lastingArray, lastingCopy, lastingKeys } from '../summary/lasting.js'
 import { type Repeats, repeatsIn } from '../summary/repeats.js'
 import { noReadings, type Readings } from './readings.js'
 import { type Texts, textsOf } from './texts.js'
@@ -22,7 +22,8 @@ export interface ColumnDigest {
 }
 
 /** The counts of the values that are not null. */
-const countsOf = ({ firsts, counts }: Repeats, { nulls }: Keys) => counts.filter((_, id) => nulls[firsts[id]] === 0)
+const countsOf = ({ firsts, counts }: Repeats, { nulls }: Keys, values: number) =>
+  values === firsts.length ? lastingCopy(counts) : counts.filter((_, id) => nulls[firsts[id]] === 0)
 
 function kindsOf(vector: Vector, rows: Rows): number {
   const { typed, untyped } = judge(vector, rows)
@@ -35,9 +36,9 @@ export function digestColumn(vector: Vector, type: Type, all: Rows, size: number
   const repeats = repeatsIn([vector], all, size)
   const listed = repeats?.firsts ?? all
   const keys = encodeKeys([vector], listed, size)
-  const rows = keys.nulls.includes(1) ? rowsMarked(listed, keys.nulls, 0) : listed
+  const rows = repeats || keys.nulls.includes(1) ? rowsMarked(listed, keys.nulls, 0) : listed
   if (rows.length === 0) return undefined
-  const counts = repeats ? countsOf(repeats, keys) : lastingArray(Int32Array, rows.length).fill(1)
+  const counts = repeats ? countsOf(repeats, keys, rows.length) : lastingArray(Int32Array, rows.length).fill(1)
   const values = lastingKeys(keys, rows)
   const isText = type === 'text' || type === 'bytes'
   const readings = isText ? noReadings() : new ValueReader(values, counts).read(allRows(counts.length))

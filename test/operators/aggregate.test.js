@@ -102,6 +102,31 @@ t.test('many groups, and float sums, are the same for any chunks and threads', a
   }
 })
 
+t.test('held cells and extremes are right among few groups and many, while chunks are reused', async (t) => {
+  const cellOf = (id) => ['', 'x'.repeat(id % 23), `"${id}, ""q"""`, `é${id}`][(id % 7) % 4]
+  const textOf = (cell) => cell.replace(/^"|"$/g, '').replaceAll('""', '"')
+  const rows = Array.from({ length: 60_000 }, (_, id) => {
+    const number = (id * 7919) % (id < 30_000 ? 40 : 9000)
+    return { k: `${'key '.repeat(number % 5)}${number}`, n: (id * 31) % 1009, cell: cellOf(id) }
+  })
+  // A key is the same with and without quotes.
+  const lines = rows.map(({ k, n, cell }, id) => `${id % 3 ? k : `"${k}"`},${n},${cell}`)
+  const path = workspace(t).write('in.csv', csvOf('k,n,v', lines))
+  const made = { first: 'FIRST(v)', last: 'LAST(v)', most: 'MAX(n)', values: 'COUNT(v)' }
+  for (const [least, options] of [
+    [0, { threads: 2, chunkBytes: 20_000 }],
+    [500, { threads: 1 }],
+  ]) {
+    const expected = new Map()
+    for (const { k, n, cell } of rows.filter(({ n }) => n >= least)) {
+      const { first = textOf(cell), most = n, values = 0 } = expected.get(k) ?? {}
+      expected.set(k, { k, first, last: textOf(cell), most: Math.max(most, n), values: values + (cell ? 1 : 0) })
+    }
+    const groups = await flow().from(path).filter(`n >= ${least}`).aggregate(made, { by: 'k' }).toArray(options)
+    t.ok(JSON.stringify(groups) === JSON.stringify([...expected.values()]))
+  }
+})
+
 t.test('faults are refused, and marked in the expression as it was written', async (t) => {
   const faults = [
     ['1 + SUM(qtyy)', 'qtyy', /unknown column qtyy[\s\S]*Did you mean qty/],
