@@ -2,6 +2,7 @@ import { Fault } from '../../lib/component/errors.js'
 import type { Zod } from '../../lib/component/options.js'
 import { defineSource, type Feed } from '../../lib/component/source.js'
 import { databaseOptions, type Selecting, type Selection, sqlParamsOf } from '../../lib/component/table.js'
+import { incrementalOption } from './incremental/options.js'
 import { formOf, type Scheme, tableOption } from './location.js'
 
 const sourceOptions = (z: Zod) =>
@@ -13,6 +14,7 @@ const sourceOptions = (z: Zod) =>
       .min(1)
       .optional()
       .describe("A SELECT, in place of table. Each :name is one of the flow's parameters."),
+    incremental: incrementalOption(z).optional(),
   })
 
 export const feedOf = ({ columns, pieces }: Selection): Feed => ({
@@ -28,7 +30,7 @@ export const tableSource = (scheme: Scheme) =>
     carries: 'rows',
     expressions: ['query'],
     options: sourceOptions,
-    async open({ from, table, query, password, ssl, retryFor }, host) {
+    async open({ from, table, query, incremental, password, ssl, retryFor }, host) {
       if ((table === undefined) === (query === undefined)) {
         throw new Fault('a database is read by table or by query', { hint: 'Give one of the two.' })
       }
@@ -36,7 +38,10 @@ export const tableSource = (scheme: Scheme) =>
         query === undefined ? { table: table as string } : { query, params: sqlParamsOf(host.params) }
       const database = await host.database(from, { password, ssl, retryFor, readOnly: true })
       try {
-        return { ...feedOf(await database.select(what)), close: () => database.close() }
+        const feed = incremental
+          ? await (await import('./incremental/feed.js')).incrementalFeed({ from, what, database }, incremental, host)
+          : feedOf(await database.select(what))
+        return { ...feed, close: () => database.close() }
       } catch (thrown) {
         await database.close()
         throw thrown

@@ -3,7 +3,7 @@ import type { HighlandStream } from '../component/highland/library.js'
 import { type Row as AnyRow, isRow } from '../data/objects.js'
 import type { Report } from '../metrics/report.js'
 import { withoutSecrets } from '../plan/secrets.js'
-import { type FlowSpec, JOB_FILE_VERSION } from '../plan/spec.js'
+import { type Described, type FlowSpec, JOB_FILE_VERSION } from '../plan/spec.js'
 import { Draft } from './draft.js'
 import type { Declaration, DeclaredRow, FlowOptions, SourceOptions } from './options.js'
 import { Stage } from './port.js'
@@ -47,6 +47,11 @@ export class Flow {
   /** Finds every fault that needs no rows, and writes nothing. It uses up the start of a source that is a stream. */
   async check(options?: RunOptions): Promise<void> {
     await checkFlow(this.draft.describe(), options)
+  }
+
+  /** @internal */
+  describe(): Described {
+    return this.draft.describe()
   }
 
   /** The flow as a job file. Functions, streams and rows have no file form, and stand there as `null`. */

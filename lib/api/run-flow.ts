@@ -1,6 +1,7 @@
 import type { Registry } from 'prom-client'
 import { Fault } from '../component/errors.js'
 import { type Duration, duration, userFunction, type Zod } from '../component/options.js'
+import type { JobReport } from '../metrics/job-report.js'
 import { type Progress, progressOf, type Report, reportOf } from '../metrics/report.js'
 import { explain, FlowError } from '../plan/flow-error.js'
 import { makePlan, type Plan } from '../plan/plan.js'
@@ -47,8 +48,8 @@ export class RunError extends Error {
   readonly stage: string | undefined
 
   constructor(
-    fault: Fault,
-    readonly report: Report,
+    readonly fault: Fault,
+    readonly report: JobReport,
   ) {
     super(explain(fault), 'cause' in fault.details ? { cause: fault.cause } : undefined)
     this.stage = fault.details.stage
