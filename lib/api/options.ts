@@ -56,6 +56,8 @@ export interface SourceOptions extends EndOptions, HttpOptions, DatabaseOptions 
   nullValues?: readonly string[]
   dateOrder?: DateOrder
   comment?: string
+  /** For a last row such as `Total,120`, which by default is a row error. */
+  totals?: 'fail' | 'skip' | 'keep'
   /** For fixed-width text: `pad` reads a line that ends early as if spaces followed. */
   shortLines?: 'fail' | 'pad'
   /** The name or number of a workbook's sheet, where several have cells. */

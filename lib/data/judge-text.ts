@@ -1,19 +1,20 @@
 // What untyped text could be stored as with nothing lost. This is far stricter than what `convert` can read.
 
 import { Cell } from './cell.js'
-import { type Evidence, noEvidence, provesText, Seen } from './evidence.js'
-import { addPlainNumber, addPlainNumbers } from './judge-numbers.js'
+import { type Evidence, noEvidence, provesText, Seen, undressed } from './evidence.js'
+import { addDressedNumber, addPlainNumber, addPlainNumbers } from './judge-numbers.js'
 import { dateReadings } from './parse-date.js'
 import { scan } from './scan.js'
 import { newNumbers, type Rows, type Spans, type Values } from './vector.js'
 
+const SPACE = 0x20
 const MOST_REMEMBERED_WORDS = 20_000
 
 const truths = new Set(['true', 'false', 'True', 'False', 'TRUE', 'FALSE'])
 const zoneOffset = /:.*[-+](?!00(:?00)?$)/
 
 function kindsOfDate(text: string): number {
-  const readings = text === text.trim() && !/^\d{8}/.test(text) ? dateReadings(text) : undefined
+  const readings = /^\s*\d{8}/.test(text) ? undefined : dateReadings(text)
   // A timestamp is kept in UTC, which would lose an offset.
   if (!readings || readings.shortYear || zoneOffset.test(text)) return Seen.text
   const { dmy, mdy, micros } = readings
@@ -37,10 +38,25 @@ function kindsOfWord(text: string): number {
   return kinds
 }
 
+/** Adds the cells of a column of numbers, and counts those before the first that is none. */
+function addNumbers(evidence: Evidence, cell: Cell, rows: Rows): number {
+  const { bytes } = cell
+  for (let i = addPlainNumbers(evidence, cell, rows); i < rows.length; i++) {
+    if (!cell.seek(rows[i]) || cell.start === cell.end) continue
+    let { start, end } = cell
+    while (start < end && bytes[start] === SPACE) start++
+    while (start < end && bytes[end - 1] === SPACE) end--
+    if (!addPlainNumber(evidence, bytes, start, end)) {
+      if (!addDressedNumber(evidence, cell.text())) return i
+    } else if (end - start < cell.end - cell.start) evidence.kinds |= Seen.dressed
+  }
+  return rows.length
+}
+
 function judgeSpans(spans: Spans, rows: Rows): Evidence {
   const evidence = noEvidence()
   const cell = new Cell(spans)
-  let left = rows.subarray(addPlainNumbers(evidence, cell, rows))
+  let left = rows.subarray(addNumbers(evidence, cell, rows))
   if (left.length === 0) return evidence
   evidence.kinds |= kindsOfWord(cell.text())
   if (provesText(evidence)) return evidence
@@ -55,15 +71,20 @@ function judgeSpans(spans: Spans, rows: Rows): Evidence {
   return evidence
 }
 
-/** Judges untyped cells. It stops as soon as they must stay text. */
-export function judgeText(vector: Spans | Values, rows: Rows): Evidence {
-  if (vector.kind === 'spans') return judgeSpans(vector, rows)
+function judgeValues({ values }: Values, rows: Rows): Evidence {
   const evidence = noEvidence()
   for (let i = 0; i < rows.length && !provesText(evidence); i++) {
-    const text = vector.values[rows[i]] as string | null | undefined
+    const text = values[rows[i]] as string | null | undefined
     if (!text) continue
     const bytes = new Uint8Array(Buffer.from(text))
-    if (!addPlainNumber(evidence, bytes, 0, bytes.length)) evidence.kinds |= kindsOfWord(text)
+    if (addPlainNumber(evidence, bytes, 0, bytes.length) || addDressedNumber(evidence, text)) continue
+    evidence.kinds |= kindsOfWord(text)
   }
   return evidence
+}
+
+/** Judges untyped cells. It stops as soon as they must stay text. */
+export function judgeText(vector: Spans | Values, rows: Rows): Evidence {
+  const evidence = vector.kind === 'spans' ? judgeSpans(vector, rows) : judgeValues(vector, rows)
+  return vector.notation?.dressed ? undressed(evidence, vector.notation.decimal) : evidence
 }

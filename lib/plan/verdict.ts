@@ -3,6 +3,7 @@
 import type { Schema, Stored } from '../component/schema.js'
 import {
   COMMAS,
+  DRESSED,
   type Evidence,
   isOnly,
   MOMENTS,
@@ -11,9 +12,10 @@ import {
   POINTS,
   provesText,
   Seen,
+  undressed,
 } from '../data/evidence.js'
 import type { Judgement } from '../data/judge.js'
-import type { Notation } from '../data/types.js'
+import type { DecimalMark, Notation } from '../data/types.js'
 
 /** The most digits that other programs allow a decimal. */
 const MOST_DIGITS = 38
@@ -23,7 +25,12 @@ const SPARE_SCALE = 4
 /** What the values of one source column have shown. */
 export interface Verdict extends Judgement {
   /** How its untyped text must be read to be of the kinds in `untyped`. */
-  notation: Partial<Pick<Notation, 'decimal' | 'dateOrder'>>
+  notation: Partial<Pick<Notation, 'decimal' | 'dateOrder' | 'dressed'>>
+}
+
+function markOf({ kinds }: Evidence, told: DecimalMark = 'plain'): DecimalMark {
+  const [point, comma] = [kinds & Seen.point, kinds & Seen.comma]
+  return told === '.' || told === ',' || !point === !comma ? told : point ? '.' : ','
 }
 
 /** Settles the decimal mark or the order of dates. Text that leaves either open stays text. */
@@ -32,6 +39,13 @@ export function verdictOn({ untyped, typed }: Judgement, told: Schema['notation'
   const as = (evidence: Evidence, notation: Verdict['notation'] = {}) => ({ untyped: evidence, typed, notation })
   const text = as(noEvidence(Seen.text))
   if (provesText(untyped) || untyped.digits + untyped.scale > MOST_DIGITS) return text
+  const decimal = markOf(untyped, told.decimal)
+  const plain = undressed(untyped, decimal)
+  if (plain.kinds !== untyped.kinds) {
+    const unsettled = { '.': COMMAS, ',': POINTS, plain: COMMAS, either: COMMAS | POINTS }[decimal]
+    return plain.kinds & (unsettled | DRESSED) ? text : as(plain, { decimal, dressed: true })
+  }
+  if (has(DRESSED)) return text
   if (has(COMMAS)) {
     const isSettled = told.decimal === ',' || (told.decimal !== '.' && has(Seen.comma))
     return isSettled && !has(POINTS) ? as(untyped, { decimal: ',' }) : text

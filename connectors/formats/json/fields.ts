@@ -41,7 +41,8 @@ export function asStored(vector: Vector, stored: Stored | undefined, rows: Rows,
   if (
     vector.kind === 'spans' &&
     (stored.type === 'int' || stored.type === 'decimal') &&
-    vector.notation?.decimal !== ','
+    vector.notation?.decimal !== ',' &&
+    !vector.notation?.dressed
   ) {
     rowsThatFit(vector, stored, rows, fail)
     const numerals: Numerals = { ...vector, areNumerals: true }
