@@ -1,7 +1,11 @@
 import type { Command } from 'commander'
 import { runFlow } from '../api/run-flow.js'
 import { shutdownSignal } from '../api/shutdown-signal.js'
+import type { Host } from '../component/host.js'
+import type { Source } from '../component/source.js'
 import type { Profile } from '../data/profile.js'
+import { makePlan } from '../plan/plan.js'
+import type { Described } from '../plan/spec.js'
 import { type Flags, sourceOptionsOf } from './flags.js'
 import { layoutWriter } from './profile-layout.js'
 import { profileTable } from './profile-table.js'
@@ -13,12 +17,22 @@ interface ProfileFlags extends Flags {
   layout?: string
 }
 
+/** A topic is read to its present end and with no group, even one that its location names, whose offsets would move. */
+async function topicStandIns(job: Described, params: Flags['param']): Promise<Source[]> {
+  // The run reports any fault in the plan.
+  const plan = await makePlan(job, { params }).catch(() => undefined)
+  const source = plan?.stages.find((stage) => stage.kind === 'source')?.definition
+  if (source?.name !== 'kafka') return []
+  const open = (options: Record<string, unknown>, host: Host) =>
+    source.open({ ...options, group: undefined, stop: 'end' }, host)
+  return [{ ...source, open } as Source]
+}
+
 export async function profileInput(input: string, flags: ProfileFlags, command: Command): Promise<void> {
   const { param: params, errors, threads, metrics, quiet } = flags
-  // The flow has no name, so it joins no group.
-  const ending = input.startsWith('kafka:') ? { stop: 'end' } : {}
-  const source = { id: 'input', from: input, ...ending, ...sourceOptionsOf(command) }
-  const described = { spec: { flow: [source, { id: 'profile', profile: '*' }, { to: 'discard' }], errors } }
+  const source = { id: 'input', from: input, ...sourceOptionsOf(command) }
+  const spec = { flow: [source, { id: 'profile', profile: '*' }, { to: 'discard' }], errors }
+  const described = { spec, use: await topicStandIns({ spec }, params) }
 
   const writeLayout = flags.layout ? layoutWriter(flags.layout, sourceOptionsOf(command)) : undefined
   const writeReport = flags.report ? await reportWriter(flags.report, described) : undefined

@@ -2,7 +2,7 @@ import { Fault } from '../../lib/component/errors.js'
 import type { Output, Step } from '../../lib/component/operator.js'
 import { type Batch, withRows } from '../../lib/data/batch.js'
 import { groupRows } from '../../lib/data/group-rows.js'
-import { encodeKeys, type Keys } from '../../lib/data/key.js'
+import { type Keys, keyBytesOf } from '../../lib/data/key.js'
 import { partitionOfKey } from '../../lib/data/murmur2.js'
 import { read } from '../../lib/data/read.js'
 import { allocate } from '../../lib/data/scratch.js'
@@ -32,7 +32,7 @@ function linksOfKeys({ bytes, starts, ends }: Keys, rows: Rows, count: number, l
 export const byHash = (columns: BoundColumn[], count: number): Step =>
   choosing(count, (batch, links) => {
     const vectors = columns.map((column) => column.vector(batch))
-    linksOfKeys(encodeKeys(vectors, batch.rows, batch.size), batch.rows, count, links)
+    linksOfKeys(keyBytesOf(vectors, batch.rows, batch.size), batch.rows, count, links)
   })
 
 export function byModulus(column: BoundColumn, count: number): Step {

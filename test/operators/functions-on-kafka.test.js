@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { flow } from 'millrace'
 import t from 'tap'
-import { numbered, numbersOf } from '../support/flows.js'
+import { numbered, numbersOf, stageOf } from '../support/flows.js'
 import { startKafka, uniqueName } from '../support/kafka.js'
 import { workspace } from '../support/workspace.js'
 
@@ -55,4 +55,27 @@ test('bench reads a whole topic, joins no group and writes nothing', async (t) =
   t.equal(JSON.parse(stdout).rows, 50)
   t.notMatch(JSON.stringify(await kafka.peer.groups()), new RegExp(`${name}|${group}`))
   t.strictSame(await kafka.peer.read(output), [])
+})
+
+test('sorted rows keep their record’s key and headers, through a spill too', async (t) => {
+  const [input, output] = await Promise.all([topicOf(1500, 3), topicOf(0, 1)])
+  const sorted = flow()
+    .from(at(input), { stop: 'end' })
+    .sort('n DESC', { id: 'it', memoryBytes: 1 << 14 })
+  t.ok(stageOf(await sorted.to(at(output)).run(), 'it').spilledBytes > 0)
+  t.strictSame(
+    (await kafka.peer.read(output)).map(({ key, value, headers }) => [key, value, headers]),
+    numbered(1500)
+      .toReversed()
+      .map(({ n }) => [`k${n}`, `{"n":${n}}`, [['n', `${n}`]]]),
+  )
+})
+
+test('profile reads a whole topic and joins no group', async (t) => {
+  const [input, group] = [await topicOf(200, 2), uniqueName('g')]
+  const { stdout, stderr } = await workspace(t).millrace(['profile', `${at(input)}?group=${group}`, '--json'])
+  t.equal(stderr, '')
+  const column = { name: 'n', type: 'int', count: 200, distinctCount: 200, min: 1, max: 200, sum: 20_100 }
+  t.has(JSON.parse(stdout), { rows: 200, columns: [column] })
+  t.notMatch(JSON.stringify(await kafka.peer.groups()), group)
 })
