@@ -17,10 +17,11 @@ const sourceOptions = (z: Zod) =>
     incremental: incrementalOption(z).optional(),
   })
 
-export const feedOf = ({ columns, pieces }: Selection): Feed => ({
+export const feedOf = ({ columns, pieces, fetch }: Selection): Feed => ({
   schema: { columns },
   rereadable: true,
   read: pieces,
+  fetch,
 })
 
 export const tableSource = (scheme: Scheme) =>

@@ -23,6 +23,7 @@ import type { PartitionOptions } from './partition-options.js'
 import { type Describe, readableOf, rowsOf } from './pull.js'
 import type { RuleCounts, RuleDetail, RuleSet, RulesOptions } from './rules-options.js'
 import { type RunOptions, runFlow } from './run-flow.js'
+import type { ScdColumns, ScdOptions } from './scd-options.js'
 import type { AggregateOptions, DistinctOptions, SortOptions } from './summary-options.js'
 
 type Renamed<Row, Names extends Record<string, string>> = string extends keyof Row
@@ -117,6 +118,16 @@ export class Port<Row = AnyRow> implements AsyncIterable<Row> {
   ): Stage<Made> & { readonly details: Port<Row & RuleDetail> } {
     const stage = this.add<Made>('rules', set, options)
     return Object.assign(stage, { details: stage.port<Row & RuleDetail>('details') })
+  }
+
+  /** Keeps a slowly changing dimension in a table. It counts as a sink, and rows go on with what they did. */
+  scd<const Key extends string = never>(
+    database: string,
+    options: ScdOptions<Key>,
+  ): Stage<Row & ScdColumns<Key>> & Pick<Flow, 'run'> {
+    return Object.assign(this.add<Row & ScdColumns<Key>>('scd', database, options), {
+      run: this.flow.run.bind(this.flow),
+    })
   }
 
   /** Spreads rows over the links `0` to `count - 1`. By default, rows with the same key take the same link. */

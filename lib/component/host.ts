@@ -33,6 +33,8 @@ export interface Host {
   writtenDatabases(): Database[]
   /** The source is opened as a reference: it joins no group, commits nothing, and starts at its beginning. */
   reference?: boolean
+  /** The run is a trial, as for a preview or a benchmark, and must leave no trace. */
+  rehearsal?: boolean
   /** Room for a chunk's bytes that every thread can read. It is reused once that chunk has gone through. */
   chunkBuffer(size: number): Uint8Array
   /** The flow's own, for a query's `:name`s. */
@@ -60,6 +62,10 @@ export interface OpenReference {
   column(name: string): { column: Column; vector(batch: Batch): Vector }
   /** All its rows, or for an endless one, those that it had when it was opened. */
   rows(): AsyncIterable<Batch>
+  /** For a table: at least the rows that equal a row of `keys` in its columns, which have their exact names. */
+  fetch?(keys: Batch): Promise<Batch[]>
+  /** Whether `columns` has given a column another type than its source does. */
+  isRetyped(name: string): boolean
   /** The rest of an endless one, after `rows`. */
   updates(): AsyncIterable<Batch>
   /** For files: gives a text that changes whenever they do, or nothing while there are none. */

@@ -6,7 +6,7 @@ import type { BoundColumn } from '../expression/scope.js'
 import type { FaultDetails } from './errors.js'
 import type { Host } from './host.js'
 import type { OptionsOf, Parsed } from './options.js'
-import type { Column, Schema } from './schema.js'
+import type { Column, Schema, Stored } from './schema.js'
 
 /** A verb. Its main argument is the option that has the verb's name. */
 export interface Operator<Shape extends ZodObject = ZodObject, Shared = unknown> {
@@ -18,6 +18,8 @@ export interface Operator<Shape extends ZodObject = ZodObject, Shared = unknown>
   expressions?: readonly string[]
   /** Its main argument may be a name from `connections`, whose location and options it then gets. */
   takesLocation?: boolean
+  /** It counts as a sink, so a flow may end in it. It must write nothing where `host.rehearsal` is set. */
+  writes?: boolean
   /** Its rows leave with the columns that they came with, so a fault in it need not hide those below. */
   keepsColumns?: boolean
   /** Every stage also has `error`. The default is `out` alone. */
@@ -45,6 +47,10 @@ export interface Input {
   column(name: string): BoundColumn
   compileCondition(text: string, options?: { nullOrder?: 'first' | 'last' }): Condition
   compileColumn(name: string, text: string): { column: Column; run(batch: Batch, fail: Fail): Vector }
+  /** Has the fields of files and arrays found, so that `schema` is no longer open when binding is repeated. */
+  needAllColumns(): void
+  /** The type that holds a column's values. Where only rows can tell, it goes by `sample`, which is for the run. */
+  stored(name: string, sample?: Batch): Stored
   /** The same input after the stage's own changes. */
   with(schema: Schema): Input
   /** The same input, for expressions that are not the stage's options. `locate` says where one of them stands. */

@@ -1,4 +1,6 @@
 import type { ZodObject } from 'zod'
+import type { Batch } from '../data/batch.js'
+import type { Fail } from '../data/problem.js'
 import type { ByteReader } from './byte-reader.js'
 import type { Chunk, Decoded } from './format.js'
 import type { Host } from './host.js'
@@ -55,6 +57,8 @@ export interface Feed {
   size?: number
   /** The signal ends a wait for more. */
   read(signal: AbortSignal): AsyncIterable<Piece> | Iterable<Piece>
+  /** For a table: as `Selection.fetch`. */
+  fetch?(keys: Batch, fail: Fail): Promise<Batch[]>
   /** Rows for binding to look at in place of the first ones. A field that none has is refused, unless it is `proven`. */
   sample?(): Promise<Piece[]>
   /** Fields that earlier runs have named. */

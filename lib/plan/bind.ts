@@ -4,7 +4,7 @@ import type { Column, Schema } from '../component/schema.js'
 import type { LoadingSink } from '../component/sink.js'
 import { ORIGINAL_MESSAGE } from '../data/messages.js'
 import { consumersOf } from './graph.js'
-import { makeInput } from './input.js'
+import { askForAllFields, makeInput } from './input.js'
 import { bindNode, type Node, type Wiring } from './node.js'
 import type { Link } from './outline.js'
 import type { Plan } from './plan.js'
@@ -98,7 +98,11 @@ function bindStage(stage: Stage, common: Common, setting: Setting): Node {
   if (stage.kind === 'sink')
     return bindSink(stage, { ...common, dropsTombstones: !stage.format?.definition.writing.tombstones }, setting)
   if (stage.kind === 'operator')
-    return bindNode({ ...common, kind: 'operator', options, module }, stage.definition, setting)
+    return bindNode(
+      { ...common, kind: 'operator', options, module, writes: stage.definition.writes },
+      stage.definition,
+      setting,
+    )
   return bindNode({ ...common, kind: 'source', options: { columns: options.columns } }, undefined, setting)
 }
 
@@ -138,14 +142,7 @@ function columnsFor(
   const { fixedColumns } = writing
   const isOpen =
     input.openAt && (typeof fixedColumns === 'function' ? fixedColumns(options, common.shared) : fixedColumns)
-  if (isOpen) {
-    const unseen = (input.openAt ?? []).filter((id) => !setting.knowledge.get(id)?.complete)
-    const canBeSeen = unseen.every((id) => setting.knowledge.get(id)?.rereadable)
-    for (const id of canBeSeen ? unseen : []) {
-      setting.inquiry.ask(id).allFields = true
-      setting.inquiry.ask(id).allVerdicts ||= which === 'all'
-    }
-  }
+  if (isOpen) askForAllFields(input, setting, which === 'all')
   // Such a sink learns its columns or their types from its first rows, and binds its format then.
   const needsRows = isOpen || (which === 'all' && input.columns.some(({ stored }) => !stored))
   return { input, needsRows }

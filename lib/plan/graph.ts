@@ -2,7 +2,7 @@ import { Fault } from '../component/errors.js'
 import { suggestName } from '../data/names.js'
 import { Faults } from './flow-error.js'
 import { isErrorsSink } from './outline.js'
-import type { Stage } from './stage.js'
+import { countsAsSink, type Stage } from './stage.js'
 
 /** The stages that read each port of one stage. A port with none is left out. */
 export type Consumers = ReadonlyMap<string, readonly string[]>
@@ -22,15 +22,10 @@ export function connect(given: readonly Stage[], prune: boolean): Stage[] {
   const errors = given.find(isErrorsSink)
   const others = given.filter((stage) => stage !== errors)
   Faults.throwAny(others.flatMap((stage) => unknownInputs(stage, others)))
-  if (!others.some((stage) => stage.kind === 'sink')) {
+  if (!others.some(countsAsSink)) {
     throw new Fault('the flow has no sink', { hint: 'End it with to, such as "to: out.csv" or "to: discard".' })
   }
-  const stages = prune
-    ? inOrder(
-        others.filter((stage) => stage.kind === 'sink'),
-        others,
-      )
-    : inOrder(others, others)
+  const stages = prune ? inOrder(others.filter(countsAsSink), others) : inOrder(others, others)
   Faults.throwAny(stages.flatMap((stage) => deadEnds(stage, consumersOf(stage.id, stages))))
   if (!errors) return stages
   const unattached = stages.filter((stage) => !consumersOf(stage.id, stages).has('error'))
@@ -62,8 +57,9 @@ function inOrder(wanted: readonly Stage[], stages: readonly Stage[]): Stage[] {
   return [...ordered]
 }
 
-function deadEnds({ id, kind, links }: Stage, consumers: Consumers): Fault[] {
-  if (kind === 'sink' || consumers.has('out')) return []
+function deadEnds(stage: Stage, consumers: Consumers): Fault[] {
+  const { id, links } = stage
+  if (countsAsSink(stage) || consumers.has('out')) return []
   const hint = (port: string) => `Attach a stage to ${port}, or send it to discard to drop its rows on purpose.`
   if (links.length > 0) {
     const dead = links.filter((link) => !consumers.has(link))

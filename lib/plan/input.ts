@@ -1,12 +1,14 @@
 import { Fault, type FaultDetails } from '../component/errors.js'
 import type { Input } from '../component/operator.js'
-import type { Column, Schema } from '../component/schema.js'
+import type { Column, Schema, Stored } from '../component/schema.js'
+import { judge, noJudgement } from '../data/judge.js'
 import { foldName } from '../data/names.js'
 import { compileCondition, compileExpression } from '../expression/index.js'
 import { ExpressionError, type Place, type Scope } from '../expression/scope.js'
 import { ColumnFinder } from './column-finder.js'
 import type { Consumers } from './graph.js'
 import type { Setting } from './setting.js'
+import { withStoredTypes } from './stored-types.js'
 
 /** The stage that an `Input` is made for. */
 export interface Reader {
@@ -26,6 +28,15 @@ function pathTo(text: string, value: unknown): PropertyKey[] | undefined {
     if (path) return [Array.isArray(value) ? Number(key) : key, ...path]
   }
   return undefined
+}
+
+/** Asks for the fields of the sources that leave a schema open, if they can all be read twice. */
+export function askForAllFields({ openAt = [] }: Schema, { knowledge, inquiry }: Setting, withVerdicts: boolean): void {
+  const unseen = openAt.filter((id) => !knowledge.get(id)?.complete)
+  for (const id of unseen.every((each) => knowledge.get(each)?.rereadable) ? unseen : []) {
+    inquiry.ask(id).allFields = true
+    inquiry.ask(id).allVerdicts ||= withVerdicts
+  }
 }
 
 export function makeInput(reader: Reader, schema: Schema, setting: Setting): Input {
@@ -65,6 +76,13 @@ export function makeInput(reader: Reader, schema: Schema, setting: Setting): Inp
       const column: Column = origins.length > 0 ? { name, type, origins } : { name, type }
       const { formerType, unites } = (type === 'json' && carries.length === 1 && finder.describe(carries[0])) || {}
       return { column: { ...column, ...(formerType && { formerType }), ...(unites && { unites }) }, run }
+    },
+    needAllColumns: () => askForAllFields(schema, setting, false),
+    stored(name, sample) {
+      const bound = finder.find(name, {})
+      const judgement = sample ? judge(bound.vector(sample), sample.rows) : noJudgement
+      const one = { columns: [finder.describe(bound.name) ?? { name, type: bound.type }] }
+      return withStoredTypes(one, 'all', setting, () => ({ judgement, complete: false })).columns[0].stored as Stored
     },
     with: (changed) => makeInput(reader, changed, setting),
     locating: (locate) => makeInput({ ...reader, locate }, schema, setting),

@@ -22,6 +22,8 @@ export interface Wiring {
   /** Its batches come from several places, and must be lined up with `input`. */
   aligns: boolean
   endless: boolean
+  /** An operator that counts as a sink. */
+  writes?: boolean
   /** A sink that has no way to write a deletion. */
   dropsTombstones?: boolean
   /** For a sink that writes an output for each value of some columns. */

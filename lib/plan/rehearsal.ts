@@ -1,4 +1,5 @@
 import type { Host } from '../component/host.js'
+import type { Operator } from '../component/operator.js'
 import type { Sink, SinkHost } from '../component/sink.js'
 import type { ByteInput, Feed, Source } from '../component/source.js'
 import { makePlan } from './plan.js'
@@ -42,13 +43,19 @@ function withoutCommitting(source: Source, rehearsal: Rehearsal): Source {
   return { ...source, open } as Source
 }
 
+const rehearsing = (operator: Operator): Operator => ({
+  ...operator,
+  prepare: async (options, host) => operator.prepare?.(options, { ...host, rehearsal: true }),
+})
+
 export async function rehearsalOf(job: Described, params: Record<string, unknown> | undefined): Promise<Rehearsal> {
   const { stages } = await makePlan(job, { params })
   const rehearsal: Rehearsal = { described: job, replace: {}, repeatable: true }
   // A flow looks for a part among its own first, so these stand in for the ones with their names.
-  const standIns: (Source | Sink)[] = []
+  const standIns: (Source | Sink | Operator)[] = []
   for (const stage of stages) {
     if (stage.kind === 'source') standIns.push(withoutCommitting(stage.definition, rehearsal))
+    if (stage.kind === 'operator' && stage.definition.writes) standIns.push(rehearsing(stage.definition))
     if (stage.kind !== 'sink') continue
     if (stage.definition.carries === 'bytes') standIns.push(withoutWriting(stage.definition))
     else rehearsal.replace[stage.id] = 'discard'

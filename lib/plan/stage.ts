@@ -33,6 +33,10 @@ export type SinkStage = StageOf<'sink', Sink> & Formatted
 /** A stage with its component loaded and its options validated. */
 export type Stage = OperatorStage | SourceStage | SinkStage
 
+/** Whether a stage keeps rows somewhere, so that a flow may end in it. */
+export const countsAsSink = (stage: Stage): boolean =>
+  stage.kind === 'sink' || (stage.kind === 'operator' && stage.definition.writes === true)
+
 export interface Loading {
   z: Zod
   parts: Parts

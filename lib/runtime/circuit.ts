@@ -4,6 +4,7 @@ import { whenAborted } from '../component/waiting.js'
 import type { Node } from '../plan/node.js'
 import { isErrorsSink } from '../plan/outline.js'
 import type { Plan } from '../plan/plan.js'
+import { countsAsSink } from '../plan/stage.js'
 import type { Bound } from './binding.js'
 import { Checkpoints } from './checkpoints.js'
 import { Collector } from './collector.js'
@@ -57,7 +58,7 @@ export class Circuit {
     const collector = new Collector(bound.nodes, counters, limit, host.signal)
     this.running = { ...bound, counters, collector, host, fail }
     this.checkpoints = new Checkpoints(this.sinks, this.running)
-    const isEndless = plan.stages.some(({ kind, id }) => kind === 'sink' && bound.nodes.get(id)?.endless)
+    const isEndless = plan.stages.some((stage) => countsAsSink(stage) && bound.nodes.get(stage.id)?.endless)
     this.appends = isEndless || sources.some(({ feed }) => feed.resumes)
     this.holder =
       [...bound.nodes.values()].find(({ step }) => step?.holdsRows)?.id ??

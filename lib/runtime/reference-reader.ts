@@ -31,6 +31,7 @@ export class ReferenceReader implements OpenReference {
   readonly endless: boolean
   readonly rereadable: boolean
   readonly version: OpenReference['version']
+  readonly fetch: OpenReference['fetch']
 
   private readonly step: Step
   private reading?: AsyncGenerator<Done<Decoded[]>>
@@ -54,6 +55,12 @@ export class ReferenceReader implements OpenReference {
     this.unsampledRows = this.rereadable ? 0 : SAMPLE_ROWS
     const isFiles = this.rereadable && source.identities.some((identity) => identity?.startsWith('file '))
     this.version = isFiles ? () => versionOfFiles(stage, host).catch(() => undefined) : undefined
+    this.fetch = feed.fetch && ((keys) => this.fetched(keys))
+  }
+
+  isRetyped(name: string): boolean {
+    const typeIn = (schema?: Schema) => schema?.columns.find((column) => column.name === name)?.type
+    return typeIn(this.schema) !== typeIn(this.source.feed.schema)
   }
 
   column(wanted: string) {
@@ -120,6 +127,12 @@ export class ReferenceReader implements OpenReference {
       if ('notation' in vector && vector.notation) this.notations.set(name, vector.notation)
     }
     this.sample.length = this.unsampledRows = 0
+  }
+
+  private async fetched(keys: Batch): Promise<Batch[]> {
+    // A key that is not of its column's type has no row.
+    const batches = (await this.source.feed.fetch?.(keys, () => {})) ?? []
+    return batches.flatMap((batch) => this.checked({ batch }, 0))
   }
 
   /** Applies the declared types, and throws at the first bad row. */

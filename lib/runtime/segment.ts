@@ -91,7 +91,7 @@ export class Segment {
       counts.samples = [...(counts.samples ?? []), { port, batch: sample }]
     }
     if (consumers) this.send(consumers, isLink ? onLink(batch, port, node.links) : batch)
-    else if (!isLink) addTo(counts.dropped, port, batch.rows.length)
+    else if (!isLink && (!node.writes || batch.tombstones)) addTo(counts.dropped, port, batch.rows.length)
   }
 
   private run(node: Node, batch: Batch): void {
