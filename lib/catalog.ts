@@ -13,6 +13,7 @@ const parts = {
     flatMap: async () => (await import('../operators/flat-map.js')).flatMap,
     highland: async () => (await import('../operators/highland.js')).highland,
     lookup: async () => (await import('../operators/lookup.js')).lookup,
+    scd: async () => (await import('../operators/scd.js')).scd,
     rules: async () => (await import('../operators/rules.js')).rules,
     partition: async () => (await import('../operators/partition.js')).partition,
     distinct: async () => (await import('../operators/distinct.js')).distinct,

@@ -24,6 +24,8 @@ export interface Layout {
   range: Slice
   /** What tells that one row of an endless reference replaces another, or nothing. */
   identity: Slice
+  /** Its text is only ever found as it is spelled, so that all the cache modes agree. */
+  isTable: boolean
 }
 
 export const columnsIn = ({ columns }: Layout, { from, count }: Slice): Column[] => columns.slice(from, from + count)
@@ -54,6 +56,7 @@ export async function layoutOf(options: Options, reference: OpenReference): Prom
     key: add('match', theirs(match)),
     range: add('between', between ? [between.low, between.high] : []),
     identity: add('lookup', reference.endless && hasIdentity ? ['_key'] : []),
+    isTable: reference.fetch !== undefined,
   }
 }
 

@@ -14,6 +14,12 @@ import { type Matching, type RowIndex, readStored } from './row-index.js'
 import { PAGE_ROWS } from './stored-rows.js'
 import type { Wanted } from './supply.js'
 
+function refuseDate({ text, isText }: Part, name: string): void {
+  if (isText || !/^\d{4}-\d\d-\d\d/.test(text)) return
+  const hint = `Declare ${name} as date or timestamp in columns, or make ours text.`
+  throw new Fault(`cannot match the date ${text} with ${name} (text)`, { hint, path: ['match'] })
+}
+
 /** Finds the rows of one index whose keys have the same values as ours, in other spellings. */
 export class LooseKeys {
   /** The stored rows that are not spelled as their meaning is, by that meaning. */
@@ -51,7 +57,8 @@ export class LooseKeys {
     const { index, layout, matching } = this
     const loose = ours.flatMap((_, part) => (matching.key[part].isLoose ? [part] : []))
     const mayHaveValues = loose.some((part) => layout.columns[layout.key.from + part].type === 'json')
-    if (loose.every((part) => ours[part].isText) && !mayHaveValues) return []
+    if (layout.isTable && !mayHaveValues) for (const part of loose) refuseDate(ours[part], matching.key[part].name)
+    if ((layout.isTable || loose.every((part) => ours[part].isText)) && !mayHaveValues) return []
     this.study()
     if (loose.every((part) => ours[part].isText && !this.hasValues[part])) return []
 

@@ -4,12 +4,13 @@ import type { Input } from '../../lib/component/operator.js'
 import { nearestName } from '../../lib/data/names.js'
 import type { Notation } from '../../lib/data/types.js'
 import { functionFetcher } from './call.js'
-import { Fetched } from './fetched.js'
+import { Fetched, type Fetcher } from './fetched.js'
 import { Followed } from './followed.js'
 import { columnsIn, Intake, type Layout, layoutOf } from './layout.js'
 import { Loaded } from './loaded.js'
 import { type Options, optionNames, optionsOfReference } from './options.js'
 import type { Signs } from './probe.js'
+import { tableFetcher, whyNotQueried } from './queried.js'
 import { tellsNotation } from './reading.js'
 import { Refreshed } from './refreshed.js'
 import type { IndexData, Matching } from './row-index.js'
@@ -31,7 +32,12 @@ export async function prepare(options: Options, host: Host): Promise<Prepared> {
   // For a function, a reference with no rows checks the options and declares the columns.
   const reference = await open(isFunction ? [] : options.lookup.value, options, host)
   const layout = await layoutOf(options, reference)
-  const how = await (isFunction ? fetching : loading)(reference, layout, options, host)
+  const how = await (isFunction ? calling : isQueried(reference, layout, options, host) ? querying : loading)(
+    reference,
+    layout,
+    options,
+    host,
+  )
   return { layout, notations: reference.notations, ...how }
 }
 
@@ -47,19 +53,33 @@ async function open(location: unknown, options: Options, host: Host): Promise<Op
   }
 }
 
-function fetching(reference: OpenReference, layout: Layout, options: Options) {
+function isQueried(reference: OpenReference, layout: Layout, options: Options, host: Host): boolean {
+  const { cache = 'full' } = options
+  if (cache === 'full') return false
+  const obstacle = whyNotQueried(reference, layout, options)
+  if (obstacle) host.note(`cache: ${cache} was set aside, as ${obstacle}`)
+  return !obstacle
+}
+
+function calling(reference: OpenReference, layout: Layout, options: Options) {
   if (options.match.length === 0) throw new Fault('a function needs keys', { hint: 'Name them in match.' })
   for (const column of layout.columns) column.copies = undefined
-  const intake = new Intake(layout, reference)
   const names = columnsIn(layout, layout.key).map(({ name }) => name)
+  return fetching((endless) => functionFetcher(options, names, endless), reference, layout, options)
+}
+
+const querying = (reference: OpenReference, layout: Layout, options: Options) =>
+  fetching(() => tableFetcher(reference, layout, String(options.table ?? 'query')), reference, layout, options)
+
+function fetching(fetcher: (endless: boolean) => Fetcher, reference: OpenReference, layout: Layout, options: Options) {
+  const intake = new Intake(layout, reference)
   const consult = (matching: Matching, { endless }: Input) =>
-    new Fetched(functionFetcher(options, names, endless), layout, intake, matching, options, endless)
+    new Fetched(fetcher(endless), layout, intake, matching, options, endless)
   return { typeOfEnds: undefined, spellingMatters: false, consult: new Unshared(consult) }
 }
 
 async function loading(reference: OpenReference, layout: Layout, options: Options, host: Host) {
-  const { cache = 'full', refresh, lookup, onDuplicate } = options
-  if (cache !== 'full') host.note(`cache: ${cache} was set aside, as its reference can only be read in full`)
+  const { refresh, lookup, onDuplicate } = options
   const loaded = await Loaded.from(reference, layout)
 
   function consult(matching: Matching, input: Input): IndexData | Supply {
