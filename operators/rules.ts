@@ -46,8 +46,8 @@ export const rules = defineOperator({
     return {
       schemas,
       async push(batch, out) {
-        watched?.see(batch)
-        for (const details of check(watched?.current ?? compiled, batch, out, wantsDetails)) {
+        const admitted = watched?.admit(batch) ?? batch
+        for (const details of check(watched?.current ?? compiled, admitted, out, wantsDetails)) {
           out.emit('details', details)
           await out.ready()
         }

@@ -5,6 +5,8 @@ import type { Input } from '../../lib/component/operator.js'
 import { type Column, namesOf } from '../../lib/component/schema.js'
 import type { Batch } from '../../lib/data/batch.js'
 import { namesMatching } from '../../lib/data/names.js'
+import { type Notation, plainNotation } from '../../lib/data/types.js'
+import type { Vector } from '../../lib/data/vector.js'
 import { type CompiledSet, compileRuleSet } from './compile.js'
 import { Findings } from './findings.js'
 import { type Loaded, loadRuleSet, stampOf } from './load.js'
@@ -13,6 +15,7 @@ import type { Options } from './options.js'
 /** Half of a rule file may well be a sound one, so a file must stand still this long before it is read. */
 const SETTLING_MILLISECONDS = 200
 const MOST_FIELDS = 10_000
+const unsettled: Notation = { ...plainNotation, decimal: 'either' }
 const RESTART = 'The stages below were set up for the old columns, so restart the flow.'
 
 /** The rules of an endless flow, which are read again when their file has changed. */
@@ -33,9 +36,18 @@ export class Watched {
     this.stamp = loaded.stamp
   }
 
-  see(batch: Batch): void {
-    if (!this.input.schema.openAt || this.fields.size > MOST_FIELDS) return
-    for (const name of batch.columns.keys()) this.fields.add(name)
+  /** Notes a batch's fields, and gives it as the current rules are to read it. */
+  admit(batch: Batch): Batch {
+    if (this.input.schema.openAt && this.fields.size <= MOST_FIELDS) {
+      for (const name of batch.columns.keys()) this.fields.add(name)
+    }
+    if (this.current === this.first) return batch
+    // Only the columns that the flow read as numbers at its start had their decimal mark settled.
+    const wary = (vector: Vector) =>
+      vector.type === 'untyped' && 'notation' in vector && !vector.notation
+        ? { ...vector, notation: unsettled }
+        : vector
+    return { ...batch, columns: new Map(Array.from(batch.columns, ([name, vector]) => [name, wary(vector)])) }
   }
 
   async refresh(): Promise<void> {

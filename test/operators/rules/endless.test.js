@@ -6,10 +6,12 @@ import { workspace } from '../../support/workspace.js'
 
 /** Checks rows endlessly. `change` replaces the rule file, and gives what is logged about that. */
 function watch(t, name, text, source) {
-  const space = workspace(t, { [name]: text })
+  const space = workspace(t, { [name]: text, 'rates.csv': 'key;rate;day\nk;2,5;01/02/2024\n' })
   const [stop, logs, rows] = [new AbortController(), [], []]
   const checked = flow(undefined, { use: [source] })
     .from(source.name)
+    .derive({ key: "'k'" })
+    .lookup(space.path('rates.csv'), { match: 'key', decimal: ',' })
     .rules(space.path(name))
   const run = checked
     .to((some) => void rows.push(...some))
@@ -43,7 +45,7 @@ const typed = async (t) => {
   t.match(await change(yaml('m > 0', 'edition: 2')), { level: 'warn', faults: [/rules.yaml:4:16: unknown column m/] })
   t.match(await change(yaml('n > 0', 'other: 2')), { level: 'warn', faults: [/column other would be new.*restart/] })
   t.match(await next(), { edition: 1 })
-  t.match(await change(yaml('n > 0', 'edition: 3')), { level: 'info', rules: 1 })
+  t.match(await change(yaml('rate = 2.5', 'edition: 3')), { level: 'info', rules: 1 })
   t.match(await next(), { edition: 3 })
   t.match(await change(yaml('n > 0', '')), { level: 'info' })
   t.strictSame((await next()).edition, null)
