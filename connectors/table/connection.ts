@@ -58,6 +58,8 @@ export interface Connection {
   /** The names of the tables and views in a schema, or of those that need none. */
   tablesIn(schema: string | undefined): Promise<{ schema: string; name: string }[]>
   describe(schema: string, name: string): Promise<Omit<Table, 'name' | 'sql'>>
+  /** Keeps other connections from making this table until the transaction ends. Gives the schema's exact name. */
+  reserve(schema: string | undefined, name: string): Promise<string | undefined>
   run(statement: Statement): Promise<Result>
   open(query: Statement): Promise<Reader>
   /** Leaves out the rows that it fails. It does no I/O, so it may be called at any time. */

@@ -27,7 +27,9 @@ export class TableDatabase extends TableSession implements Database {
     return this.end(async () => {
       // PostgreSQL drops its own.
       const drops = this.dialect === 'sqlite' ? this.stagings.names : []
-      await this.runAll(...drops.map((name) => `DROP TABLE IF EXISTS temp.${name}`))
+      await this.runAll(
+        ...drops.flatMap((name) => [`DROP TABLE IF EXISTS temp.${name}`, `DROP INDEX IF EXISTS ${name}`]),
+      )
       await this.connection.commit()
     })
   }

@@ -2,6 +2,7 @@
 
 import type { Dialect, Table, TableColumn } from '../../lib/component/table.js'
 import { listOf, quote, type Route } from './connection.js'
+import { parseTableName } from './table-names.js'
 
 /** The staging column that numbers the rows as they come. */
 const TURN = 'millrace_turn'
@@ -43,42 +44,53 @@ const assignments = (columns: readonly TableColumn[], key: readonly string[], fr
     .map(({ name }) => `${quote(name)} = ${from}.${quote(name)}`)
     .join(', ')
 
-/** In PostgreSQL it has the table's own checks, so that a bad row is refused even if a later one has its key. */
-function mergeStaging(dialect: Dialect, name: string, table: Table, columns: readonly TableColumn[]): string[] {
-  if (dialect === 'sqlite')
-    return [stagingTable(dialect, name, `${definitionsOf(columns)}, ${TURN} INTEGER PRIMARY KEY`)]
-  const turn = `${TURN} bigint GENERATED ALWAYS AS IDENTITY`
-  const others = table.columns.filter((column) => !columns.includes(column))
-  return [
-    stagingTable(dialect, name, `LIKE ${table.sql} INCLUDING CONSTRAINTS, ${turn}`),
-    ...others.map((column) => `ALTER TABLE ${name} DROP COLUMN ${quote(column.name)} CASCADE`),
-  ]
-}
+const matching = (key: readonly string[], ours: string, theirs: string) =>
+  key.map((name) => `${ours}.${quote(name)} = ${theirs}.${quote(name)}`).join(' AND ')
 
-export function mergeRoute(
-  dialect: Dialect,
-  into: string,
-  table: Table,
-  key: readonly string[],
-  columns: readonly TableColumn[],
-): StagedRoute {
+type Merge = (into: string, table: Table, key: readonly string[], columns: readonly TableColumn[]) => StagedRoute
+
+/** A batch at a time, with the last row of each key. */
+const postgresMerge: Merge = (into, table, key, columns) => {
+  // It has the table's own checks, so that a bad row is refused even if a later one has its key.
+  const definitions = `LIKE ${table.sql} INCLUDING CONSTRAINTS, ${TURN} bigint GENERATED ALWAYS AS IDENTITY`
+  const others = table.columns.filter((column) => !columns.includes(column))
+  const drops = others.map(({ name }) => `ALTER TABLE ${into} DROP COLUMN ${quote(name)} CASCADE`)
+
   const ranked = `SELECT ${TURN}, row_number() OVER (PARTITION BY ${listOf(key)} ORDER BY ${TURN} DESC) AS age FROM ${into}`
   const keepLast = `DELETE FROM ${into} WHERE ${TURN} IN (SELECT ${TURN} FROM (${ranked}) AS ranked WHERE age > 1)`
-  const overriding = dialect === 'postgres' ? 'OVERRIDING SYSTEM VALUE' : ''
-  const insert = `INSERT INTO ${table.sql} (${listOf(columns)}) ${overriding} SELECT ${listOf(columns)} FROM ${into} AS s`
-  const matches = key.map((name) => `t.${quote(name)} = s.${quote(name)}`).join(' AND ')
-  const changes = assignments(columns, key, 's')
-  const upsert = upsertClause(table, key, columns)
-  // Each is the form that its database plans as one pass over a table with no index.
-  const isNew =
-    dialect === 'postgres'
-      ? `NOT EXISTS (SELECT FROM ${table.sql} AS t WHERE ${matches})`
-      : `${TURN} NOT IN (SELECT ${TURN} FROM ${into} AS s JOIN ${table.sql} AS t ON ${matches})`
+  const insert = `INSERT INTO ${table.sql} (${listOf(columns)}) OVERRIDING SYSTEM VALUE SELECT ${listOf(columns)} FROM ${into} AS s`
+  const [matches, changes] = [matching(key, 't', 's'), assignments(columns, key, 's')]
   const update = changes ? [`UPDATE ${table.sql} AS t SET ${changes} FROM ${into} AS s WHERE ${matches}`] : []
-  const merging = upsert ? [`${insert} ${upsert}`] : [...update, `${insert} WHERE ${isNew}`]
-  const setUp = mergeStaging(dialect, into, table, columns)
-  return { into, standsFor: quote(table.name), setUp, onward: [keepLast, ...merging, emptying(dialect, into)] }
+  const upsert = upsertClause(table, key, columns)
+  const merging = upsert
+    ? [`${insert} ${upsert}`]
+    : [...update, `${insert} WHERE NOT EXISTS (SELECT FROM ${table.sql} AS t WHERE ${matches})`]
+  return {
+    into,
+    standsFor: quote(table.name),
+    setUp: [stagingTable('postgres', into, definitions), ...drops],
+    onward: [keepLast, ...merging, emptying('postgres', into)],
+  }
 }
+
+/** A row at a time, by a trigger. A key with no index gets one, which ends with the staging table. */
+const sqliteMerge: Merge = (into, table, key, columns) => {
+  // A trigger may not name a schema.
+  const target = quote(parseTableName(table.sql).name)
+  const [matches, changes] = [matching(key, target, 'new'), assignments(columns, key, 'new')]
+  const update = changes && `UPDATE ${target} SET ${changes} WHERE ${matches};`
+  const insert = `INSERT INTO ${target} (${listOf(columns)}) SELECT ${listOf(columns, 'new.')}
+    WHERE NOT EXISTS (SELECT 1 FROM ${target} WHERE ${matches});`
+  const index = hasUniqueKey(table, key) ? [] : [`CREATE INDEX ${into} ON ${target} (${listOf(key)})`]
+  const trigger = `CREATE TEMP TRIGGER ${into} AFTER INSERT ON ${into} BEGIN ${update} ${insert} END`
+  return {
+    into,
+    setUp: [stagingTable('sqlite', into, definitionsOf(columns)), ...index, trigger],
+    onward: [emptying('sqlite', into)],
+  }
+}
+
+export const mergeRoutes: Record<Dialect, Merge> = { postgres: postgresMerge, sqlite: sqliteMerge }
 
 export function removalRoute(dialect: Dialect, into: string, table: Table, key: readonly TableColumn[]): StagedRoute {
   const remove = `DELETE FROM ${table.sql} WHERE (${listOf(key)}) IN (SELECT ${listOf(key)} FROM ${into})`

@@ -74,10 +74,11 @@ function keysOf(by: readonly Column[], batch: Batch, fail: Fail): unknown[][] {
   const vectors = by.map(({ name, type }) =>
     read(columnOf(batch, name), type, batch.rows, batch.size, failures.in(name)),
   )
-  const keys = new Map<string, unknown[]>()
+  const textOf = (key: unknown[]) => JSON.stringify(key.map((value, i) => formatValue(value, by[i].type)))
+  const keys = new Map<unknown, unknown[]>()
   for (const row of batch.rows) {
     const key = vectors.map((vector) => valueAt(vector, row))
-    if (!key.includes(null)) keys.set(JSON.stringify(key.map((value, i) => formatValue(value, by[i].type))), key)
+    if (!key.includes(null)) keys.set(key.length === 1 && typeof key[0] !== 'object' ? key[0] : textOf(key), key)
   }
   return [...keys.values()]
 }

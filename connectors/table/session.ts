@@ -18,7 +18,7 @@ import { withKeys } from './keys.js'
 import {
   definitionsOf,
   hasUniqueKey,
-  mergeRoute,
+  mergeRoutes,
   removalRoute,
   type StagedRoute,
   stagingTable,
@@ -88,15 +88,11 @@ export class TableSession implements Session {
       const { connection } = this
       const { schema, name } = parseTableName(table)
       checkNewNames(connection.dialect, table, columns)
-      if (connection.dialect === 'postgres') {
-        // No other connection sees the table until it is committed, so they wait for its name.
-        const values = [{ type: 'text', value: `millrace ${name.toLowerCase()}` } as const]
-        await connection.run({ sql: 'SELECT pg_advisory_xact_lock(hashtextextended($1, 0))', values })
-      }
+      const home = await connection.reserve(schema, name)
       const made = await findTable(connection, table)
       if (made) return made
       const key = primaryKey.length > 0 ? `, PRIMARY KEY (${listOf(primaryKey)})` : ''
-      await this.runAll(`CREATE TABLE ${qualified(schema, name)} (${this.definitionsOf(columns)}${key})`)
+      await this.runAll(`CREATE TABLE ${qualified(home, name)} (${this.definitionsOf(columns)}${key})`)
       return (await findTable(connection, table)) as Table
     })
   }
@@ -120,7 +116,7 @@ export class TableSession implements Session {
       if (upsert && dialect === 'sqlite') return { into: table.sql, upsert }
       // With no constraint to tell them, two writers would each insert a new key.
       if (!hasUniqueKey(table, key)) await this.lockNow(table)
-      return this.staged([table.sql, columns, key], (name) => mergeRoute(dialect, name, table, key, columns))
+      return this.staged([table.sql, columns, key], (name) => mergeRoutes[dialect](name, table, key, columns))
     })
   }
 

@@ -6,7 +6,7 @@ import { valuesOf } from '../../../lib/data/vector.js'
 import type { Connection, Statement } from '../connection.js'
 import { resultRows } from '../result.js'
 import { decodeReceived } from '../selection.js'
-import { describe, tablesIn } from './describe.js'
+import { describe, reserve, tablesIn } from './describe.js'
 import type { Link } from './link.js'
 import { pack } from './parcel.js'
 import { openReader } from './reader.js'
@@ -31,6 +31,7 @@ export class PostgresConnection implements Connection {
   placeholder = (position: number) => `$${position}`
   tablesIn = (schema: string | undefined) => tablesIn(this.link, schema)
   describe = (schema: string, name: string) => describe(this.link, schema, name)
+  reserve = (schema: string | undefined, name: string) => reserve(this.link, schema, name)
   open = (query: Statement) => openReader(this.link, query)
   pack = (columns: readonly TableColumn[], batch: Batch, fail: Fail) => pack(this.link, columns, batch, fail)
   start = async () => {}

@@ -78,11 +78,8 @@ function printerFor(column: TableColumn, vector: Vector, { rows, size }: Batch, 
     return textPrinter((row) => parameterText({ type, value: valueAt(typed, row) }), column, fail)
   checkScale(typed, column, rows, fail)
   const digits = printerOf(typed)
-  const print: Print = (_, row) => (typed.nulls[row] ? printNull() : digits(out, row))
-  // A vector that a stage has passed on may have nulls of its own.
-  return typed.spelled && typed !== vector && vector.kind === 'spans'
-    ? spanPrinter(typed.spelled, true, length, print)
-    : print
+  const print = typed.spelled ? spanPrinter(typed.spelled, true, length, digits) : digits
+  return (_, row) => (typed.nulls[row] ? printNull() : print(out, row))
 }
 
 /** Fills `ends`, which starts with a zero, with where each row ends. A row that has failed takes no room. */

@@ -43,11 +43,21 @@ const DEPENDANTS = `
   SELECT DISTINCT conrelid::regclass::text AS name FROM pg_constraint
   WHERE confrelid = ${RELATION} AND conrelid <> confrelid AND confdeltype IN ('c', 'n', 'd')`
 
+// No other connection sees a new table until it is committed, so they wait for its name.
+const RESERVE = `
+  SELECT pg_advisory_xact_lock(hashtextextended('millrace ' || lower($2), 0)),
+    (SELECT nspname FROM pg_namespace WHERE lower(nspname) = lower($1) ORDER BY nspname = $1 DESC LIMIT 1) AS schema`
+
 const rowsOf = async <Row>(link: Link, sql: string, ...values: (string | null)[]): Promise<Row[]> =>
   (await link.retrying((client) => client.query(sql, values))).rows
 
 export const tablesIn = (link: Link, schema: string | undefined) =>
   rowsOf<{ schema: string; name: string }>(link, TABLES, schema ?? null)
+
+export async function reserve(link: Link, schema: string | undefined, table: string): Promise<string | undefined> {
+  const [found] = await rowsOf<{ schema: string | null }>(link, RESERVE, schema ?? null, table)
+  return found.schema ?? schema
+}
 
 export async function describe(link: Link, schema: string, table: string): Promise<Omit<Table, 'name' | 'sql'>> {
   const infos = await rowsOf<ColumnInfo>(link, COLUMNS, schema, table)

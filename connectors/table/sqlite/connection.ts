@@ -28,6 +28,7 @@ export class SqliteConnection implements Connection {
   placeholder = () => '?'
   tablesIn = (schema: string | undefined) => tablesIn(this.file, schema)
   describe = (schema: string, name: string) => describe(this.file, schema, name)
+  reserve = async (schema: string | undefined) => schema
   open = (query: Statement) => openReader(this.file, query)
   pack = (columns: readonly TableColumn[], batch: Batch, fail: Fail) => pack(this.file, columns, batch, fail)
   start = () => this.file.useLog()

@@ -89,6 +89,7 @@ export class SqliteFile {
     this.handle = undefined
     try {
       // libsql keeps the file open until its statements are collected, so what a close would do is done here.
+      handle?.exec('PRAGMA shrink_memory')
       if (!this.options.readOnly) handle?.exec('PRAGMA wal_checkpoint(TRUNCATE)')
       if (this.formerJournal) handle?.exec(`PRAGMA journal_mode = ${this.formerJournal}`)
     } catch {

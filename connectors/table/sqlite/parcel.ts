@@ -1,7 +1,6 @@
 import type { TableColumn } from '../../../lib/component/table.js'
 import { type Batch, columnOf } from '../../../lib/data/batch.js'
 import { type Fail, Problem } from '../../../lib/data/problem.js'
-import type { Rows } from '../../../lib/data/vector.js'
 import { listOf, type Parcel, type Route } from '../connection.js'
 import { Failures } from '../failures.js'
 import type { Bindable, SqliteFile } from './file.js'
@@ -10,46 +9,45 @@ import { cellsFor } from './values.js'
 /** A call into libsql costs as much as a row does, so one statement binds about this many values. */
 const VALUES_A_CALL = 1000
 
-function fill(
-  values: Bindable[],
-  cellAt: (row: number) => Bindable | Problem,
-  rows: Rows,
-  at: number,
-  width: number,
-  fail: Fail,
-) {
-  for (let i = 0; i < rows.length; i++) {
-    const cell = cellAt(rows[i])
-    if (cell instanceof Problem) fail(rows[i], cell)
-    else values[i * width + at] = cell
-  }
-}
-
+/** Values are made a statement at a time, as they are sent, so that they are collected young. */
 export function pack(file: SqliteFile, columns: readonly TableColumn[], batch: Batch, fail: Fail): Parcel {
   const failures = new Failures(fail)
-  const width = columns.length
-  let values = new Array<Bindable>(batch.rows.length * width).fill(null)
-  for (const [at, column] of columns.entries()) {
-    const failCell = failures.in(column.name)
-    const cellAt = cellsFor(column, columnOf(batch, column.name), batch.rows, batch.size, failCell)
-    fill(values, cellAt, batch.rows, at, width, failCell)
-  }
+  const fails = columns.map(({ name }) => failures.in(name))
+  const readers = columns.map((each, i) => cellsFor(each, columnOf(batch, each.name), batch.rows, batch.size, fails[i]))
   const rows = failures.sound(batch.rows)
-  if (rows !== batch.rows) {
-    const sound = new Set(rows)
-    values = values.filter((_, at) => sound.has(batch.rows[Math.floor(at / width)]))
+  const width = columns.length
+  const most = 2 ** Math.floor(Math.log2(Math.max(1, VALUES_A_CALL / width)))
+  const values = new Array<Bindable>(most * width).fill(null)
+
+  /** Gives false if the row has failed. */
+  function put(row: number, at: number): boolean {
+    for (let column = 0; column < width; column++) {
+      const cell = readers[column](row)
+      if (cell instanceof Problem) {
+        fails[column](row, cell)
+        return false
+      }
+      values[at + column] = cell
+    }
+    return true
   }
 
-  const tuple = `(${columns.map(() => '?')})`
-  const most = 2 ** Math.floor(Math.log2(Math.max(1, VALUES_A_CALL / width)))
   function insert({ into, upsert = '' }: Route, from: number, to: number): void {
+    const tuple = `(${columns.map(() => '?')})`
+    const statementFor = (count: number) =>
+      file.prepared(`INSERT INTO ${into} (${listOf(columns)}) VALUES ${Array(count).fill(tuple)} ${upsert}`)
+    const full = to - from >= most ? statementFor(most) : undefined
+    let count = 0
+    for (let i = from; i < to; i++) {
+      if (!put(rows[i], count * width) || ++count < most || !full) continue
+      full.run(values)
+      count = 0
+    }
     // Powers of two keep the statements few.
-    for (let at = from, count = most; at < to; count /= 2) {
-      if (to - at < count) continue
-      const statement = file.prepared(
-        `INSERT INTO ${into} (${listOf(columns)}) VALUES ${Array(count).fill(tuple)} ${upsert}`,
-      )
-      for (; to - at >= count; at += count) statement.run(values.slice(at * width, (at + count) * width))
+    for (let at = 0, size = most / 2; at < count; size /= 2) {
+      if (at + size > count) continue
+      statementFor(size).run(values.slice(at * width, (at + size) * width))
+      at += size
     }
   }
 

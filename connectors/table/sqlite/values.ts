@@ -1,7 +1,7 @@
 // From the engine's values to those that SQLite stores.
 
 import type { TableColumn } from '../../../lib/component/table.js'
-import { formatDate, formatTimestamp } from '../../../lib/data/calendar.js'
+import { formatTimestamp } from '../../../lib/data/calendar.js'
 import { bufferOf, formatValue, scalarOfJs, typeOfJs } from '../../../lib/data/convert.js'
 import {
   type Decimal,
@@ -13,6 +13,7 @@ import {
   wholeOf,
 } from '../../../lib/data/decimal.js'
 import { formatJson } from '../../../lib/data/json.js'
+import { dateText } from '../../../lib/data/print.js'
 import { type Fail, Problem } from '../../../lib/data/problem.js'
 import { jsReader, read } from '../../../lib/data/read.js'
 import type { NumericType } from '../../../lib/data/types.js'
@@ -70,7 +71,7 @@ function numberCells(vector: Numbers, column: TableColumn): CellAt {
   // The column's affinity makes an integer of a whole float, which is quicker to bind than a bigint.
   if (type === 'int' || type === 'bool') return (row) => wholeAt(vector, row)
   if (type === 'float') return (row) => (Number.isNaN(values[row]) ? notANumber : values[row])
-  if (type === 'date') return (row) => formatDate(values[row])
+  if (type === 'date') return (row) => dateText(values[row])
   if (type === 'timestamp') return (row) => timestampText(wholeAt(vector, row))
   if (affinityOf(column.declared) === 'text') return (row) => formatDecimal(decimalAt(vector, row))
   return (row) => {

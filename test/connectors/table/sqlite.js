@@ -1,0 +1,57 @@
+import { readdirSync, symlinkSync } from 'node:fs'
+import { flow } from 'millrace'
+import { failureOf, numbered } from '../../support/flows.js'
+import { workspace } from '../../support/workspace.js'
+import { open } from './contract.js'
+import { dump, load } from './helpers.js'
+
+export function sqliteCases(t, fresh) {
+  t.test('reads text with a NUL, and fails text that is not UTF-8', async (t) => {
+    const db = await fresh()
+    await db.sql(`CREATE TABLE t (s text, "any"); INSERT INTO t VALUES
+      ('a' || char(0) || 'b', 1.5), (CAST(x'e9' AS text), 1), (char(1) || '41', x'00')`)
+    const errors = []
+    const rows = await flow({ errors: (some) => void errors.push(...some) })
+      .from(db.location, { table: 't' })
+      .toArray()
+    t.strictSame(rows, [
+      { s: 'a\0b', any: 1.5 },
+      { s: '\u000141', any: Buffer.of(0) },
+    ])
+    t.match(errors, [{ position: 2, message: /column s: the text is not UTF-8/ }])
+  })
+
+  t.test('lets SQLite change no value', async (t) => {
+    const db = await fresh()
+    await db.sql('CREATE TABLE t (code STRING, f REAL, "any")')
+    t.match(await load(db, 'code,f,any\n007,1,1\na,NaN,1\n7,1,007\n'), [/"007" would be made a number/, /has no NaN/])
+    await load(db, [{ any: 1 }, { any: true }, { any: 1.5 }])
+    t.equal(await dump(db, 'SELECT quote("any") AS q FROM t'), "q\n'007'\n1\n1\n1.5\n")
+  })
+
+  t.test('a constraint that ends the transaction fails the run', async (t) => {
+    const db = await fresh()
+    await db.sql('CREATE TABLE t (n int UNIQUE ON CONFLICT ROLLBACK)')
+    t.match(await failureOf(load(db, 'n\n1\n1\n2\n')), { message: /UNIQUE/ })
+    t.equal(await dump(db, 't'), 'n\n')
+  })
+
+  t.test('names a file that is missing, locked or no database', async (t) => {
+    const space = workspace(t, { 'text.db': 'not a database, but long enough to be taken for the start of one' })
+    const at = (name) => ({ location: `sqlite:${space.path(name)}` })
+    t.match(await failureOf(dump(at('none.db'), 't')), { message: /none.db does not exist/ })
+    t.match(await failureOf(load(at('text.db'), 'n\n1\n')), { message: /text.db: file is not a database/ })
+    t.strictSame(space.list(), ['text.db'])
+    await (await open(t, at('held.db'))).begin()
+    t.match(await failureOf(load(at('held.db'), 'n\n1\n', { retryFor: 0 })), { message: /has sqlite:.*held.db locked/ })
+  })
+
+  t.test('two names of one file share a transaction, and leave the file alone in its folder', async (t) => {
+    const space = workspace(t)
+    symlinkSync(space.folder, space.path('link'))
+    const rows = flow().from(numbered(2))
+    rows.to(`sqlite:${space.path('new/a b?#%41.db')}`, { table: 'a', retryFor: 0 })
+    await rows.to(`sqlite:${space.path('link/new/a b?#%41.db')}`, { table: 'b', retryFor: 0 }).run()
+    t.strictSame(readdirSync(space.path('new')), ['a b?#%41.db'])
+  })
+}
