@@ -9,12 +9,25 @@ export interface Run {
   end: number
 }
 
+// A key's head is its first twelve bytes, which settle most comparisons. Each word has three, so that no difference of
+// two overflows.
+const HEAD_BYTES = 12
+const HEAD_WORDS = 4
+/** The last bit of a head, set if the key is longer. */
+const GOES_ON = 1
+/** The first word of a cursor that is done, which is above that of any key. */
+const AFTER_ALL = 1 << 24
+
+const FETCHED_BYTES = 1 << 10
+const CACHE_LINE = 64
+/** Storing what was read keeps the compiler from dropping the reads. */
+const touched = new Uint8Array(1)
+
 /** The first row that is left of some that are in order. They are in memory, or are read from a run into `bytes`. */
 export class Cursor {
-  /** The key's first two words, signed so that they stay small integers. They settle most comparisons. */
-  high = 0
-  low = 0
   done = false
+  /** Up to where its bytes have been fetched. */
+  private fetched = 0
 
   constructor(
     private bytes: Uint8Array,
@@ -34,31 +47,64 @@ export class Cursor {
     if (this.done) return
     const length = this.view.getInt32(this.at + Header.length, true)
     if (this.at + length > this.end) this.refill(length)
-    this.high = this.view.getInt32(this.at + Header.key) ^ (1 << 31)
-    this.low = this.view.getInt32(this.at + Header.key + 4) ^ (1 << 31)
+    if (this.at + length > this.fetched) this.fetch()
   }
 
-  moveRowTo(out: ByteWriter): void {
-    const { at } = this
-    const length = this.view.getInt32(at + Header.length, true)
-    out.reserve(length)
-    out.copy(this.bytes, this.view, at, at + length)
-    this.at = at + length
+  /** The processor does not read ahead in so many places at once, and waits as long for one line as for several. */
+  private fetch(): void {
+    const { bytes } = this
+    this.fetched = Math.min(this.at + FETCHED_BYTES, this.end)
+    for (let at = this.at; at < this.fetched; at += CACHE_LINE) touched[0] = bytes[at]
+  }
+
+  putHead(heads: Int32Array, at: number): void {
+    if (this.done) {
+      heads.fill(0, at, at + HEAD_WORDS)[at] = AFTER_ALL
+      return
+    }
+    const { view } = this
+    const length = view.getInt32(this.at + Header.keyLength, true)
+    const high = view.getInt32(this.at + Header.key)
+    const middle = view.getInt32(this.at + Header.key + 4)
+    const low = length < HEAD_BYTES ? 0 : view.getInt32(this.at + Header.key + 8)
+    heads[at] = high >>> 8
+    heads[at + 1] = ((high & 0xff) << 16) | (middle >>> 16)
+    heads[at + 2] = ((middle & 0xffff) << 8) | (low >>> 24)
+    heads[at + 3] = ((low & 0xffffff) << 1) | (length > HEAD_BYTES ? GOES_ON : 0)
+  }
+
+  /** Moves the row, and in the same copy those after it that have its key, until `out` holds `length` bytes. */
+  moveRowsTo(out: ByteWriter, length: number): void {
+    const { at, view } = this
+    const limit = at + length - out.length
+    let end = at + view.getInt32(at + Header.length, true)
+    while (end < limit && this.repeatsKeyAt(end)) end += view.getInt32(end + Header.length, true)
+    out.reserve(end - at)
+    out.copy(this.bytes, view, at, end)
+    this.at = end
     this.load()
   }
 
-  isBefore(other: Cursor): boolean {
-    if (this.done || other.done) return !this.done
-    if (this.high !== other.high) return this.high < other.high
-    if (this.low !== other.low) return this.low < other.low
-    // No key is the start of another, so they differ before either ends, or not at all.
+  /** Whether a whole row is in memory there, with the key of the current one. */
+  private repeatsKeyAt(row: number): boolean {
+    const { at, view, end } = this
+    if (row + Header.key > end || row + view.getInt32(row + Header.length, true) > end) return false
+    const keyEnd = Header.key + view.getInt32(at + Header.keyLength, true)
+    for (let offset = Header.key; offset < keyEnd; offset += 4) {
+      if (view.getInt32(at + offset, true) !== view.getInt32(row + offset, true)) return false
+    }
+    return true
+  }
+
+  /** Compares what follows the heads. No key is the start of another, so they differ before either ends, or not at all. */
+  compareTails(other: Cursor): number {
     const end = Header.key + this.view.getInt32(this.at + Header.keyLength, true)
-    for (let offset = Header.key + 8; offset < end; offset += 4) {
+    for (let offset = Header.key + HEAD_BYTES; offset < end; offset += 4) {
       const ours = this.view.getUint32(this.at + offset)
       const theirs = other.view.getUint32(other.at + offset)
-      if (ours !== theirs) return ours < theirs
+      if (ours !== theirs) return ours < theirs ? -1 : 1
     }
-    return false
+    return 0
   }
 
   private refill(needed: number): void {
@@ -70,45 +116,70 @@ export class Cursor {
       this.view = viewOf(this.bytes)
     }
     const start = unread.start - (this.end - this.at)
-    this.at = 0
+    this.at = this.fetched = 0
     this.end = Math.min(this.bytes.length, unread.end - start)
     unread.file.fill(this.bytes.subarray(0, this.end), start)
     unread.start = start + this.end
   }
 }
 
+/** -1 if a difference is negative once the places below it have borrowed, and else 0. */
+const borrow = (difference: number, below: number) => ((difference + below) | 0) >> 31
+
 /** Merges cursors by a knockout. A tie goes to the earlier one, which keeps the sort stable. */
 export class Merge {
   /** The winner at each node. Node 1 is the root, and the leaves are the second half. */
   private readonly winners: Int32Array
+  /** The head of each cursor. */
+  private readonly heads: Int32Array
 
   constructor(private readonly cursors: readonly Cursor[]) {
-    for (const cursor of cursors) cursor.load()
     const leaves = 2 ** Math.ceil(Math.log2(cursors.length))
-    this.winners = new Int32Array(2 * leaves)
     const spent = new Cursor(new Uint8Array(0), viewOf(new Uint8Array(0)), 0, 0)
-    spent.load()
-    this.cursors = [...cursors, spent]
-    for (let leaf = 0; leaf < leaves; leaf++) this.winners[leaves + leaf] = Math.min(leaf, cursors.length)
-    for (let node = leaves - 1; node > 0; node--) this.play(node)
+    this.cursors = Array.from({ length: leaves }, (_, leaf) => cursors[leaf] ?? spent)
+    this.winners = new Int32Array(2 * leaves)
+    this.heads = new Int32Array(HEAD_WORDS * leaves)
+    for (const [leaf, cursor] of this.cursors.entries()) {
+      cursor.load()
+      cursor.putHead(this.heads, HEAD_WORDS * leaf)
+      this.winners[leaves + leaf] = leaf
+    }
+    for (let node = leaves - 1; node > 0; node--)
+      this.winners[node] = this.play(this.winners[2 * node], this.winners[2 * node + 1])
   }
 
   /** Appends the next rows, until `out` holds `length` bytes or they end. Gives whether there were any. */
   fill(out: ByteWriter, length: number): boolean {
-    const { winners, cursors } = this
+    const { winners, cursors, heads } = this
     const leaves = winners.length >> 1
     while (leaves > 0 && out.length < length && !cursors[winners[1]].done) {
-      const winner = winners[1]
-      cursors[winner].moveRowTo(out)
-      for (let node = (leaves + winner) >> 1; node > 0; node >>= 1) this.play(node)
+      let winner = winners[1]
+      cursors[winner].moveRowsTo(out, length)
+      cursors[winner].putHead(heads, HEAD_WORDS * winner)
+      for (let node = leaves + winner; node > 1; node >>= 1) {
+        winner = this.play(winner, winners[node ^ 1])
+        winners[node >> 1] = winner
+      }
     }
     return out.length > 0
   }
 
-  private play(node: number): void {
-    const { winners, cursors } = this
-    const left = winners[2 * node]
-    const right = winners[2 * node + 1]
-    winners[node] = cursors[right].isBefore(cursors[left]) ? right : left
+  private play(one: number, other: number): number {
+    const { heads } = this
+    const a = Math.imul(one, HEAD_WORDS)
+    const b = Math.imul(other, HEAD_WORDS)
+    const first = (heads[a] - heads[b]) | 0
+    const second = (heads[a | 1] - heads[b | 1]) | 0
+    const third = (heads[a | 2] - heads[b | 2]) | 0
+    const fourth = (heads[a | 3] - heads[b | 3]) | 0
+    if ((first | second | third | fourth | (~heads[a | 3] & GOES_ON)) === 0) return this.playOn(one, other)
+    // The sign of a long subtraction picks the winner, where a branch would be mispredicted half the time.
+    const isFirst = borrow(first, borrow(second, borrow(third, borrow(fourth, (one - other) >> 31))))
+    return other ^ ((one ^ other) & isFirst)
+  }
+
+  /** For two whose heads are the same. */
+  private playOn(one: number, other: number): number {
+    return (this.cursors[one].compareTails(this.cursors[other]) || one - other) < 0 ? one : other
   }
 }

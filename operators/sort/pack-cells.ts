@@ -3,7 +3,7 @@ import { type ByteWriter, viewOf } from '../../lib/data/byte-writer.js'
 import { slotOf } from '../../lib/data/sparse.js'
 import { isScaled } from '../../lib/data/types.js'
 import type { Choice, JsonShape, Numbers, Spans, Values, Vector } from '../../lib/data/vector.js'
-import { type Form, NumberTag, ValueTag, writeCount, writeFloat } from './packed.js'
+import { type Form, LONG_COUNT, NumberTag, ValueTag, writeCount, writeFloat } from './packed.js'
 
 const DEEPEST_CLONE = 32
 
@@ -58,10 +58,25 @@ function spanPacker(vectors: Spans[], { out, record, json }: Packing): Packer {
       writeCount(out, end - start)
       out.copy(bytes, view, start, end)
     }
-    for (let i = 0; i < count; i++) writeCount(out, Math.max(1, bounds[at + i + 1] - bounds[at + i]))
+    writeWidths(out, bounds, at, count)
     for (let i = 0; i < marks.length; i++) out.byte(marks[i][row])
   }
   return { form: { kind: 'spans', wholeRecord: count === stride - 1, cells }, pack }
+}
+
+/** `writeCount` for the distance between each bound and the next. It tries one byte for each first. */
+function writeWidths(out: ByteWriter, bounds: Int32Array, first: number, count: number): void {
+  const { bytes, length } = out
+  let widths = 0
+  for (let i = 0, bound = bounds[first]; i < count; i++) {
+    const next = bounds[(first + i + 1) | 0]
+    const width = Math.max(1, (next - bound) | 0)
+    bytes[(length + i) | 0] = width
+    widths |= (width + 1) | 0
+    bound = next
+  }
+  if (widths <= LONG_COUNT) out.length = length + count
+  else for (let at = first; at < first + count; at++) writeCount(out, Math.max(1, bounds[at + 1] - bounds[at]))
 }
 
 function writeText(out: ByteWriter, text: string): void {

@@ -11,6 +11,7 @@ type PrintKey = (out: ByteWriter, row: number) => void
 
 const keys = new ByteWriter()
 const out = new ByteWriter()
+const ordered = new ByteWriter()
 
 /** Writes the rows' keys to `keys`, and gives the bounds between them. */
 function writeKeys(printers: readonly PrintKey[], rows: Rows): Int32Array {
@@ -55,6 +56,11 @@ function groupsOf({ columns, hidden, origin: { records } }: Batch) {
   return groups
 }
 
+function putInOrder(starts: Int32Array, order: Int32Array): void {
+  ordered.reserve(out.length)
+  for (let i = 0; i < order.length; i++) ordered.copy(out.bytes, out.view, starts[order[i]], starts[order[i] + 1])
+}
+
 function packBlock(batch: Batch, rows: Rows, printers: readonly PrintKey[]): Block {
   const source = sourceOf(batch, rows[0])
   const { records, messages } = batch.origin
@@ -85,9 +91,14 @@ function packBlock(batch: Batch, rows: Rows, printers: readonly PrintKey[]): Blo
   }
 
   const bounds = writeKeys(printers, rows)
-  const order = orderOfKeys(keys.view, bounds)
-  out.length = 0
-  for (let i = 0; i < order.length; i++) packRow(rows[order[i]], bounds[order[i]], bounds[order[i] + 1])
+  const starts = allocate(Int32Array, rows.length + 1)
+  out.length = starts[0] = 0
+  // Packing rows as they lie and then moving them is quicker than gathering their parts from all over the batch.
+  for (let i = 0; i < rows.length; i++) {
+    packRow(rows[i], bounds[i], bounds[i + 1])
+    starts[i + 1] = out.length
+  }
+  putInOrder(starts, orderOfKeys(keys.view, bounds))
 
   const shape: Shape = {
     source,
@@ -98,7 +109,7 @@ function packBlock(batch: Batch, rows: Rows, printers: readonly PrintKey[]): Blo
     parts: groups.map(({ uses }, index) => ({ form: packers[index].form, uses })),
     kept: packing.kept,
   }
-  return { shape, bytes: out.take() }
+  return { shape, bytes: ordered.take() }
 }
 
 /** Packs some rows of a batch, in the order of the keys that `printers` write. */

@@ -59,7 +59,7 @@ export class Sorter {
   }
 
   async *sorted(): AsyncGenerator<Batch> {
-    const merge = new Merge(this.runs.length > 0 ? await this.cursorsOverRuns() : this.blocks)
+    const merge = new Merge(await this.allCursors())
     for (;;) {
       // Batches point into their page, so each has a new one.
       const page = new ByteWriter(PAGE_BYTES + (PAGE_BYTES >> 4))
@@ -97,20 +97,28 @@ export class Sorter {
     return { file, start, end: file.length }
   }
 
+  /** The last blocks stay in memory if that leaves room to read each run. */
+  private async allCursors(): Promise<Cursor[]> {
+    if (this.used + READ_BYTES * this.runs.length > this.memory.length) return this.cursorsOverRuns()
+    return [...this.cursorsOver(this.runs, this.used, READ_BYTES), ...this.blocks]
+  }
+
+  private cursorsOver(runs: Run[], start: number, bytes: number): Cursor[] {
+    return runs.map((run, i) => Cursor.over(run, this.memory.subarray(start + i * bytes, start + (i + 1) * bytes)))
+  }
+
   /** The memory that held blocks now holds a buffer for each run. Runs are merged until they are few enough. */
   private async cursorsOverRuns(): Promise<Cursor[]> {
     await this.spill()
     const most = Math.max(4, Math.floor(this.memory.length / READ_BYTES))
     const bytes = Math.floor(this.memory.length / most)
-    const cursorsOver = (runs: Run[]) =>
-      runs.map((run, i) => Cursor.over(run, this.memory.subarray(i * bytes, (i + 1) * bytes)))
     while (this.runs.length > most) {
       const short = this.runs.splice(0)
       this.newFile()
-      while (short.length > 0) this.runs.push(await this.write(cursorsOver(short.splice(0, most))))
+      while (short.length > 0) this.runs.push(await this.write(this.cursorsOver(short.splice(0, most), 0, bytes)))
       this.files.shift()?.close()
     }
-    return cursorsOver(this.runs)
+    return this.cursorsOver(this.runs, 0, bytes)
   }
 
   /** Gives signals, timers and scrapes their turn. */

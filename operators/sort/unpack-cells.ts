@@ -38,6 +38,21 @@ export class Reader {
     return count < LONG_COUNT ? count : this.view.getInt32(this.skip(4), true)
   }
 
+  /** Reads some counts as the distances between bounds. */
+  bounds(start: number, into: Int32Array, first: number, count: number): void {
+    const { bytes, view } = this
+    let at = this.at | 0
+    let bound = start | 0
+    into[first] = bound
+    for (let i = 1; i <= count; i++) {
+      const isLong = bytes[at] === LONG_COUNT
+      bound = (bound + (isLong ? view.getInt32(at + 1, true) : bytes[at])) | 0
+      at = (at + (isLong ? 5 : 1)) | 0
+      into[(first + i) | 0] = bound
+    }
+    this.at = at
+  }
+
   float(): number {
     return this.view.getFloat64(this.skip(8), true)
   }
@@ -98,10 +113,8 @@ function spanUnpacker({ wholeRecord, cells }: FormOf<'spans'>, reader: Reader): 
   const marks = vectors.flatMap(({ nulls }) => (nulls ? [nulls] : []))
   function unpack(row: number): void {
     const inRecord = reader.count()
-    let bound = (inRecord > 0 ? reader.record + inRecord - 1 : reader.skip(reader.count())) - 1
-    const first = row * stride
-    bounds[first] = bound
-    for (let i = 1; i <= cells.length; i++) bounds[first + i] = bound += reader.count()
+    const start = inRecord > 0 ? reader.record + inRecord - 1 : reader.skip(reader.count())
+    reader.bounds(start - 1, bounds, row * stride, cells.length)
     for (let i = 0; i < marks.length; i++) marks[i][row] = reader.byte()
   }
   return { vectors, unpack }

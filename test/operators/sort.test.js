@@ -164,12 +164,13 @@ t.test('a large input spills in several passes, on several threads', async (t) =
   )
   for (const [memoryBytes, chunkBytes] of [
     [200_000, 8192],
+    [2_000_000, 8192],
     [1 << 27, 1 << 23],
   ]) {
     const sorted = flow().from(space.path('in.csv')).sort('k', { id: 'sort', memoryBytes })
     const { text, report } = await written(space, sorted, 'out.csv', { threads: 2, chunkBytes })
     t.ok(text === expected)
-    t.equal(stageOf(report, 'sort').spilledBytes > 0, memoryBytes < 1e6)
+    t.equal(stageOf(report, 'sort').spilledBytes > 0, memoryBytes < 1e7)
   }
 })
 
