@@ -27,11 +27,11 @@ export default async function* ({ rows, isWanted }) {
     },
   }
   yield {
-    name: 'Parquet totals by region',
+    name: 'Parquet totals by region, reading two columns',
     outputs: ['out.csv'],
     contenders: {
       Millrace: job(
-        { from: input },
+        { from: input, only: ['region', 'total'] },
         { aggregate: { total: 'SUM(total)' }, by: 'region' },
         { sort: 'region' },
         { to: 'out.csv' },
@@ -59,7 +59,7 @@ export default async function* ({ rows, isWanted }) {
     },
   })
   yield copying('Parquet to Parquet', input)
-  const tenfold = 'Parquet memory: the same copy at ten times the size'
+  const tenfold = 'Parquet to Parquet, ten times the rows'
   if (!isWanted(tenfold)) return
   yield copying(
     tenfold,

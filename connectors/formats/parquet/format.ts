@@ -1,4 +1,5 @@
 import { cannotBeAddedTo, defineFormat, noChunks } from '../../../lib/component/format.js'
+import { columnList } from '../../../lib/component/options.js'
 import { codecNames } from './codecs.js'
 import { openParquet } from './read/open.js'
 import { decodeRowGroup } from './read/row-group.js'
@@ -9,8 +10,9 @@ export const parquet = defineFormat({
   summary: 'Parquet files, a row group at a time, with logical types and nesting.',
   text: false,
   reading: {
-    options: (z) => z.strictObject({}),
-    open: (_input, _options, host) => openParquet(host),
+    options: (z) =>
+      z.strictObject({ only: columnList(z).optional().describe('The columns to read. The others are not decoded.') }),
+    open: (_input, { only }, host) => openParquet(only, host),
     cut: noChunks.cut,
     decode: decodeRowGroup,
   },

@@ -2,7 +2,7 @@ import { Fault } from '../../../lib/component/errors.js'
 import type { Encoder } from '../../../lib/component/format.js'
 import type { Column } from '../../../lib/component/schema.js'
 import { type Batch, columnOf } from '../../../lib/data/batch.js'
-import { joinBytes } from '../../../lib/data/byte-writer.js'
+import { ByteWriter, joinBytes } from '../../../lib/data/byte-writer.js'
 import { type Fail, Problem } from '../../../lib/data/problem.js'
 import { lettersOf, MOST_COLUMNS, MOST_ROWS } from './address.js'
 import type { WriteOptions } from './options.js'
@@ -13,6 +13,7 @@ import { ZipWriter } from './zip-writer.js'
 
 /** The first rows wait, since the widths of the columns come before them. */
 const MEASURED_ROWS = 200
+const DEFLATED_AT_ONCE = 1 << 18
 
 const tooLarge = (what: string) =>
   new Fault(`a sheet holds at most ${what}`, {
@@ -27,7 +28,7 @@ function headerOf(columns: readonly Column[]): SheetCell[] {
   })
 }
 
-function rowsOf(batch: Batch, columns: readonly Column[], report: Fail): SheetCell[][] {
+function* rowsOf(batch: Batch, columns: readonly Column[], report: Fail): Generator<SheetCell[]> {
   const failed = new Set<number>()
   const readers = columns.map(({ name, stored = { type: 'text' } }) => {
     const fail: Fail = (row, problem) => {
@@ -41,39 +42,55 @@ function rowsOf(batch: Batch, columns: readonly Column[], report: Fail): SheetCe
       return cell as SheetCell
     }
   })
-  const rows = Array.from(batch.rows, (row) => readers.map((cellAt) => cellAt(row)))
-  return rows.filter((_, i) => !failed.has(batch.rows[i]))
+  for (const row of batch.rows) {
+    const cells = readers.map((cellAt) => cellAt(row))
+    if (!failed.has(row)) yield cells
+  }
 }
 
 export function sheetEncoder(columns: readonly Column[], { sheet, header }: WriteOptions): Encoder {
   if (columns.length > MOST_COLUMNS) throw tooLarge(`${MOST_COLUMNS} columns`)
   const zip = new ZipWriter()
+  const xml = new ByteWriter(256)
   const letters = columns.map((_, column) => lettersOf(column))
-  const waiting = header ? [headerOf(columns)] : []
-  let written = 0
+  /** Bytes of the archive that are ready to go. */
+  const pieces: Uint8Array[] = []
+  let firstRows: SheetCell[][] | undefined = header ? [headerOf(columns)] : []
+  let count = 0
 
-  function xmlOfWaiting(): string {
-    if (written + waiting.length > MOST_ROWS) throw tooLarge(`${MOST_ROWS} rows`)
-    let xml = written === 0 ? sheetStart(waiting.slice(0, MEASURED_ROWS)) : ''
-    for (const row of waiting.splice(0)) xml += rowXml(row, ++written, letters)
-    if (zip.partSize > MOST_PART_BYTES) throw tooLarge('2 GiB of XML')
-    return xml
+  function deflate(): void {
+    if (zip.partSize + xml.length + SHEET_END.length > MOST_PART_BYTES) throw tooLarge('2 GiB of XML')
+    pieces.push(zip.write(xml.bytes.subarray(0, xml.length)))
+    xml.length = 0
   }
 
-  function packed(isLast: boolean): Uint8Array {
-    const parts =
-      written > 0 ? [] : otherParts(sheet).map(([name, xml]) => joinBytes([zip.startPart(name), zip.endPart(xml)]))
-    if (written === 0) parts.push(zip.startPart(SHEET_PART))
-    const xml = xmlOfWaiting()
-    return joinBytes(isLast ? [...parts, zip.endPart(xml + SHEET_END), zip.end()] : [...parts, zip.write(xml)])
+  function write(cells: SheetCell[]): void {
+    if (++count > MOST_ROWS) throw tooLarge(`${MOST_ROWS} rows`)
+    xml.text(rowXml(cells, count, letters))
+    if (xml.length >= DEFLATED_AT_ONCE) deflate()
+  }
+
+  function start(rows: SheetCell[][]): void {
+    for (const [name, text] of otherParts(sheet)) pieces.push(zip.startPart(name), zip.endPart(text))
+    pieces.push(zip.startPart(SHEET_PART))
+    xml.text(sheetStart(rows))
+    for (const cells of rows) write(cells)
+    firstRows = undefined
   }
 
   return {
     parallel: false,
     encode(batch, fail) {
-      for (const row of rowsOf(batch, columns, fail)) waiting.push(row)
-      return written + waiting.length < MEASURED_ROWS ? new Uint8Array(0) : packed(false)
+      for (const cells of rowsOf(batch, columns, fail)) {
+        if (!firstRows) write(cells)
+        else if (firstRows.push(cells) === MEASURED_ROWS) start(firstRows)
+      }
+      return joinBytes(pieces.splice(0))
     },
-    tail: () => packed(true),
+    tail() {
+      if (firstRows) start(firstRows)
+      deflate()
+      return joinBytes([...pieces, zip.endPart(SHEET_END), zip.end()])
+    },
   }
 }

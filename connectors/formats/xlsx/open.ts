@@ -1,5 +1,6 @@
 import { Fault } from '../../../lib/component/errors.js'
 import type { Decoded, Opened, ReadingHost } from '../../../lib/component/format.js'
+import type { Schema } from '../../../lib/component/schema.js'
 import { columnNames, isBlank } from '../csv/header.js'
 import { namesByPlace, namesOfBareRows } from '../csv/places.js'
 import { findHeader } from '../csv/title.js'
@@ -8,7 +9,8 @@ import { chooseSheet } from './choose-sheet.js'
 import type { ReadOptions } from './options.js'
 import { rowsOf, type SheetRow } from './sheet-rows.js'
 import { type Table, TableReader } from './table-reader.js'
-import { readWorkbook } from './workbook.js'
+import { withoutTotals } from './totals.js'
+import { LastStrings, readWorkbook } from './workbook.js'
 import { Zip } from './zip.js'
 
 const JUDGED_ROWS = 30
@@ -72,7 +74,10 @@ function findTable(rows: SheetRow[], range: Range, options: ReadOptions, host: R
 }
 
 export async function openSheet(options: ReadOptions, host: ReadingHost): Promise<Opened<never>> {
-  const book = await readWorkbook(new Zip(await host.file()))
+  const book = await readWorkbook(
+    new Zip(await host.file()),
+    host.share('workbook strings', () => new LastStrings()),
+  )
   const sheet = await chooseSheet(book, options.sheet, host.note)
   const told = parseRange(options.range ?? '') ?? wholeSheet
   const range = { ...told, firstRow: told.firstRow + (options.skip ?? 0) }
@@ -82,9 +87,9 @@ export async function openSheet(options: ReadOptions, host: ReadingHost): Promis
 
   const names = table?.names ?? []
   const letters = new Map(names.map((name, i) => [name, lettersOf(range.firstColumn + (table?.left ?? 0) + i)]))
-  const schema = {
-    columns: names.map((name) => ({ name, type: 'untyped' as const })),
-    notation: { decimal: options.decimal ?? ('plain' as const), dateOrder: options.dateOrder },
+  const schema: Schema = {
+    columns: names.map((name) => ({ name, type: 'untyped' })),
+    notation: { decimal: options.decimal ?? 'plain', dateOrder: options.dateOrder },
     keepsText: options.types === 'text',
     workbook: { sheets: book.sheets.map(({ name }) => name), sheet: sheet.name, letters },
   }
@@ -92,7 +97,8 @@ export async function openSheet(options: ReadOptions, host: ReadingHost): Promis
   async function* batches(): AsyncGenerator<Decoded> {
     if (!table) return
     const reader = new TableReader(table, options, host.source)
-    for await (const group of rowsOf(book, sheet, { ...range, firstRow: table.firstRow })) {
+    const groups = rowsOf(book, sheet, { ...range, firstRow: table.firstRow })
+    for await (const group of withoutTotals(groups, options.totals)) {
       for (const row of group) if (reader.add(row)) yield reader.take()
     }
     yield reader.take()

@@ -4,7 +4,16 @@ import { parseRange } from './address.js'
 
 export const readOptions = (z: Zod) =>
   csvReadOptions(z)
-    .pick({ header: true, skip: true, nullValues: true, decimal: true, dateOrder: true, types: true, columns: true })
+    .pick({
+      header: true,
+      skip: true,
+      nullValues: true,
+      decimal: true,
+      dateOrder: true,
+      types: true,
+      totals: true,
+      columns: true,
+    })
     .extend({
       sheet: z
         .union([z.string().min(1), z.int().min(1)], 'expected a name, or a number from 1')

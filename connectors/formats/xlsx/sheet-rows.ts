@@ -4,7 +4,7 @@ import { columnAt, lettersOf, MOST_COLUMNS, type Range } from './address.js'
 import { type Shows, serialText } from './serial.js'
 import type { Sheet, Workbook } from './workbook.js'
 import { type Attributes, parseInPieces, RichText, unescapeText, type XmlHandler } from './xml.js'
-import { damaged } from './zip.js'
+import { damaged, MOST_PART_BYTES } from './zip.js'
 
 /** A row that holds something. */
 export interface SheetRow {
@@ -13,6 +13,8 @@ export interface SheetRow {
   cells: string[]
   /** The places in `cells` of the numbers that have a fraction. */
   fractions?: number[]
+  /** It starts with an empty string of its own, which like `""` in CSV makes it a row of blanks and not a gap. */
+  isSpelledOut?: boolean
   problem?: Problem
 }
 
@@ -90,13 +92,13 @@ class RowGatherer implements XmlHandler {
     if (name === 'v') this.inValue = false
     else if (name === 'c') this.endCell()
     else if (name !== 'row') this.inline.close(name)
-    else if (this.row.cells.length > 0 || this.row.problem) this.rows.push(this.row)
+    else if (this.row.cells.length > 0 || this.row.isSpelledOut || this.row.problem) this.rows.push(this.row)
   }
 
   private startRow(number: string | undefined): void {
     const line = number === undefined ? this.row.line + 1 : Number(number)
     if (!(line > this.row.line && line < 2 ** 31)) throw damaged(`row ${number} follows row ${this.row.line}`)
-    this.row = { line, cells: [], fractions: undefined, problem: undefined }
+    this.row = { line, cells: [], fractions: undefined, isSpelledOut: false, problem: undefined }
     this.column = -1
   }
 
@@ -117,6 +119,7 @@ class RowGatherer implements XmlHandler {
     const text = this.textOf(style, type, value)
     if (text === undefined) this.fail('bad_cell', 'is damaged; type its value again')
     else if (text !== '') row.cells[column - range.firstColumn] = text
+    else if (type === 'inlineStr' && column === 0) row.isSpelledOut = true
     else if (this.hasFormula && type === 'n') {
       this.fail('no_value', 'has a formula that was never calculated; open the workbook in a spreadsheet and save it')
     }
@@ -155,7 +158,7 @@ class RowGatherer implements XmlHandler {
 /** The rows of a range that hold something, a few at a time. */
 export async function* rowsOf(book: Workbook, sheet: Sheet, range: Range): AsyncGenerator<SheetRow[]> {
   const gatherer = new RowGatherer(book, range)
-  for await (const _ of parseInPieces(book.zip, sheet.part, gatherer)) {
+  for await (const _ of parseInPieces(book.zip, sheet.part, gatherer, MOST_PART_BYTES)) {
     if (gatherer.rows.length > 0) yield gatherer.rows.splice(0)
     if (gatherer.row.line > range.lastRow) return
   }

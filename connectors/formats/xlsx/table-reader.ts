@@ -2,6 +2,8 @@ import { Fault } from '../../../lib/component/errors.js'
 import type { BadRecord, Decoded } from '../../../lib/component/format.js'
 import { noColumns } from '../../../lib/data/batch.js'
 import { ByteWriter, joinBytes } from '../../../lib/data/byte-writer.js'
+import { isMasked } from '../../../lib/data/declared/declared.js'
+import { namesMatching } from '../../../lib/data/names.js'
 import { isNumber } from '../../../lib/data/parse-number.js'
 import { Problem, quoted } from '../../../lib/data/problem.js'
 import { allRows } from '../../../lib/data/rows.js'
@@ -37,6 +39,8 @@ export class TableReader {
   /** The place in the batch of each cell that a null marker matched. */
   private nulls: [row: number, column: number][] = []
   private nextLine: number
+  /** The decimal mark that each column is declared to have, and that its numbers must therefore be spelled with. */
+  private readonly marks: ReadOptions['decimal'][]
   /** For each column, a number such as 1.234 and a text such as 1,5. The second would make the first a thousand. */
   private readonly points: string[] = []
   private readonly commas: string[] = []
@@ -47,6 +51,12 @@ export class TableReader {
     private readonly source: string,
   ) {
     this.nextLine = table.firstRow
+    this.marks = table.names.map(() => options.decimal)
+    for (const [name, declared] of Object.entries(options.columns)) {
+      const column = table.names.indexOf(namesMatching(name, table.names)[0])
+      // The marks of a mask are for text alone.
+      this.marks[column] = isMasked(declared) ? (options.decimal ?? '.') : (declared.decimal ?? options.decimal)
+    }
   }
 
   /** Tells whether a batch is full. */
@@ -105,23 +115,26 @@ export class TableReader {
     return new Problem('wrong_field_count', `${cell} is outside the table; give its column a name, or set range`)
   }
 
-  private write({ line, cells, fractions }: SheetRow): void {
+  private write({ line, cells, fractions, isSpelledOut }: SheetRow): void {
     const { out, bounds } = this
     const { names, left } = this.table
-    const { decimal, nullValues } = this.options
-    if (!cells[left]?.trim() && isBlank(cells)) {
+    const { nullValues } = this.options
+    if (!cells[left]?.trim() && isBlank(cells) && !isSpelledOut) {
       this.blank++
       return
     }
+    // A line of bare commas would be no row to the next reader.
+    const isBare = cells.length === 0
     for (const at of fractions ?? []) {
+      const decimal = this.marks[at - left]
       if (decimal === ',') cells[at] = cells[at].replace('.', ',')
       else if (!decimal && /^-?[1-9]\d{0,2}\.\d{3}$/.test(cells[at])) this.noteMark(this.points, at, cells[at], line)
     }
     bounds.push(out.length - 1)
     for (let column = 0; column < names.length; column++) {
       const text = cells[left + column] ?? ''
-      const field = fieldOf(text)
-      if (field !== text && !decimal && isNumber(text)) this.noteMark(this.commas, left + column, text, line)
+      const field = isBare && column === 0 ? '""' : fieldOf(text)
+      if (field !== text && !this.marks[column] && isNumber(text)) this.noteMark(this.commas, left + column, text, line)
       if (nullValues.includes(text)) this.nulls.push([this.lines.length, column])
       out.text(field)
       bounds.push(out.length)

@@ -73,8 +73,24 @@ async function readStrings(zip: Zip, part: string): Promise<string[]> {
   return strings
 }
 
+/** A run opens a workbook for its columns, for its sample and for its rows, and need parse its text only once. */
+export class LastStrings {
+  private last?: { digest: string; strings: string[] }
+
+  async of(zip: Zip, part: string): Promise<string[]> {
+    const digest = zip.digestOf(part)
+    const last = this.last?.digest === digest ? this.last : { digest, strings: await readStrings(zip, part) }
+    this.last = last
+    return last.strings
+  }
+
+  close(): void {
+    this.last = undefined
+  }
+}
+
 /** Reads all but the sheets' cells. */
-export async function readWorkbook(zip: Zip): Promise<Workbook> {
+export async function readWorkbook(zip: Zip, lastStrings = new LastStrings()): Promise<Workbook> {
   const main = (await relationsOf(zip, '')).find(({ kind }) => kind === 'officeDocument')?.part ?? 'xl/workbook.xml'
   if (!zip.has(main) || !main.endsWith('.xml')) {
     throw new Fault('it is a zip archive, but not an .xlsx workbook', { hint: 'Save an .ods or .xlsb file as .xlsx.' })
@@ -100,6 +116,6 @@ export async function readWorkbook(zip: Zip): Promise<Workbook> {
     sheets,
     from1904,
     styles: styles ? await readStyles(zip, styles) : [],
-    strings: strings ? await readStrings(zip, strings) : [],
+    strings: strings ? await lastStrings.of(zip, strings) : [],
   }
 }

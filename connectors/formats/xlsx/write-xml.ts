@@ -30,11 +30,12 @@ function cellXml(cell: NonNullable<SheetCell>): string {
   return `" t="inlineStr"><is>${text}</t></is></c>`
 }
 
+/** A row of nulls starts with an empty string, or it would be taken for a gap. */
 export function rowXml(cells: SheetCell[], row: number, letters: string[]): string {
   const number = String(row)
   let xml = `<row r="${number}">`
   for (let column = 0; column < cells.length; column++) {
-    const cell = cells[column]
+    const cell = column === 0 && cells.every((each) => each === null) ? '' : cells[column]
     if (cell !== null) xml += `<c r="${letters[column]}${number}${cellXml(cell)}`
   }
   return `${xml}</row>`

@@ -1,6 +1,6 @@
 import { StringDecoder } from 'node:string_decoder'
 import { onDemand } from '../../../lib/data/on-demand.js'
-import { damaged, type Zip } from './zip.js'
+import { damaged, MOST_HELD_BYTES, type Zip } from './zip.js'
 
 export type Attributes = Record<string, string | undefined>
 
@@ -25,6 +25,7 @@ const saxen = onDemand<{ Parser: new () => SaxParser }>('saxen')
 
 /** No cell needs a tenth of this, and the parser would read an unfinished run of text again for every piece. */
 const LONGEST_WITHOUT_TAG = 4 << 20
+const MOST_DEPTH = 100
 
 const entities: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" }
 
@@ -44,15 +45,22 @@ export const unescapeText = (text: string): string =>
 const withoutPrefix = (name: string) => name.slice(name.indexOf(':') + 1)
 
 /** Parses a part of a workbook, and pauses after each piece of it. */
-export async function* parseInPieces(zip: Zip, part: string, handler: XmlHandler): AsyncGenerator<void> {
+export async function* parseInPieces(
+  zip: Zip,
+  part: string,
+  handler: XmlHandler,
+  mostBytes: number,
+): AsyncGenerator<void> {
   const parser = new (saxen().Parser)()
-  let sinceTag = 0
+  let [sinceTag, depth] = [0, 0]
   parser.on('openTag', (name, attributes) => {
     sinceTag = 0
+    if (++depth > MOST_DEPTH) throw damaged(`${part} is nested over ${MOST_DEPTH} levels deep`)
     handler.open(withoutPrefix(name), attributes)
   })
   parser.on('closeTag', (name) => {
     sinceTag = 0
+    depth--
     handler.close?.(withoutPrefix(name))
   })
   parser.on('text', (text) => handler.text?.(unescapeXml(text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text)))
@@ -69,7 +77,7 @@ export async function* parseInPieces(zip: Zip, part: string, handler: XmlHandler
   const decoder = new StringDecoder()
   const { shortcut } = handler
   let [rest, isAfterEnd] = ['', false]
-  for await (const piece of zip.inflate(part)) {
+  for await (const piece of zip.inflate(part, mostBytes)) {
     const parts = shortcut ? (rest + decoder.write(piece)).split(shortcut.end) : [decoder.write(piece)]
     rest = parts.pop() as string
     for (const xml of parts) {
@@ -90,7 +98,7 @@ export async function* parseInPieces(zip: Zip, part: string, handler: XmlHandler
 }
 
 export async function parse(zip: Zip, part: string, handler: XmlHandler): Promise<void> {
-  for await (const _ of parseInPieces(zip, part, handler));
+  for await (const _ of parseInPieces(zip, part, handler, MOST_HELD_BYTES));
 }
 
 /** Gathers a string from its runs, and leaves out its phonetic guide. */

@@ -29,15 +29,14 @@ export class ZipWriter {
   }
 
   /** Pieces that end in a sync flush join into one deflate stream. */
-  write(text: string, finishFlush = zlib().constants.Z_SYNC_FLUSH): Uint8Array {
-    const bytes = Buffer.from(text)
+  write(bytes: Uint8Array, finishFlush = zlib().constants.Z_SYNC_FLUSH): Uint8Array {
     if (bytes.length > 0) this.part.checksum = zlib().crc32(bytes, this.part.checksum)
     this.partSize += bytes.length
-    return this.counted(zlib().deflateRawSync(bytes, { level: LEVEL, finishFlush }))
+    return this.counted(zlib().deflateRawSync(bytes, { level: LEVEL, chunkSize: 1 << 16, finishFlush }))
   }
 
   endPart(text: string): Uint8Array {
-    const last = this.write(text, zlib().constants.Z_FINISH)
+    const last = this.write(Buffer.from(text), zlib().constants.Z_FINISH)
     const { name, start, dataStart, checksum } = this.part
     const sizes = words(checksum, this.offset - dataStart, this.partSize)
     const place = [shorts(name.length, 0, 0, 0, 0), words(0, start), name]

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto'
 import { pipeline, Readable } from 'node:stream'
 import { crc32, createInflateRaw } from 'node:zlib'
 import type { ByteFile } from '../../../lib/component/byte-reader.js'
@@ -8,7 +9,11 @@ export const MOST_PART_BYTES = 2 ** 31
 /** Sheets shrink to about a tenth. Parts under `SMALL_PART_BYTES` are cheap whatever they hold. */
 const MOST_INFLATION = 200
 const SMALL_PART_BYTES = 16 << 20
+/** For the parts that are held in memory, of which the shared text is the largest. */
+export const MOST_HELD_BYTES = 512 << 20
 const PIECE_BYTES = 1 << 17
+/** With room for a second piece, that is inflated while the first is parsed. */
+const INFLATING = { chunkSize: PIECE_BYTES, readableHighWaterMark: 2 * PIECE_BYTES }
 
 const OFFICE_97_MARK = Buffer.from('d0cf11e0a1b11ae1', 'hex')
 const DIRECTORY_END = Buffer.from('PK\x05\x06')
@@ -65,12 +70,18 @@ export class Zip {
     return this.entries.has(name.toLowerCase())
   }
 
-  async *inflate(name: string): AsyncGenerator<Uint8Array> {
-    const entry = this.entries.get(name.toLowerCase())
-    if (!entry) throw damaged(`it lacks ${name}`)
-    refuseHuge(entry)
+  /** The same only for parts with the same bytes. */
+  digestOf(name: string): string {
+    const hash = createHash('sha256')
+    for (const piece of this.packed(this.entry(name))) hash.update(piece)
+    return hash.digest('hex')
+  }
+
+  async *inflate(name: string, mostBytes: number): AsyncGenerator<Uint8Array> {
+    const entry = this.entry(name)
+    refuseHuge(entry, mostBytes)
     const packed = Readable.from(this.packed(entry), { objectMode: false })
-    const plain = entry.deflated ? pipeline(packed, createInflateRaw({ chunkSize: PIECE_BYTES }), () => {}) : packed
+    const plain = entry.deflated ? pipeline(packed, createInflateRaw(INFLATING), () => {}) : packed
     let [size, checksum] = [0, 0]
     try {
       for await (const piece of plain) {
@@ -83,6 +94,12 @@ export class Zip {
       throw String(codeOf(error)).startsWith('Z_') ? damaged(`${name}: ${messageOf(error)}`) : error
     }
     if (checksum !== entry.checksum) throw damaged(`${name} does not match its checksum`)
+  }
+
+  private entry(name: string): Entry {
+    const entry = this.entries.get(name.toLowerCase())
+    if (!entry) throw damaged(`it lacks ${name}`)
+    return entry
   }
 
   private *packed({ start, packedSize }: Entry): Generator<Buffer> {
@@ -123,9 +140,9 @@ export class Zip {
   }
 }
 
-function refuseHuge({ name, size, packedSize }: Entry): void {
-  if (size <= Math.min(MOST_PART_BYTES, Math.max(SMALL_PART_BYTES, MOST_INFLATION * packedSize))) return
+function refuseHuge({ name, size, packedSize }: Entry, mostBytes: number): void {
+  if (size <= Math.min(mostBytes, Math.max(SMALL_PART_BYTES, MOST_INFLATION * packedSize))) return
   throw new Fault(`the workbook is too large: ${name} unpacks from ${packedSize} bytes to ${size}`, {
-    hint: `A part may unpack to 2 GiB, and past 16 MiB to ${MOST_INFLATION} times its size. Save the sheet as CSV.`,
+    hint: `It may unpack to ${mostBytes / 2 ** 20} MiB, and past 16 MiB to ${MOST_INFLATION} times its size. Save the sheet as CSV.`,
   })
 }

@@ -3,8 +3,9 @@ import { parquetMetadata, parquetSchema } from 'hyparquet/src/metadata.js'
 import type { ByteFile } from '../../../../lib/component/byte-reader.js'
 import { Fault, messageOf } from '../../../../lib/component/errors.js'
 import { bufferOf } from '../../../../lib/data/convert.js'
+import { columnNames } from '../../csv/header.js'
 import { compressionOf } from '../codecs.js'
-import { elementsOf, shapeOf } from '../shape.js'
+import { elementsOf, type LeafColumn, shapeOf } from '../shape.js'
 import type { ColumnChunk } from './pages.js'
 import { damaged } from './row-group.js'
 
@@ -12,10 +13,19 @@ const MOST_FOOTER_BYTES = 256 << 20
 const MOST_DEPTH = 100
 
 export interface Footer {
-  /** The elements of each top-level column. */
-  columns: SchemaElement[][]
-  /** Those that have rows. `size` is their bytes once expanded. */
-  groups: { rows: number; size: number; chunks: ColumnChunk[] }[]
+  /** The top-level columns, each with the places of its leaves among a row group's chunks. */
+  columns: { name: string; elements: SchemaElement[]; leaves: number[] }[]
+  /** Those that have rows. */
+  groups: { rows: number; chunks: ColumnChunk[] }[]
+}
+
+/** The footer that a file with only these columns would have. */
+export function narrowed({ groups }: Footer, columns: Footer['columns']): Footer {
+  const leaves = columns.flatMap((column) => column.leaves)
+  return {
+    columns: columns.map((column) => ({ ...column, leaves: column.leaves.map((leaf) => leaves.indexOf(leaf)) })),
+    groups: groups.map(({ rows, chunks }) => ({ rows, chunks: leaves.map((leaf) => chunks[leaf]) })),
+  }
 }
 
 function footerBytes(file: ByteFile): Uint8Array {
@@ -45,12 +55,20 @@ function chunkOf({ meta_data: meta, file_path: path, crypto_metadata: crypto }: 
   // Some writers give 0 for a page that is not there.
   const starts = [meta.dictionary_page_offset, meta.data_page_offset].map(Number).filter((start) => start > 0)
   const start = Math.min(...starts)
-  return { start, end: start + Number(meta.total_compressed_size), codec: meta.codec }
+  const [length, size] = [meta.total_compressed_size, meta.total_uncompressed_size].map(Number)
+  return { start, end: start + length, size: Math.max(length, size), codec: meta.codec }
 }
 
 function footerOf(metadata: FileMetaData, fileSize: number): Footer {
-  const columns = parquetSchema(metadata).children.map(elementsOf)
-  const leaves = columns.flatMap((elements) => shapeOf({ elements, nanosAsText: true }).leaves)
+  const trees = parquetSchema(metadata).children
+  const given = trees.map(({ element }) => element.name)
+  const names = new Set(given).size === given.length ? given : columnNames(given, [given.map(() => 'used')])
+  const leaves: LeafColumn[] = []
+  const columns = trees.map(elementsOf).map((elements, i) => ({
+    name: names[i],
+    elements,
+    leaves: shapeOf({ elements, nanosAsText: true }).leaves.map((leaf) => leaves.push(leaf) - 1),
+  }))
   if (leaves.some(({ path }) => path.length > MOST_DEPTH)) throw new Error(`it nests over ${MOST_DEPTH} levels deep`)
   const groups = metadata.row_groups
     .filter(({ num_rows: rows }) => rows > 0)
@@ -61,8 +79,7 @@ function footerOf(metadata: FileMetaData, fileSize: number): Footer {
       if (chunks.length !== leaves.length || leaves.length === 0 || !chunks.every(isSound)) {
         throw new Error('a row group does not match the schema, or lies outside the file')
       }
-      const size = stored.reduce((sum, { meta_data: meta }) => sum + Number(meta?.total_uncompressed_size), 0)
-      return { rows: Number(rows), size, chunks }
+      return { rows: Number(rows), chunks }
     })
   const rows = groups.reduce((sum, group) => sum + group.rows, 0)
   if (rows < metadata.num_rows) throw new Error(`its row groups have ${rows} of its ${metadata.num_rows} rows`)

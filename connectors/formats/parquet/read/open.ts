@@ -1,12 +1,13 @@
-import type { SchemaElement } from 'hyparquet'
 import type { ByteFile } from '../../../../lib/component/byte-reader.js'
+import { Fault } from '../../../../lib/component/errors.js'
 import type { Opened, ReadingHost } from '../../../../lib/component/format.js'
 import type { Column } from '../../../../lib/component/schema.js'
-import { namesMatching } from '../../../../lib/data/names.js'
-import { columnNames } from '../../csv/header.js'
+import { joinBytes } from '../../../../lib/data/byte-writer.js'
+import { namesMatching, suggestName } from '../../../../lib/data/names.js'
 import { hasNanoseconds, TOO_FINE } from '../leaf.js'
 import { type Field, shapeOf } from '../shape.js'
-import { type Footer, readFooter } from './footer.js'
+import { type Footer, narrowed, readFooter } from './footer.js'
+import type { ColumnChunk } from './pages.js'
 import { batchesOf, type RowGroup } from './row-group.js'
 
 /** A thread takes a row group whole. Those of a file with larger ones are read a page at a time instead. */
@@ -15,11 +16,11 @@ const MOST_CHUNK_BYTES = 32 << 20
 const SAMPLE_ROWS = 10_000
 
 /** Whether the first values of a column of nanoseconds have digits that a timestamp has no room for. */
-function isFinerThanMicroseconds(file: ByteFile, { groups }: Footer, elements: SchemaElement[], leaf: number): boolean {
-  const fields = new Map([[elements[0].name, { elements, nanosAsText: false }]])
+function isFinerThanMicroseconds(file: ByteFile, { columns: [{ name, elements }], groups }: Footer): boolean {
+  const fields = new Map([[name, { elements, nanosAsText: false }]])
   let seen = 0
-  for (const { rows, chunks } of groups) {
-    for (const { batch, bad = [] } of batchesOf({ fields, rows, chunks: [chunks[leaf]] }, file.slice, '', 1)) {
+  for (const group of groups) {
+    for (const { batch, bad = [] } of batchesOf({ ...group, fields }, file.slice, '', 1)) {
       if (bad.some(({ problem }) => problem.code === TOO_FINE)) return true
       seen += batch.size
       if (seen >= SAMPLE_ROWS) return false
@@ -29,21 +30,32 @@ function isFinerThanMicroseconds(file: ByteFile, { groups }: Footer, elements: S
 }
 
 function fieldsOf(file: ByteFile, footer: Footer, host: ReadingHost): Map<string, Field> {
-  const given = footer.columns.map(([{ name }]) => name)
-  const names = new Set(given).size === given.length ? given : columnNames(given, [given.map(() => 'used')])
-  const declared = host.declared.flatMap((name) => namesMatching(name, names))
-  let leaves = 0
+  const declared = host.declared.flatMap((name) =>
+    namesMatching(
+      name,
+      footer.columns.map(({ name }) => name),
+    ),
+  )
   return new Map(
-    footer.columns.map((elements, i) => {
-      const leaf = leaves
-      leaves += elements.filter((element) => !element.num_children).length
+    footer.columns.map((column) => {
+      const { name, elements } = column
       const isTimestamp = hasNanoseconds(elements[0]) && elements[0].repetition_type !== 'REPEATED'
-      if (!isTimestamp || declared.includes(names[i])) return [names[i], { elements, nanosAsText: true }]
-      const nanosAsText = isFinerThanMicroseconds(file, footer, elements, leaf)
-      if (nanosAsText) host.note(`${names[i]} is read as text, to keep its nanoseconds`)
-      return [names[i], { elements, nanosAsText }]
+      if (!isTimestamp || declared.includes(name)) return [name, { elements, nanosAsText: true }]
+      const nanosAsText = isFinerThanMicroseconds(file, narrowed(footer, [column]))
+      if (nanosAsText) host.note(`${name} is read as text, to keep its nanoseconds`)
+      return [name, { elements, nanosAsText }]
     }),
   )
+}
+
+function columnsNamed({ columns }: Footer, wanted: string[]): Footer['columns'] {
+  const names = columns.map(({ name }) => name)
+  const found = wanted.flatMap((name, i) => {
+    const matches = namesMatching(name, names)
+    if (matches.length > 0) return matches
+    throw new Fault(`unknown column ${name}`, { hint: suggestName(name, names, 'columns'), path: ['only', i] })
+  })
+  return columns.filter(({ name }) => found.includes(name))
 }
 
 function columnOf([name, field]: [string, Field]): Column {
@@ -53,22 +65,36 @@ function columnOf([name, field]: [string, Field]): Column {
   return { name, type, parquet: { field, stored: { type, ...room } } }
 }
 
-function spanOf({ chunks }: Footer['groups'][number]) {
-  const start = chunks.reduce((least, chunk) => Math.min(least, chunk.start), Number.POSITIVE_INFINITY)
-  return { start, end: chunks.reduce((most, chunk) => Math.max(most, chunk.end), start) }
+/** A row group's chunks side by side, which is how they lie in the file unless some are left out. */
+function gathered(file: ByteFile, stored: ColumnChunk[]): { bytes: Uint8Array; chunks: ColumnChunk[] } {
+  let length = 0
+  const chunks = stored.map((chunk) => {
+    const start = length
+    length += chunk.end - chunk.start
+    return { ...chunk, start, end: length }
+  })
+  const [{ start }] = stored
+  const isWhole = stored.every((chunk, i) => chunk.start === start + chunks[i].start)
+  const bytes = isWhole
+    ? file.slice(start, start + length)
+    : joinBytes(stored.map(({ start, end }) => file.slice(start, end)))
+  return { bytes, chunks }
 }
 
-export async function openParquet(host: ReadingHost): Promise<Opened<RowGroup>> {
+const fitsChunk = ({ rows, chunks }: Footer['groups'][number]) =>
+  rows <= MOST_CHUNK_ROWS && chunks.reduce((sum, { size }) => sum + size, 0) <= MOST_CHUNK_BYTES
+
+export async function openParquet(only: string[] | undefined, host: ReadingHost): Promise<Opened<RowGroup>> {
   const file = await host.file()
-  const footer = readFooter(file)
+  const whole = readFooter(file)
+  const footer = only ? narrowed(whole, columnsNamed(whole, only)) : whole
   const fields = fieldsOf(file, footer, host)
   const schema = { columns: Array.from(fields, columnOf) }
 
   function* chunks() {
     for (const group of footer.groups) {
-      const { start, end } = spanOf(group)
-      const moved = group.chunks.map((chunk) => ({ ...chunk, start: chunk.start - start, end: chunk.end - start }))
-      yield { bytes: file.slice(start, end), layout: { fields, rows: group.rows, chunks: moved } }
+      const { bytes, chunks } = gathered(file, group.chunks)
+      yield { bytes, layout: { fields, rows: group.rows, chunks } }
     }
   }
 
@@ -80,7 +106,5 @@ export async function openParquet(host: ReadingHost): Promise<Opened<RowGroup>> 
     }
   }
 
-  const fitsChunk = (group: Footer['groups'][number]) =>
-    group.rows <= MOST_CHUNK_ROWS && Math.max(group.size, spanOf(group).end - spanOf(group).start) <= MOST_CHUNK_BYTES
   return footer.groups.every(fitsChunk) ? { schema, chunks: chunks() } : { schema, batches: batches() }
 }

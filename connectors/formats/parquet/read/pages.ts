@@ -7,7 +7,7 @@ import { Fault } from '../../../../lib/component/errors.js'
 import { viewOf } from '../../../../lib/data/byte-writer.js'
 import { allocate } from '../../../../lib/data/scratch.js'
 import { checksumOf, compressionOf } from '../codecs.js'
-import { bitsFor, type LeafColumn } from '../shape.js'
+import { bitsFor, countOf, type LeafColumn } from '../shape.js'
 import { endsTooSoon } from './plain.js'
 import { isOneRun, MOST_BITS, readRuns } from './runs.js'
 
@@ -20,6 +20,8 @@ const HEADER_BYTES = [1 << 10, 1 << 16, 1 << 24]
 export interface ColumnChunk {
   start: number
   end: number
+  /** Its bytes once expanded. */
+  size: number
   codec: CompressionCodec
 }
 
@@ -66,12 +68,6 @@ function asPlain(bytes: Uint8Array, count: number, encoding: Encoding, { physica
   const writer = new ByteWriter()
   writePlain(writer, dataPage, physical, width)
   return writer.getBytes()
-}
-
-function countOf(levels: Int32Array, level: number): number {
-  let count = 0
-  for (let i = 0; i < levels.length; i++) if (levels[i] === level) count++
-  return count
 }
 
 /** `parts` are the bytes of the repetition levels, the definition levels and the values. */

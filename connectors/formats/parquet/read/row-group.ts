@@ -55,7 +55,7 @@ export function* batchesOf(group: RowGroup, slice: Slice, source: string, firstL
       try {
         return work(column)
       } catch (thrown) {
-        if (thrown instanceof Fault) throw thrown
+        if (thrown instanceof Fault) throw new Fault(thrown.message, { ...thrown.details, line: firstLine + done })
         throw damaged(`in column ${column.name}, ${messageOf(thrown)}`, firstLine + done)
       }
     })

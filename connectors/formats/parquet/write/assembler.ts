@@ -3,8 +3,8 @@ import { ByteWriter as LibraryWriter } from 'hyparquet-writer/src/bytewriter.js'
 import { writeMetadata } from 'hyparquet-writer/src/metadata.js'
 import { ByteWriter, joinBytes, viewOf } from '../../../../lib/data/byte-writer.js'
 import type { CodecName } from '../codecs.js'
-import type { LeafColumn } from '../shape.js'
-import { countOf, writeColumnChunk } from './column-chunk.js'
+import { countOf, type LeafColumn } from '../shape.js'
+import { writeColumnChunk } from './column-chunk.js'
 import { append, Strip, writtenTo } from './strip.js'
 
 export const MAGIC = new TextEncoder().encode('PAR1')

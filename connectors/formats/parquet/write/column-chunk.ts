@@ -3,7 +3,7 @@ import { ByteWriter as LibraryWriter } from 'hyparquet-writer/src/bytewriter.js'
 import { writePageHeader } from 'hyparquet-writer/src/datapage.js'
 import { ByteWriter } from '../../../../lib/data/byte-writer.js'
 import { type CodecName, checksumOf, codecs } from '../codecs.js'
-import { bitsFor } from '../shape.js'
+import { bitsFor, countOf } from '../shape.js'
 import { dictionaryOf } from './dictionary.js'
 import { writeRuns } from './runs.js'
 import { boundsOf } from './statistics.js'
@@ -12,12 +12,6 @@ import { append, type Strip, writtenTo } from './strip.js'
 type PageHeader = Parameters<typeof writePageHeader>[1]
 
 const page = new ByteWriter()
-
-export function countOf(levels: Uint8Array, level: number): number {
-  let count = 0
-  for (let i = 0; i < levels.length; i++) if (levels[i] === level) count++
-  return count
-}
 
 function writeLevels(levels: Uint8Array, max: number): void {
   if (max === 0) return
