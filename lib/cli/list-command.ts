@@ -3,6 +3,11 @@ import { builtInNames, loadBuiltIn, type PartKind } from '../catalog.js'
 import { Fault } from '../component/errors.js'
 import { foldName, suggestName } from '../data/names.js'
 import { describeFunctions } from '../expression/index.js'
+import { refusal } from '../jobs/faults.js'
+import { readJobFile } from '../jobs/job-file.js'
+import { stepOptions } from '../jobs/options.js'
+import { stepKinds } from '../jobs/step-kinds.js'
+import { findTask, taskNames } from '../jobs/tasks.js'
 import { FlowError } from '../plan/flow-error.js'
 import type { Component } from '../plan/spec.js'
 import { byteSourceOptions, sourceOptions } from '../plan/stage-options.js'
@@ -42,7 +47,27 @@ async function entries(): Promise<Entry[]> {
     }
   }
   const functions = describeFunctions().map(({ name, signature, summary }) => ({ name, title: signature, summary }))
-  return [...found, ...functions.map((each) => ({ ...each, group: 'Functions', options: {} }))]
+  const steps = Object.entries(stepKinds).map(([name, { summary, options }]) => ({
+    group: 'Steps',
+    name,
+    title: name,
+    summary,
+    options: { Options: [options(z), stepOptions(z)] },
+  }))
+  return [...found, ...functions.map((each) => ({ ...each, group: 'Functions', options: {} })), ...steps]
+}
+
+async function tasksOf(path: string): Promise<Entry[]> {
+  const job = await readJobFile(path)
+  const tasks = await Promise.all(taskNames(job).map((name) => findTask(name, job, z))).catch((thrown) => {
+    throw refusal(job, thrown)
+  })
+  return tasks.map((found) => {
+    const task = 'task' in found ? found.task : undefined
+    const summary = found.summary ?? task?.summary ?? (task ? 'A module.' : 'A command.')
+    const options = { Settings: task?.settings ? [task.settings(z)] : [] }
+    return { group: 'Tasks', name: found.name, title: found.name, summary, options }
+  })
 }
 
 function inFull({ group, title, summary, options }: Entry): string {
@@ -66,8 +91,11 @@ function overview(all: Entry[]): string[] {
   })
 }
 
-export async function listCommand(wanted: string | undefined): Promise<void> {
-  const all = await entries()
+export async function listCommand(given: string | undefined, { job }: { job?: string } = {}): Promise<void> {
+  const isJobFile = /\.(ya?ml|json)$/i.test(given ?? '')
+  const wanted = isJobFile ? undefined : given
+  const all = isJobFile ? await tasksOf(given as string) : [...(await entries()), ...(job ? await tasksOf(job) : [])]
+  if (all.length === 0) return void process.stderr.write(`${given} registers no tasks\n`)
   const sections = wanted ? all.filter(({ name }) => foldName(name) === foldName(wanted)).map(inFull) : overview(all)
   if (wanted && sections.length === 0) {
     const names = all.map(({ name }) => name)

@@ -30,7 +30,20 @@ export function program(): Command {
     .argument('<output>', 'A location.')
     .action(convertCommand)
 
-  running('run').description('Runs a job file.').argument('<job>', 'A YAML or JSON file.').action(runJob)
+  running('run')
+    .description('Runs a job file.')
+    .argument('<job>', 'A YAML or JSON file.')
+    .option('--resume', 'Goes on with the last run if it did not succeed.')
+    .option('--scheduled', 'Stays, and runs the job whenever its schedule is due.')
+    .action(runJob)
+
+  addParamFlag(millrace.command('history'))
+    .description('Lists the runs of a job, or the steps of one.')
+    .argument('<job>', 'A YAML or JSON file.')
+    .argument('[run]', 'The number of a run, or last.')
+    .option('--limit <n>', 'How many of the newest runs are listed.', '20')
+    .option('--json', 'Prints them as JSON, with their steps.')
+    .action(async (path, run, flags) => (await import('./history-command.js')).historyCommand(path, run, flags))
 
   addParamFlag(millrace.command('check'))
     .description('Finds every fault in a job file that needs no rows, and writes nothing.')
@@ -60,9 +73,10 @@ export function program(): Command {
 
   millrace
     .command('list')
-    .description('Lists the connectors, formats, verbs and functions, or shows one in full.')
+    .description('Lists the connectors, formats, verbs, functions, steps and tasks, or shows one in full.')
     .argument('[name]')
-    .action(async (name) => (await import('./list-command.js')).listCommand(name))
+    .option('--job <file>', 'Adds the tasks that a job file registers.')
+    .action(async (name, flags) => (await import('./list-command.js')).listCommand(name, flags))
 
   millrace
     .command('schema')
@@ -77,7 +91,7 @@ export function program(): Command {
   // Making these flags loads zod, which would hold up the start of the workers, so it waits until one may be meant.
   millrace.hook('preSubcommand', async (_, command) => {
     const isUnknown = (word: string) => /^--|^-h$/.test(word) && !command.options.some(({ long }) => long === word)
-    const readsInput = !['eval', 'list', 'schema'].includes(command.name())
+    const readsInput = !['eval', 'history', 'list', 'schema'].includes(command.name())
     if (readsInput && millrace.args.some(isUnknown)) await addSourceFlags(command)
   })
   return millrace.helpCommand(false)

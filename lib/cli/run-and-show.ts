@@ -1,21 +1,25 @@
 import { RunError, runFlow } from '../api/run-flow.js'
 import { shutdownSignal } from '../api/shutdown-signal.js'
-import type { Progress, Report } from '../metrics/report.js'
-import type { Described } from '../plan/spec.js'
+import { type DescribedJob, plainFlowOf } from '../jobs/spec.js'
+import type { JobReport, StepReport } from '../metrics/job-report.js'
+import type { Progress } from '../metrics/report.js'
 import type { Flags } from './flags.js'
 import { logger } from './logger.js'
 
-/** Runs a flow for the command line, where everything but data goes to standard error. */
-export async function runAndShow(described: Described, flags: Flags): Promise<void> {
-  const { param: params, threads, drainTimeout, metrics, quiet, report: reportPath } = flags
-  const writeReport = reportPath
-    ? await (await import('./report-file.js')).reportWriter(reportPath, described)
-    : undefined
+export interface RunFlags extends Flags {
+  resume?: boolean
+  scheduled?: boolean
+}
+
+/** Runs a job for the command line, where everything but data goes to standard error. */
+export async function runAndShow(job: DescribedJob, flags: RunFlags): Promise<void> {
+  const { param: params, threads, drainTimeout, metrics, quiet, report: reportPath, resume, scheduled } = flags
+  const writeReport = reportPath ? await (await import('./report-file.js')).reportWriter(reportPath, job) : undefined
   const say = (line: string) => quiet || process.stderr.write(`${line}\n`)
   const terminal = process.stderr.isTTY && !quiet ? await import('./terminal.js') : undefined
-  // A bar would garble rows that go to the same screen.
-  const printsRows = process.stdout.isTTY && JSON.stringify(described.spec, ['flow', 'to']).includes('"-"')
-  const bar = printsRows ? undefined : terminal?.progressBar()
+  // A bar would garble rows that go to the same screen, and the lines of other steps.
+  const printsRows = process.stdout.isTTY && JSON.stringify(job.spec, ['flow', 'to']).includes('"-"')
+  const bar = printsRows || job.spec.steps || scheduled ? undefined : terminal?.progressBar()
 
   let announced = false
   function onProgress(progress: Progress) {
@@ -24,17 +28,30 @@ export async function runAndShow(described: Described, flags: Flags): Promise<vo
     bar?.show(progress)
   }
 
-  async function close(report: Report) {
+  async function close(ending: JobReport | Error) {
+    const report = ending instanceof RunError ? ending.report : ending
+    if (report instanceof Error) return
     for (const note of report.notes) say(note)
-    if (terminal && report.status !== 'failed') say(terminal.closingTable(report))
+    if (terminal && job.spec.steps) say(terminal.closingSteps(report))
+    else if (terminal && report.status !== 'failed') say(terminal.closingTable(report))
     await writeReport?.(report)
   }
 
-  const onLog = quiet ? undefined : logger(described.spec.name)
-  const signal = shutdownSignal()
-  const running = runFlow(described, { params, threads, drainTimeout, metrics, onProgress, onLog, signal })
-  await running.finally(bar?.clear).then(close, async (error) => {
-    if (error instanceof RunError) await close(error.report)
-    throw error
-  })
+  const onLog = quiet ? undefined : logger(job.spec.name)
+  const options = { params, threads, drainTimeout, metrics, onProgress, onLog, signal: shutdownSignal() }
+  async function run(): Promise<JobReport | undefined> {
+    const flow = plainFlowOf(job)
+    if (flow && !scheduled) return runFlow(flow, options)
+    const { runScheduled, runSteps } = await import('../jobs/run-job.js')
+    const onStep = terminal && job.spec.steps && ((step: StepReport) => void say(terminal.stepLine(step)))
+    const ofJob = { ...options, resume, onStep, passesOutput: true }
+    return scheduled ? void (await runScheduled(job, { ...ofJob, onRun: close })) : runSteps(job, ofJob)
+  }
+
+  await run()
+    .finally(bar?.clear)
+    .then(
+      (report) => report && close(report),
+      (error) => (error instanceof RunError ? close(error) : Promise.resolve()).then(() => Promise.reject(error)),
+    )
 }

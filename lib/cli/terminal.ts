@@ -1,6 +1,8 @@
 import { styleText } from 'node:util'
 import { onDemand } from '../data/on-demand.js'
+import type { JobReport, StepReport } from '../metrics/job-report.js'
 import type { Progress, Report, StageReport } from '../metrics/report.js'
+import { stepTable } from './step-table.js'
 import { table } from './table.js'
 
 const BAR_WIDTH = 24
@@ -54,4 +56,15 @@ export function closingTable({ stages, seconds, status }: Report): string {
   const total = `${count(rowsRead(stages))} rows in ${seconds.toFixed(2)} s`
   const ending = status === 'stopped' ? `Stopped after ${total}, as the output was closed. No file was written.` : total
   return [dim(heading), ...lines, dim(ending)].join('\n')
+}
+
+export const stepLine = ({ id, status, seconds }: StepReport): string =>
+  status === 'running'
+    ? dim(`${id}: started`)
+    : `${id}: ${status}${status === 'skipped' ? '' : ` after ${seconds.toFixed(2)} s`}`
+
+export function closingSteps({ name, run, status, seconds, steps = [], queued = [] }: JobReport): string {
+  const [heading, ...lines] = stepTable(steps).split('\n')
+  const ending = dim(`${name}, run ${run}: ${status} after ${seconds.toFixed(2)} s`)
+  return ['', dim(heading), ...lines, ending, ...queued.map(closingSteps)].join('\n')
 }

@@ -1,42 +1,34 @@
-import { readFile } from 'node:fs/promises'
 import { dirname, resolve } from 'node:path'
-import { type Document, isPair, LineCounter, parseDocument, visit, YAMLParseError } from 'yaml'
-import { codeOf, Fault, messageOf } from '../component/errors.js'
+import { type Document, isPair, visit } from 'yaml'
+import { Fault, messageOf } from '../component/errors.js'
+import { parseYaml, type YamlReading, yamlText } from '../component/yaml/file.js'
 import { isRow } from '../data/objects.js'
 import { FlowError } from '../plan/flow-error.js'
-import type { Described, FlowSpec } from '../plan/spec.js'
-import { Locator } from './locate.js'
+import { lineWithoutSecrets } from '../plan/secrets.js'
 import { loadOwnParts } from './own-parts.js'
-import { syntaxTrap } from './yaml-traps.js'
+import type { DescribedJob } from './spec.js'
 
-const LARGEST_JOB_FILE = 8 << 20
+const readingOf = (path: string): YamlReading => ({ name: path, noun: 'job file', shown: lineWithoutSecrets })
 
-const refusal = (message: string, hint?: string) => new FlowError([new Fault(message, { hint })])
+const refuse = (thrown: unknown) => Promise.reject(new FlowError([Fault.of(thrown)]))
 
-async function textOf(path: string): Promise<string> {
-  const bytes = await readFile(path).catch((error) => {
-    if (codeOf(error) === 'EISDIR') throw refusal(`${path} is a folder`, 'Name a job file in it.')
-    throw refusal(`${path}: ${codeOf(error) === 'ENOENT' ? 'there is no such file' : messageOf(error)}`)
-  })
-  if (bytes.length > LARGEST_JOB_FILE) throw refusal(`${path} is larger than the 8 MiB that a job file may be`)
-  try {
-    // A lone CR ends a line in YAML, but not for its parser.
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/\r(?!\n)/g, '\n')
-  } catch {
-    throw refusal(`${path} is not UTF-8`, 'Save it in that encoding.')
-  }
-}
+/** Whether these keys lead to what a program is given, which is text however it looks. */
+const isArgument = (keys: string[]) =>
+  (keys[0] === 'steps' && ['command', 'args', 'interpreter', 'env'].includes(keys[1])) ||
+  (keys[0] === 'tasks' && ['command', 'env'].includes(keys[2]))
 
 /** Keeps as text the numbers that would not survive being read as one, such as 01234, 1.10 or a long id. */
 function keepSpellings(document: Document): void {
   visit(document, {
     Scalar(_key, node, path) {
       const { value, source = '' } = node
-      if (typeof value !== 'number' || String(value) === source) return
-      if (/^-?[1-9]\d{15,}$/.test(source)) node.value = BigInt(source)
+      if (typeof value === 'string' || (typeof value === 'number' && String(value) === source)) return
+      const keys = path.filter(isPair).map(({ key }) => String(key))
+      if (isArgument(keys) && source !== '') node.value = source
+      else if (typeof value !== 'number') return
+      else if (/^-?[1-9]\d{15,}$/.test(source)) node.value = BigInt(source)
       else if (/^[-+]?(0\d|\d*\.\d{16})/.test(source)) node.value = source
       else if (/^-?\d+\.\d*0$/.test(source)) {
-        const keys = path.filter(isPair).map(({ key }) => String(key))
         if (keys.at(-2) === 'derive' || (keys[0] === 'params' && keys[2] === 'default')) node.value = source
         if (keys[0] === 'params' && keys.length === 2 && isPair(path.at(-1)))
           node.value = { type: 'decimal', default: source }
@@ -45,42 +37,29 @@ function keepSpellings(document: Document): void {
   })
 }
 
-/** A glob such as *.csv is an alias to YAML, whose own complaint about one has no place. */
-function strayAliases(document: Document): YAMLParseError[] {
-  const found: YAMLParseError[] = []
-  visit(document, {
-    Alias(_key, alias) {
-      const [start, end] = alias.range ?? [0, 0]
-      if (!alias.resolve(document)) found.push(new YAMLParseError([start, end], 'BAD_ALIAS', 'No anchor has this name'))
-    },
-  })
-  return found
-}
-
-/** Reads a YAML or JSON job file. Faults in its options are found when it is bound, and shown where they stand. */
-export async function readJobFile(path: string): Promise<Described> {
-  const text = await textOf(path)
-  const lines = new LineCounter()
-  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false })
-  const locator = new Locator(path, text, document, lines)
-  const [error] = [...document.errors, ...document.warnings, ...strayAliases(document)]
-  if (error) {
-    const excerpt = locator.at({ start: error.pos[0], end: error.pos[1] })
-    const message = error.code === 'MULTIPLE_DOCS' ? 'A second document starts here' : error.message
-    throw new FlowError([new Fault(message, { hint: syntaxTrap(excerpt.line) })], () => excerpt)
-  }
+function parse(text: string, path: string) {
+  const { document, locator } = parseYaml(text, readingOf(path))
   let spec: unknown
   try {
     keepSpellings(document)
     spec = document.toJS()
   } catch (thrown) {
-    throw refusal(`${path}: ${messageOf(thrown)}`)
+    throw new Fault(`${path}: ${messageOf(thrown)}`)
   }
-  if (!isRow(spec))
-    throw refusal(`${path} is not a job file`, 'One has "flow:" at the top, and its stages in a list below.')
+  if (isRow(spec)) return { spec, locator }
+  throw new Fault(`${path} is not a job file`, { hint: 'One has "flow:" at the top, and its stages in a list below.' })
+}
+
+export const jobText = (path: string): Promise<string> => yamlText(path, readingOf(path)).catch(refuse)
+
+/** Reads YAML or JSON as the job file at `path`. Faults in its options are found later, and shown where they stand. */
+export async function parseJobFile(text: string, path: string): Promise<DescribedJob> {
+  const { spec, locator } = await (async () => parse(text, path))().catch(refuse)
   const file = { directory: dirname(resolve(path)), locate: locator.find.bind(locator) }
   const use = await loadOwnParts(spec.use, file.directory).catch((fault: Fault) => {
     throw new FlowError([fault], () => file.locate(fault.details.path ?? [], undefined))
   })
-  return { spec: spec as unknown as FlowSpec, use, file }
+  return { spec, use, file, path: resolve(path) }
 }
+
+export const readJobFile = async (path: string): Promise<DescribedJob> => parseJobFile(await jobText(path), path)

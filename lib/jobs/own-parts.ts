@@ -1,11 +1,11 @@
 import { Fault } from '../component/errors.js'
 import { importModule, modulePath } from '../component/modules.js'
 import { isRow } from '../data/objects.js'
-import type { Described } from '../plan/spec.js'
+import type { DescribedJob } from './spec.js'
 
-type OwnPart = NonNullable<Described['use']>[number]
+type OwnPart = NonNullable<DescribedJob['use']>[number]
 
-const kinds: unknown[] = ['operator', 'source', 'sink', 'format', 'recordFormat']
+const kinds: unknown[] = ['operator', 'source', 'sink', 'format', 'recordFormat', 'task']
 
 const isPart = (value: unknown): value is OwnPart =>
   isRow(value) && (kinds.includes(value.kind) || (typeof value.call === 'function' && 'returns' in value))
@@ -14,7 +14,7 @@ async function partsIn(path: unknown, directory: string): Promise<OwnPart[]> {
   if (typeof path !== 'string') throw new Fault('use: expected the path of a module')
   const parts = Object.values(await importModule(modulePath(path, directory))).filter(isPart)
   if (parts.length > 0) return parts
-  const hint = 'Export what defineOperator, defineFunction, defineSource, defineSink or defineFormat gives.'
+  const hint = 'Export what defineOperator, defineFunction, defineSource, defineSink, defineFormat or defineTask gives.'
   throw new Fault(`${path} exports no part`, { hint })
 }
 

@@ -28,6 +28,8 @@ export interface Progress {
   /** Known when every source is a file. */
   totalBytes?: number
   metricsUrl?: string
+  /** In a job of several steps, the one whose flow this is. */
+  step?: string
 }
 
 export interface Report {

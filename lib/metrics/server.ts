@@ -3,7 +3,13 @@ import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import type { Registry } from 'prom-client'
 import { Fault, messageOf } from '../component/errors.js'
-import type { Run } from '../runtime/run.js'
+
+/** Of a flow's run, or of all the flows of a job. */
+export interface Health {
+  readonly isStuck: boolean
+  readonly isReady: boolean
+  readonly phase: string
+}
 
 export interface MetricsServer {
   url: string
@@ -11,7 +17,7 @@ export interface MetricsServer {
 }
 
 /** Answers `/metrics`, `/healthz` and `/readyz`, on loopback unless the address has a host. */
-export async function serveMetrics(address: number | string, registry: Registry, run: Run): Promise<MetricsServer> {
+export async function serveMetrics(address: number | string, registry: Registry, run: Health): Promise<MetricsServer> {
   const [, bracketed, port] = /^(?:(.*):)?(\d{1,5})$/.exec(String(address)) ?? []
   if (!(Number(port) < 2 ** 16)) {
     throw new Fault(`metrics: ${address} is not an address`, {

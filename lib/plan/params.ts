@@ -92,7 +92,11 @@ export function fill(options: Record<string, unknown>, params: Params, expressio
     if (alone) return lookUp(alone[1], path)
     return value.replace(reference, (all, escaped, name, at) => {
       if (escaped) return all.slice(1)
-      const text = formatValue(lookUp(name, path), 'json')
+      const found = lookUp(name, path)
+      // A skipped step's output would otherwise give a path such as out/null.
+      if (found === null && name.includes('.'))
+        throw new Fault(`\${${name}} is null`, { hint: 'Test for that with when.', path })
+      const text = formatValue(found, 'json')
       return isValueInUrl(value.slice(0, at), value.slice(at)) ? encodeURIComponent(text) : text
     })
   }
