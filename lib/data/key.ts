@@ -27,12 +27,21 @@ const writer = new ByteWriter(1 << 12)
  * point into the batch and into scratch memory, so `packKeys` any that are kept or sent to another thread.
  */
 export const encodeKeys = (vectors: readonly Vector[], rows: Rows, size: number): Keys =>
-  withWords(keyBytesOf(vectors, rows, size), rows)
+  keysOf(vectors, rows, size, true)
 
 /** As `encodeKeys`, but without the words, which only a table needs. */
-export function keyBytesOf(vectors: readonly Vector[], rows: Rows, size: number): Keys {
-  const parts = vectors.map((vector) => keysOfColumn(vector, rows, size))
-  return parts.length === 1 ? parts[0] : written(size, (keys) => joinParts(parts, rows, keys))
+export const keyBytesOf = (vectors: readonly Vector[], rows: Rows, size: number): Keys =>
+  keysOf(vectors, rows, size, false)
+
+function keysOf(vectors: readonly Vector[], rows: Rows, size: number, needsWords: boolean): Keys {
+  const [first] = vectors
+  if (vectors.length === 1 && first.kind === 'spans') {
+    const keys = newKeys(first.bytes, size)
+    if (pointAtCells(first, rows, keys, needsWords)) return keys
+  }
+  const parts = vectors.length === 1 ? undefined : vectors.map((vector) => keyBytesOf([vector], rows, size))
+  const keys = written(size, (keys) => (parts ? joinParts(parts, rows, keys) : printCells(first, rows, keys)))
+  return needsWords ? withWords(keys, rows) : keys
 }
 
 /** Fills in the words of keys that have all else. */
@@ -85,17 +94,11 @@ function written(size: number, fill: (keys: Keys) => void): Keys {
   return keys
 }
 
-function keysOfColumn(vector: Vector, rows: Rows, size: number): Keys {
-  if (vector.kind === 'spans') {
-    const keys = newKeys(vector.bytes, size)
-    if (pointAtCells(vector, rows, keys)) return keys
-  }
-  return written(size, (keys) => printCells(vector, rows, keys))
-}
-
 /** Gives up at the first cell that is not spelled as its key. */
-function pointAtCells(spans: Spans, rows: Rows, { starts, ends, nulls }: Keys): boolean {
+function pointAtCells(spans: Spans, rows: Rows, { starts, ends, words, nulls }: Keys, needsWords: boolean): boolean {
   const cell = new Cell(spans)
+  const { view, bytes } = cell
+  const limit = bytes.length
   const emptyIsNull = spans.type === 'untyped'
   const isJson = spans.syntax === 'json'
   for (let i = 0; i < rows.length; i++) {
@@ -103,8 +106,13 @@ function pointAtCells(spans: Spans, rows: Rows, { starts, ends, nulls }: Keys): 
     const isNull = !cell.seek(row) || (emptyIsNull && cell.start >= cell.end)
     if (!isNull && (isJson || cell.quoted) && !isPlainKey(cell, spans)) return false
     nulls[row] = isNull ? 1 : 0
-    starts[row] = isNull ? 0 : cell.start
-    ends[row] = isNull ? 0 : Math.max(cell.start, cell.end)
+    const start = isNull ? 0 : cell.start
+    const end = isNull ? 0 : Math.max(start, cell.end)
+    starts[row] = start
+    ends[row] = end
+    // Making the words here spares a second trip to each cell.
+    if (needsWords && isNull) setNullWords(words, row)
+    else if (needsWords) setWords(words, row, view, limit, start, end)
   }
   return true
 }

@@ -17,7 +17,7 @@ export function printerOf(vector: Numbers): Print {
   return (out, row) => {
     const units = values[row]
     if (type === 'int' && units >= 0 && units < 100) printSmall(out, units | 0)
-    else if (Number.isNaN(units)) printAny(out, row)
+    else if (Number.isNaN(units)) printWide(out, vector.wide[row], type === 'int' ? 0 : scales[row])
     else printDigits(out, units, type === 'int' ? 0 : scales[row])
   }
 }
@@ -39,6 +39,17 @@ export function dateText(days: number): string {
     dateTexts.set(days, text)
   }
   return text
+}
+
+/** Most quotients are this long, so their digits are copied without cutting and joining strings. */
+function printWide(out: ByteWriter, units: bigint, scale: number): void {
+  const digits = String(units < 0n ? -units : units).padStart(scale + 1, '0')
+  out.reserve(digits.length + 3)
+  if (units < 0n) out.byte(0x2d)
+  for (let i = 0, point = digits.length - scale; i < digits.length; i++) {
+    if (i === point) out.byte(0x2e)
+    out.byte(digits.charCodeAt(i))
+  }
 }
 
 function printDigits(out: ByteWriter, units: number, scale: number): void {

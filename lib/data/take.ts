@@ -89,15 +89,23 @@ export function takeVector(vector: Vector, rows: Int32Array): Vector {
   }
 }
 
-/** `lead` is how far before a range its first bound lies. */
-function takeRanges(
-  { bytes, bounds }: { bytes: Uint8Array; bounds: Int32Array },
-  rows: Int32Array,
-  { stride, offset, lead }: { stride: number; offset: number; lead: number },
-) {
+interface Spacing {
+  stride: number
+  offset: number
+  /** How far before a range its first bound lies. */
+  lead: number
+}
+
+function takeRanges(ranges: Ranges, rows: Int32Array, spacing: Spacing): Ranges {
   const out = new ByteWriter(256)
+  const bounds = new Int32Array(2 * rows.length)
+  copyRanges(ranges, rows, spacing, out, bounds)
+  return { bytes: joinBytes([out.bytes.subarray(0, out.length)]), bounds }
+}
+
+function copyRanges({ bytes, bounds }: Ranges, rows: Int32Array, spacing: Spacing, out: ByteWriter, taken: Int32Array) {
+  const { stride, offset, lead } = spacing
   const view = viewOf(bytes)
-  const taken = new Int32Array(2 * rows.length)
   for (let i = 0; i < rows.length; i++) {
     const start = bounds[rows[i] * stride + offset] + lead
     const end = Math.max(start, bounds[rows[i] * stride + offset + 1])
@@ -106,5 +114,4 @@ function takeRanges(
     out.copy(bytes, view, start, end)
     taken[2 * i + 1] = out.length
   }
-  return { bytes: joinBytes([out.bytes.subarray(0, out.length)]), bounds: taken }
 }

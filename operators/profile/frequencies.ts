@@ -17,7 +17,7 @@ const FOLLOWED_VALUES = 2000
 const SIEVE_MASK = (1 << 16) - 1
 
 /** Its low bits are as good as its high ones. */
-function hashOf({ words }: Keys, row: number): number {
+function hashOf(words: Int32Array, row: number): number {
   const hash = hashOfWords(words, Math.imul(row, KEY_WORDS))
   return hash ^ (hash >>> 16)
 }
@@ -27,10 +27,10 @@ function addCounts(totals: Float64Array, ids: Int32Array, counts: Int32Array, ro
 }
 
 /** Adds every value to an estimate, and lists those that pass a sieve. Gives how many do. */
-function sift(values: Keys, estimate: DistinctEstimate, sieve: Uint8Array, passed: Rows): number {
+function sift(words: Int32Array, estimate: DistinctEstimate, sieve: Uint8Array, passed: Rows): number {
   let count = 0
   for (let row = 0; row < passed.length; row++) {
-    const hash = hashOf(values, row)
+    const hash = hashOf(words, row)
     estimate.add(hash)
     passed[count] = row
     count += sieve[hash & SIEVE_MASK]
@@ -56,7 +56,7 @@ export class Frequencies {
   add(values: Keys, counts: Int32Array): void {
     if (this.estimate) {
       const passed = allocate(Int32Array, counts.length)
-      const rows = passed.subarray(0, sift(values, this.estimate, this.sieve, passed))
+      const rows = passed.subarray(0, sift(values.words, this.estimate, this.sieve, passed))
       addCounts(this.counts, this.table.find(values, rows), counts, rows)
       return
     }
@@ -83,14 +83,16 @@ export class Frequencies {
   /** What is kept does not depend on how far past its limit the last batch took the table. */
   private startEstimating(): void {
     const { size, bytes, bounds } = this.table.share()
-    const keys = { ...newKeys(bytes, size), starts: bounds.subarray(0, size), ends: bounds.subarray(1) }
+    const keys = newKeys(bytes, size)
+    keys.starts.set(bounds.subarray(0, size))
+    keys.ends.set(bounds.subarray(1))
     keys.nulls.fill(0)
     withWords(keys, allRows(size))
     const followed = allRows(Math.min(size, FOLLOWED_VALUES)).filter((id) => bounds[id + 1] <= MOST_BYTES / 4)
     this.estimate = new DistinctEstimate()
     this.sieve = new Uint8Array(SIEVE_MASK + 1)
-    for (const id of followed) this.sieve[hashOf(keys, id) & SIEVE_MASK] = 1
-    sift(keys, this.estimate, this.sieve, allocate(Int32Array, size))
+    for (const id of followed) this.sieve[hashOf(keys.words, id) & SIEVE_MASK] = 1
+    sift(keys.words, this.estimate, this.sieve, allocate(Int32Array, size))
     this.table = new KeyTable()
     this.table.add(keys, followed)
     this.counts = this.counts.slice(0, followed.length)

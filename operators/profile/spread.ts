@@ -44,20 +44,32 @@ function survey(vector: Numbers, rows: Rows, counts: Int32Array, floats: Float64
   return { least, most, count }
 }
 
-function addAll(sums: ExactSums, vector: Numbers, rows: Rows, counts: Int32Array): void {
+/** The sum of the units, or NaN unless all have one scale and a float holds every step exactly. */
+function plainSum({ values, scales }: Numbers, rows: Rows, counts: Int32Array): number {
+  const scale = scales[rows[0]]
+  let sum = 0
+  let size = 0
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i]
+    const units = scales[row] === scale ? values[row] * counts[row] : Number.NaN
+    sum += units
+    size += Math.abs(units)
+  }
+  return size <= Number.MAX_SAFE_INTEGER ? sum : Number.NaN
+}
+
+function weightedSum(vector: Numbers, rows: Rows, counts: Int32Array): Decimal {
   const { values, scales } = vector
+  const units = plainSum(vector, rows, counts)
+  if (!Number.isNaN(units)) return { units, scale: scales[rows[0]] }
+  const ledger = new Ledger()
+  const sums = new ExactSums(ledger)
+  ledger.reserve(1)
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i]
     if (sums.add(0, values[row] * counts[row], scales[row])) continue
     sums.addWide(0, { units: multiply(wholeAt(vector, row), counts[row]), scale: scales[row] })
   }
-}
-
-function weightedSum(vector: Numbers, rows: Rows, counts: Int32Array): Decimal {
-  const ledger = new Ledger()
-  const sums = new ExactSums(ledger)
-  ledger.reserve(1)
-  addAll(sums, vector, rows, counts)
   return sums.at(0)
 }
 
