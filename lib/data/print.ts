@@ -1,10 +1,11 @@
 import type { ByteWriter } from './byte-writer.js'
 import { formatValue } from './convert.js'
+import { NOT_A_DAY } from './day-digits.js'
 import { isScaled } from './types.js'
 import { type Numbers, valueAt } from './vector.js'
 
 const ZERO = 0x30
-const MOST_REMEMBERED_DATES = 10_000
+const REMEMBERED_DATES = 1 << 14
 
 /** Appends a row's non-null value as `formatValue` spells it, and leaves room for one more byte. */
 export type Print = (out: ByteWriter, row: number) => void
@@ -12,7 +13,7 @@ export type Print = (out: ByteWriter, row: number) => void
 export function printerOf(vector: Numbers): Print {
   const { type, values, scales } = vector
   const printAny: Print = (out, row) => out.text(formatValue(valueAt(vector, row), type))
-  if (type === 'date') return (out, row) => out.text(dateText(values[row]))
+  if (type === 'date') return (out, row) => printDate(out, values[row] | 0)
   if (type !== 'int' && !isScaled(type)) return printAny
   return (out, row) => {
     const units = values[row]
@@ -34,7 +35,7 @@ const dateTexts = new Map<number, string>()
 export function dateText(days: number): string {
   let text = dateTexts.get(days)
   if (text === undefined) {
-    if (dateTexts.size > MOST_REMEMBERED_DATES) dateTexts.clear()
+    if (dateTexts.size > REMEMBERED_DATES) dateTexts.clear()
     text = formatValue(days, 'date')
     dateTexts.set(days, text)
   }
@@ -67,4 +68,23 @@ function printDigits(out: ByteWriter, units: number, scale: number): void {
     bytes[--at] = ZERO + (rest - tens * 10)
     rest = tens
   }
+}
+
+/** For each slot: a day, and its ten characters as three words. Looking them up beats working them out. */
+const dateWords = new Int32Array(4 * REMEMBERED_DATES).fill(NOT_A_DAY)
+
+function remember(days: number, slot: number): void {
+  dateWords[slot] = days
+  Buffer.from(dateWords.buffer).write(formatValue(days, 'date'), 4 * slot + 4, 'latin1')
+}
+
+function printDate(out: ByteWriter, days: number): void {
+  const slot = (days & (REMEMBERED_DATES - 1)) << 2
+  if (dateWords[slot] !== days) remember(days, slot)
+  out.reserve(12)
+  const { view, length } = out
+  view.setInt32(length, dateWords[slot + 1], true)
+  view.setInt32(length + 4, dateWords[slot + 2], true)
+  view.setInt32(length + 8, dateWords[slot + 3], true)
+  out.length = length + 10
 }

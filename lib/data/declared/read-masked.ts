@@ -2,11 +2,13 @@ import { timestampOf } from '../calendar.js'
 import { Cell } from '../cell.js'
 import { convert, formatValue } from '../convert.js'
 import { DateReader } from '../mask/date-reader.js'
+import type { NumberMask } from '../mask/number-mask.js'
 import { NumberReader } from '../mask/number-reader.js'
 import { utf8 } from '../mask/pattern.js'
 import { type Fail, Problem, quoted } from '../problem.js'
 import { readInto } from '../read.js'
 import { branchesOf } from '../rows.js'
+import { scan } from '../scan.js'
 import { allocate } from '../scratch.js'
 import { type Notation, type NumericType, plainNotation } from '../types.js'
 import { type Numbers, type Rows, setValue, type Vector, valueAt } from '../vector.js'
@@ -20,11 +22,16 @@ export interface Spelling extends Partial<Pick<Notation, 'decimal' | 'dateOrder'
 
 const plainForm = /^(?:-?\d+(?:[.,]\d+)?|\d{4}-\d\d-\d\d(?:T.*)?)$/
 
+const isBare = ({ positive, negative }: NumberMask) =>
+  negative.prefix === '-' && positive.prefix + positive.suffix + negative.suffix === ''
+
 /** Reads text by a column's mask and marks. Values that have a type already are only converted. */
 export class MaskedReader {
   private readonly reader: DateReader | NumberReader
   private readonly type: NumericType
   private readonly expected: string
+  /** For a mask that puts nothing but a minus around its digits. */
+  private readonly bare?: Notation
 
   constructor(
     declared: Declared,
@@ -33,6 +40,7 @@ export class MaskedReader {
     const mask = maskOf(declared, source.decimal)
     this.type = declared.type as NumericType
     this.reader = Array.isArray(mask) ? new DateReader(mask) : new NumberReader(mask)
+    if (!Array.isArray(mask) && isBare(mask)) this.bare = { ...plainNotation, decimal: mask.decimal }
     const marks = Array.isArray(mask) ? '' : ` with decimal "${mask.decimal}" and group "${mask.group}"`
     const form = declared.mask === undefined ? '' : ` of the form ${declared.mask}`
     this.expected = `${isMoment(this.type) ? 'a date' : 'a number'}${form}${marks}`
@@ -47,8 +55,10 @@ export class MaskedReader {
     const isCsv = vector.kind === 'spans' && vector.syntax === 'csv'
     let left = rows
     if (cell && isCsv && !this.source.isWorkbook) {
-      const unread = allocate(Int32Array, rows.length)
-      left = unread.subarray(0, this.reader.scan(cell, rows, result, unread))
+      // The plainest cells have a quicker scanner.
+      if (this.bare) left = scan({ ...vector, type: 'untyped', notation: this.bare }, rows, result)
+      const unread = allocate(Int32Array, left.length)
+      left = unread.subarray(0, this.reader.scan(cell, left, result, unread))
     }
     // A number such as 20240315 is no date but by a mask.
     const takesNumbers = isMoment(this.type)
