@@ -64,6 +64,8 @@ export interface SourceOptions extends EndOptions, HttpOptions, DatabaseOptions 
   sheet?: string | number
   /** The cells of a sheet to read, header included, such as `A5:F15` or `A5:F`. */
   range?: string
+  /** The columns of a Parquet file to read. The others are not decoded. */
+  only?: string | readonly string[]
   maxRecordBytes?: number
 }
 

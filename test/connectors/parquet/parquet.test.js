@@ -140,6 +140,16 @@ t.test('INT96, intervals and times', async (t) => {
   t.strictSame(await textsIn(output), await textsIn(others))
 })
 
+t.test('a width of integer is written as a converted type, which Arrow can read', async (t) => {
+  const logical_type = { type: 'INTEGER', bitWidth: 8, isSigned: false }
+  await flow()
+    .from(relabelled([255], { type: 'INT32', logical_type }))
+    .to(output)
+    .run()
+  const annotations = `SELECT converted_type, logical_type FROM parquet_schema(${literal(output)}) WHERE name = 'v'`
+  t.strictSame(await sql(annotations), [['UINT_8', null]])
+})
+
 t.test('a value with no form here fails its row', async (t) => {
   const dates = await theirs("FROM (VALUES (1, DATE '2024-03-15'), (2, DATE 'infinity'), (3, NULL)) t(n, d)")
   t.strictSame(await withErrors((f) => f.from(dates).toArray()), {

@@ -40,6 +40,12 @@ function modern(element: SchemaElement, nanosAsText: boolean): SchemaElement {
   const { name, repetition_type } = element
   if (element.type === 'INT96') return { name, repetition_type, ...moment(nanosAsText ? 'NANOS' : 'MICROS') }
   if (element.logical_type?.type === 'FLOAT16') return { name, repetition_type, type: 'FLOAT' }
+  if (element.logical_type?.type === 'INTEGER') {
+    // The library writes this logical type in a way that Arrow refuses, and the converted type says the same.
+    const { isSigned, bitWidth } = element.logical_type
+    const converted_type = `${isSigned ? 'INT' : 'UINT'}_${bitWidth}` as SchemaElement['converted_type']
+    return { name, repetition_type, type: element.type, converted_type }
+  }
   return { ...element, field_id: undefined }
 }
 
