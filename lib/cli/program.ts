@@ -63,6 +63,12 @@ export function program(): Command {
       await benchCommand(await jobWithFlags(path, flags, command), flags)
     })
 
+  addParamFlag(millrace.command('console'))
+    .description('Serves a page on which to see, try and edit a job.')
+    .argument('<job>', 'A YAML or JSON file. One that is not there yet starts empty.')
+    .option('--port <n>', 'The default is any free one.', Number)
+    .action(async (path, flags) => (await import('./console-command.js')).consoleCommand(path, flags))
+
   addParamFlag(millrace.command('eval'))
     .description('Prints the value of an expression.')
     .argument('<expression>')
@@ -91,7 +97,7 @@ export function program(): Command {
   // Making these flags loads zod, which would hold up the start of the workers, so it waits until one may be meant.
   millrace.hook('preSubcommand', async (_, command) => {
     const isUnknown = (word: string) => /^--|^-h$/.test(word) && !command.options.some(({ long }) => long === word)
-    const readsInput = !['eval', 'history', 'list', 'schema'].includes(command.name())
+    const readsInput = !['console', 'eval', 'history', 'list', 'schema'].includes(command.name())
     if (readsInput && millrace.args.some(isUnknown)) await addSourceFlags(command)
   })
   return millrace.helpCommand(false)

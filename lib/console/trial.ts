@@ -27,7 +27,8 @@ export async function tryOn(sample: Sample, stage: StageSpec, ports: string[], j
     open: () => ({ schema, hidden: schema.hidden, rereadable: true, read: () => pieces }),
   })
   const sinks = [...ports, 'error'].map((port) => ({ input: `${TRIED}.${port}`, to: 'discard' }))
-  const spec = { params: job?.spec.params, flow: [{ from: 'sample' }, { id: TRIED, ...stage }, ...sinks] }
+  const { params, connections } = job?.spec ?? {}
+  const spec = { params, connections, flow: [{ from: 'sample' }, { id: TRIED, ...stage }, ...sinks] }
   const plan = await makePlan({ spec, use: [source, ...(job?.use ?? [])], file: job?.file }, { params: job?.params })
   const executor = makeExecutor({ threads: 1 })
   const run = new Run(plan, executor, {})

@@ -4,10 +4,11 @@ import type { Profile } from '../data/profile.js'
 import { draw } from '../plan/draw.js'
 import type { Drawing } from '../plan/drawing.js'
 import { explain, FlowError } from '../plan/flow-error.js'
+import type { Run } from '../runtime/run.js'
 import { Monitor } from './monitor.js'
 import type { Answers, Live, LiveFlow, PortName, Table, View, WatchingCalls } from './protocol.js'
 import type { Sample } from './sample.js'
-import { mapTexts, Secrets } from './secrets.js'
+import { Secrets } from './secrets.js'
 import type { Service } from './server.js'
 import { type Context, tryOn } from './trial.js'
 
@@ -32,7 +33,7 @@ export abstract class Viewer implements Service {
         rows: ({ step, at, fresh }) => {
           const sample = this.sampleAt(step, at)
           if (fresh) sample?.refresh()
-          return sample?.table(this.secrets.inCell) ?? noRows
+          return sample?.table(this.secrets.inData) ?? noRows
         },
         profile: ({ step, at }) => this.profile(step, at),
       },
@@ -71,6 +72,19 @@ export abstract class Viewer implements Service {
     }
   }
 
+  /** The options that make a job of steps tell the console how it goes. */
+  protected following(sampleRows: number, isLone: boolean) {
+    return {
+      onStep: ({ id, status }: { id: string; status: string }) => void this.steps.set(id, status),
+      flowOptions: (step: string) => ({
+        watch: (run: Run) => {
+          if (!isLone) this.secrets.learn(run.described?.spec ?? {})
+          this.newMonitor(isLone ? undefined : step, 'run', sampleRows).watch(run)
+        },
+      }),
+    }
+  }
+
   protected newMonitor(step: string | undefined, kind: LiveFlow['kind'], sampleRows: number): Monitor {
     const monitor = new Monitor(kind, sampleRows, (thrown) => this.explain(thrown))
     this.monitors.set(step, monitor)
@@ -79,7 +93,7 @@ export abstract class Viewer implements Service {
 
   protected async drawingOf(flow: Context): Promise<Drawing> {
     const { nodes, links } = await draw(flow, flow.params)
-    return { nodes: nodes.map((node) => ({ ...node, detail: this.secrets.inCell(node.detail) })), links }
+    return { nodes: nodes.map((node) => ({ ...node, detail: this.secrets.inData(node.detail) })), links }
   }
 
   protected sampleAt(step: string | undefined, at: PortName): Sample | undefined {
@@ -90,7 +104,7 @@ export abstract class Viewer implements Service {
     const sample = this.sampleAt(step, at)
     const ofWholeRun = at.port === 'out' ? this.monitors.get(step)?.figuresOf(at.stage)?.profile : undefined
     const tried = !ofWholeRun && sample?.batches.length ? await tryOn(sample, { profile: '*' }, ['out']) : undefined
-    const profile = mapTexts(ofWholeRun ?? tried?.counts.figures?.profile, this.secrets.inCell) as Profile | undefined
+    const profile = this.secrets.inData(ofWholeRun ?? tried?.counts.figures?.profile) as Profile | undefined
     return { profile, isOfWholeRun: ofWholeRun !== undefined }
   }
 }

@@ -26,8 +26,7 @@ interface Settings {
 /** The console of a job that someone else runs. It has no call that changes anything. */
 export class Watcher extends Viewer {
   protected readonly isBusy = true
-  /** For a job of steps. */
-  stepViews?: StepView[]
+  private stepViews?: StepView[]
   private server?: ConsoleServer
 
   private constructor(
@@ -58,9 +57,14 @@ export class Watcher extends Viewer {
     }
   }
 
-  watch(run: Run, step?: string): void {
-    if (step !== undefined) this.secrets.learn(run.described?.spec ?? {}, this.params)
-    this.newMonitor(step, 'run', SAMPLE_ROWS).watch(run)
+  watch(run: Run): void {
+    this.newMonitor(undefined, 'run', SAMPLE_ROWS).watch(run)
+  }
+
+  /** Gives the options with which a job is to run. `steps` is left out for one that is a single flow. */
+  followJob(steps: readonly StepView[] | undefined) {
+    this.stepViews = steps?.map(({ id, kind, label, needs }) => ({ id, kind, label, needs }))
+    return this.following(SAMPLE_ROWS, steps === undefined)
   }
 
   close(): void {
