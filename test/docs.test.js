@@ -94,6 +94,29 @@ t.test('the example job routes every order to one file', async (t) => {
   t.same(['orders.csv', 'out/returned.csv', 'out/large.csv', 'out/others.csv'].map(rowsIn), [40, 6, 17, 17])
 })
 
+t.test('the reference is that of the option schemas', async (t) => {
+  const { stdout } = await workspace(t).node([join(root, 'docs/make-reference.js')])
+  t.equal(readFileSync(join(root, 'docs/reference.md'), 'utf8'), stdout, 'if not, run npm run reference')
+})
+
+t.test('every link between pages leads to a file, and to a heading in it', async (t) => {
+  const anchorOf = (heading) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-')
+  const anchorsIn = (path) => [...readFileSync(path, 'utf8').matchAll(/^#+ (.*)/gm)].map(([, each]) => anchorOf(each))
+  const broken = [...allPages(), 'docs/expressions.md', 'CHANGELOG.md'].flatMap((page) =>
+    [...readFileSync(join(root, page), 'utf8').matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)]
+      .filter(([, file, anchor]) => {
+        const path = file ? join(root, page, '..', file) : join(root, page)
+        return !existsSync(path) || (anchor && !anchorsIn(path).includes(anchor))
+      })
+      .map(([link]) => `${page}: ${link}`),
+  )
+  t.same(broken, [])
+})
+
 for (const page of process.argv.length > 2 ? process.argv.slice(2) : allPages()) {
   t.test(page, { timeout: 3 * TIMEOUT_MILLISECONDS }, async (t) => {
     const space = copyOfExamples(t)

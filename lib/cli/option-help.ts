@@ -9,10 +9,9 @@ export interface OptionHelp {
   default: unknown
 }
 
-function typeOf(schema: core.JSONSchema.JSONSchema): string {
-  if (schema.enum) return schema.enum.join(' | ')
-  const types = (schema.anyOf ?? [schema]).flatMap(({ type }) => type ?? 'function')
-  return [...new Set(types)].join(' | ')
+function typesOf(schema: core.JSONSchema.JSONSchema): unknown[] {
+  const forms = schema.anyOf ?? schema.oneOf
+  return forms?.flatMap(typesOf) ?? schema.enum ?? [schema.const || schema.type || 'any'].flat()
 }
 
 /** The options that a schema describes. Flags and `millrace list` both come from here. */
@@ -22,7 +21,7 @@ export function optionHelp(z: Zod, schema: ZodObject): OptionHelp[] {
     .filter(([, option]) => option.description)
     .map(([name, option]) => ({
       name,
-      type: typeOf(option),
+      type: [...new Set(typesOf(option))].join(' | '),
       description: option.description as string,
       default: option.default,
     }))

@@ -16,14 +16,25 @@ export function flowOptions(z: Zod) {
     z.custom((value) => typeof value !== 'object' || value === null || Array.isArray(value) || value instanceof Date),
   ])
   return z.strictObject({
-    version: z.literal(JOB_FILE_VERSION, `this release reads version ${JOB_FILE_VERSION}`).optional(),
-    name: z.string().min(1).optional(),
-    params: z.record(z.string(), parameter).optional(),
+    version: z
+      .literal(JOB_FILE_VERSION, `this release reads version ${JOB_FILE_VERSION}`)
+      .optional()
+      .describe('Of the format of job files.'),
+    name: z.string().min(1).optional().describe('Labels the metrics, and is the default Kafka group.'),
+    params: z.record(z.string(), parameter).optional().describe('By name: a default, or { type, default }.'),
     connections: connectionsOption(z),
-    errors: z.unknown().optional(),
-    delivery: z.enum(['at-least-once', 'exactly-once']).optional(),
-    use: z.union([z.string(), z.array(z.string())]).optional(),
-    flow: z.array(z.record(z.string(), z.unknown(), 'expected a stage, such as "from: orders.csv"')),
+    errors: z.unknown().optional().describe('Where error rows go: a location, or to with its options.'),
+    delivery: z
+      .enum(['at-least-once', 'exactly-once'])
+      .optional()
+      .describe('For a Kafka group. The default is at-least-once.'),
+    use: z
+      .union([z.string(), z.array(z.string())])
+      .optional()
+      .describe('Modules that export parts of your own.'),
+    flow: z
+      .array(z.record(z.string(), z.unknown(), 'expected a stage, such as "from: orders.csv"'))
+      .describe('The stages.'),
   })
 }
 

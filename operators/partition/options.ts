@@ -7,7 +7,10 @@ export const partitionOptions = (z: Zod) =>
   z.strictObject({
     partition: columnList(z).nullish().describe('The key column or columns. roundRobin and entire take none.'),
     count: z.int().min(1).max(MOST_LINKS).describe('How many links there are, from 0.'),
-    method: z.enum(['hash', 'modulus', 'range', 'roundRobin', 'entire']).default('hash'),
+    method: z
+      .enum(['hash', 'modulus', 'range', 'roundRobin', 'entire'])
+      .default('hash')
+      .describe('How a row finds its link.'),
     bounds: z
       .union([z.array(z.number()), z.array(z.string())], 'expected a list of numbers, or of texts or dates')
       .optional()
