@@ -40,9 +40,11 @@ async function rebalance(trial, consumer, isOrderly) {
   await trial.until(() => consumer.partitions().length === 6, 'the partitions to come back')
 }
 
-const kafka = await startKafka(t, { own: true })
 t.setTimeout(0)
-if (kafka) {
+t.test(`${minutes} minutes`, async (t) => {
+  const kafka = await startKafka(t, { own: true })
+  if (!kafka) return
+  t.setTimeout(0)
   const trial = await startTrial(t, kafka, 'at-least-once', { source: { sessionTimeout: '10s' } })
   const flow = trial.job.flow.toSpliced(1, 0, { lookup: 'segments.csv', match: 'n', return: ['segment'] })
   trial.files.write('enriched.yaml', JSON.stringify({ ...trial.job, flow }))
@@ -64,7 +66,9 @@ if (kafka) {
     await sleep(10_000)
     await trial.caughtUp()
     readings.push(await vitalsOf(consumer))
-    t.comment(`round ${round}: ${JSON.stringify(readings.at(-1), (_, value) => value.toFixed?.(0) ?? value)}`)
+    t.comment(
+      `round ${round}: ${JSON.stringify(readings.at(-1), (_, value) => (typeof value === 'number' ? Math.round(value) : value))}`,
+    )
   }
 
   const third = Math.ceil(readings.length / 3)
@@ -74,4 +78,4 @@ if (kafka) {
     t.ok(late - early <= allowed, `${name} went from ${early.toFixed(0)} to ${late.toFixed(0)}`)
   }
   t.comment(`${await trial.verify()} rows were written again`)
-}
+})
