@@ -74,10 +74,18 @@ export abstract class Viewer implements Service {
 
   /** The options that make a job of steps tell the console how it goes. */
   protected following(sampleRows: number, isLone: boolean) {
+    // The jobs that it queues come later, and have steps of their own.
+    let ownJob: string | undefined
+    let isQueued = false
     return {
-      onStep: ({ id, status }: { id: string; status: string }) => void this.steps.set(id, status),
+      onStep: ({ id, status }: { id: string; status: string }, job: string | undefined) => {
+        if (this.steps.size === 0) ownJob = job
+        isQueued = job !== ownJob
+        if (!isQueued) this.steps.set(id, status)
+      },
       flowOptions: (step: string) => ({
         watch: (run: Run) => {
+          if (isQueued) return
           if (!isLone) this.secrets.learn(run.described?.spec ?? {})
           this.newMonitor(isLone ? undefined : step, 'run', sampleRows).watch(run)
         },
