@@ -11,16 +11,34 @@ function page(z: Zod) {
   const parameter = z.string().min(1)
   const path = z.string().min(1)
   const common = {
-    limit: parameter.optional(),
-    size: z.int().min(1).default(1000),
-    total: path.optional(),
+    limit: parameter.optional().describe('The parameter that is sent size.'),
+    size: z.int().min(1).default(1000).describe('How many rows a page is asked to have.'),
+    total: path.optional().describe('The path to the count of all rows, which the pages must add up to.'),
   }
+  const first = (standard: number) => z.int().min(0).default(standard).describe('What the first page is sent.')
   return z.union(
     [
-      z.strictObject({ offset: parameter, first: z.int().min(0).default(0), ...common }),
-      z.strictObject({ number: parameter, first: z.int().min(0).default(1), ...common }),
-      z.strictObject({ cursor: parameter, next: path, ...common }),
-      z.strictObject({ link: z.union([z.literal(true), path]), ...common }),
+      z.strictObject({
+        offset: parameter.describe('The parameter for the count of rows so far.'),
+        first: first(0),
+        ...common,
+      }),
+      z.strictObject({
+        number: parameter.describe("The parameter for the page's number."),
+        first: first(1),
+        ...common,
+      }),
+      z.strictObject({
+        cursor: parameter.describe('The parameter for the cursor.'),
+        next: path.describe('The path to the next cursor in a reply.'),
+        ...common,
+      }),
+      z.strictObject({
+        link: z
+          .union([z.literal(true), path])
+          .describe('True for the Link header, or the path to the next URL in a reply.'),
+        ...common,
+      }),
       z.literal(false),
     ],
     'expected { offset }, { number }, { cursor, next }, { link } or false',

@@ -1,7 +1,10 @@
 import { type core, type ZodObject, z } from 'zod'
 import { Parts } from '../plan/parts.js'
 import type { Described } from '../plan/spec.js'
-import { byteSinkOptions, byteSourceOptions, flowOptions, sourceOptions } from '../plan/stage-options.js'
+import { byteSinkOptions, byteSourceOptions, sourceOptions } from '../plan/stage-options.js'
+import { jobOptions, stepOptions } from './options.js'
+import { stepKinds } from './step-kinds.js'
+import { taskEntries } from './tasks.js'
 
 export type JsonSchema = core.JSONSchema.JSONSchema
 
@@ -88,19 +91,55 @@ const everyStage: Record<string, JsonSchema> = {
   position: { description: 'Its place on a drawing, as { x, y }.' },
 }
 
+const FLOW = '#/definitions/flow'
+
+/** Unlike a stage, a step has exactly one of the known kinds. */
+function stepSchema(): JsonSchema {
+  const kinds = Object.entries(stepKinds).map(
+    ([name, kind]) => [name, schemaOf(kind.summary, kind.options(z))] as const,
+  )
+  const forms = Object.fromEntries(kinds)
+  forms.flow.properties.flow = { description: forms.flow.properties.flow.description, allOf: [{ $ref: FLOW }] }
+  const { retry, timeout, ...outline } = schemaOf('', stepOptions(z)).properties
+  return {
+    ...itemOf(forms, { ...outline, ...Object(orReference({ retry, timeout })) }),
+    oneOf: kinds.map(([, { required }]) => ({ required })),
+  }
+}
+
+function taskSchema(): JsonSchema {
+  const { module, command } = taskEntries(z)
+  const entries = [schemaOf('A module.', module), schemaOf('A command.', command)]
+  return {
+    anyOf: [
+      { type: 'string', description: 'The path of a module.' },
+      ...entries.map((each) => Object(orReference(each))),
+    ],
+  }
+}
+
 /** The JSON Schema of job files, for completion in editors. */
 export async function jobSchema(): Promise<JsonSchema> {
   const { verbs, sources, sinks, formats, recordFormats } = await partSchemas()
   const allFormats = [...Object.values(formats), ...Object.values(recordFormats)]
   const from = anyEnd('from', 'Reads a location.', [...Object.values(sources), ...allFormats.map((f) => f.reading)])
   const to = anyEnd('to', 'Writes to a location.', [...Object.values(sinks), ...allFormats.map((f) => f.writing)])
-  const job = schemaOf('A Millrace job', flowOptions(z))
-  job.properties.flow = { $ref: '#/definitions/flow' }
+  const job = schemaOf('A Millrace job', jobOptions(z))
+  const { flow, steps, tasks }: Record<string, JsonSchema> = job.properties
   return {
     $schema: 'http://json-schema.org/draft-07/schema#',
     ...job,
+    properties: {
+      ...job.properties,
+      flow: { description: flow.description, allOf: [{ $ref: FLOW }] },
+      steps: { ...steps, items: { $ref: '#/definitions/step' } },
+      tasks: { ...tasks, additionalProperties: { $ref: '#/definitions/task' } },
+    },
+    oneOf: [{ required: ['flow'] }, { required: ['steps'] }],
     definitions: {
       flow: { type: 'array', items: itemOf({ from, to, ...verbs }, everyStage) },
+      step: stepSchema(),
+      task: taskSchema(),
       reference: { type: 'string', pattern: '\\$\\{' },
     },
   }

@@ -39,7 +39,11 @@ export function outlineOptions(z: Zod) {
 
 export function attemptOptions(z: Zod) {
   const times = z.int().min(0).max(1000)
-  const inFull = z.strictObject({ times, delay: wait(z).optional(), maxDelay: wait(z).optional() })
+  const inFull = z.strictObject({
+    times: times.describe('How many more times it is tried.'),
+    delay: wait(z).optional().describe('The first wait, which then doubles: 1s by default.'),
+    maxDelay: wait(z).optional().describe('The longest wait: 5m by default.'),
+  })
   return z.strictObject({
     retry: z
       .union([times, inFull], 'expected a count, or times with delay and maxDelay')
@@ -61,8 +65,11 @@ export const scheduleOption = (z: Zod) =>
   z.union(
     [
       z.string(),
-      z.strictObject({ cron: z.string(), timeZone: z.string().optional() }),
-      z.strictObject({ every: z.union([z.number(), z.string()]) }),
+      z.strictObject({
+        cron: z.string().describe('Minute, hour, day, month and weekday.'),
+        timeZone: z.string().optional().describe('Such as Europe/Brussels. The default is UTC.'),
+      }),
+      z.strictObject({ every: z.union([z.number(), z.string()]).describe('An interval, such as 15m.') }),
     ],
     'expected a cron pattern, an interval such as 15m, or cron with timeZone',
   )
@@ -71,7 +78,7 @@ export const scheduleOption = (z: Zod) =>
 export function jobOptions(z: Zod) {
   const ofFlow = flowOptions(z)
   return ofFlow.extend({
-    flow: ofFlow.shape.flow.optional(),
+    flow: ofFlow.shape.flow.optional().describe('The stages, for a job that is one flow.'),
     steps: z
       .array(z.record(z.string(), z.unknown(), 'expected a step, such as "command: [make, report]"'))
       .min(1)

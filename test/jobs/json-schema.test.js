@@ -35,5 +35,37 @@ t.test('it refuses the slips that an editor should mark', async (t) => {
     { to: 'a.csv', maxFiles: 'many' },
   ]
   for (const stage of slips) t.notOk(accepts({ flow: [stage] }), JSON.stringify(stage))
+  const command = ['true']
+  const steps = [
+    { comand: command },
+    { command: 'gzip out.csv' },
+    { command, sql: 'SELECT 1', connection: 'dw' },
+    { command, retry: { time: 2 } },
+    { command, transaction: false },
+    { sql: 'SELECT 1' },
+    { flow: [slips[0]] },
+  ]
+  for (const step of steps) t.notOk(accepts({ steps: [step] }), JSON.stringify(step))
+  const job = { steps: [{ command }] }
+  t.ok(accepts(job))
+  for (const top of [{ flow: [] }, { state: 1 }, { schedule: { cron: '@daily', zone: 'UTC' } }, { tasks: { a: {} } }]) {
+    t.notOk(accepts({ ...job, ...top }), JSON.stringify(top))
+  }
   t.notOk(accepts({ flows: [] }))
+})
+
+t.test('every option of a job, a step and a task has a description', async (t) => {
+  const { step, task } = schema.definitions
+  const holders = [
+    schema,
+    step,
+    ...step.allOf.map((form) => form.else),
+    ...task.anyOf.slice(1).map(({ anyOf }) => anyOf[0]),
+  ]
+  const options = holders.flatMap(({ properties }) => Object.entries(properties)).filter(([, form]) => form !== true)
+  t.ok(options.length > 50)
+  t.strictSame(
+    options.filter(([, { description }]) => !description),
+    [],
+  )
 })
