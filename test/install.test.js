@@ -21,6 +21,7 @@ const { NODE_OPTIONS: _, ...env } = process.env
 const run = (program, ...args) => promisify(execFile)(program, args, { cwd: project.folder, env })
 const tool = (name) => join(root, 'node_modules/.bin', name)
 
+t.setTimeout(300_000)
 const packed = await run('npm', 'pack', root, '--ignore-scripts', '--json')
 const [{ filename: tarball }] = JSON.parse(packed.stdout)
 await run('npm', 'install', '--prefer-offline', '--no-audit', '--ignore-scripts', tarball, '@types/node@20')
