@@ -2,8 +2,9 @@ import { realpathSync } from 'node:fs'
 import { basename, relative } from 'node:path'
 import type { Options } from '../api/run-flow.js'
 import { Fault } from '../component/errors.js'
-import { allText, literally } from '../data/texts.js'
+import { allText, literally, textsIn } from '../data/texts.js'
 import { FlowError } from '../plan/flow-error.js'
+import type { Params } from '../plan/params.js'
 import { faultsIn, isCertain, isLone, placed } from './faults.js'
 import type { Step } from './graph.js'
 import { graphOf, type JobPlan, planJob } from './job-plan.js'
@@ -11,10 +12,10 @@ import { scheduleOf } from './schedule.js'
 import { stateLocation } from './state/location.js'
 import type { Checking } from './step-kind.js'
 import { stepKinds } from './step-kinds.js'
-import { conditionOf, optionsOf, paramsOf, referencesIn } from './step-setup.js'
+import { conditionOf, type OutputReference, optionsOf, paramsOf, referencesIn } from './step-setup.js'
 
 /** Fills a `${step.output}` during the check. What comes of it is not held against the job. */
-const UNKNOWN = 'unknown'
+const standIn = ({ isFilled }: OutputReference) => (isFilled ? 'unknown' : null)
 
 export interface CheckSettings {
   signal: AbortSignal
@@ -68,6 +69,14 @@ function withAdvice(job: JobPlan, step: Step, fault: Fault): Fault {
   return new Fault(fault.message, { ...fault.details, hint })
 }
 
+/** Under `params` and `settings` a value is no expression, so `:name` would be passed on as that very text. */
+function refuseColons({ options }: Step, params: Params): void {
+  for (const [text, path] of textsIn({ params: options.params, settings: options.settings })) {
+    if (!text.startsWith(':') || !params.has(text.slice(1))) continue
+    throw new Fault(`${text} would be taken as text here`, { hint: `Write \${${text.slice(1)}}.`, path })
+  }
+}
+
 async function checkQueued(
   path: string,
   params: Record<string, unknown> | undefined,
@@ -93,12 +102,7 @@ async function faultsOf(
   { notes, asked }: Findings,
 ): Promise<Fault[]> {
   const before = job.ancestry.get(step.id) as ReadonlySet<Step>
-  const params = paramsOf(
-    job,
-    step,
-    () => undefined,
-    ({ isFilled }) => (isFilled ? UNKNOWN : null),
-  )
+  const params = paramsOf(job, step, () => undefined, standIn)
   const checking: Checking = {
     job,
     step,
@@ -111,10 +115,8 @@ async function faultsOf(
     once<T>(key: string, work: () => Promise<T>) {
       if (asked.has(key)) return asked.get(key) as Promise<T>
       const answer = work()
-      asked.set(
-        key,
-        answer.catch(() => undefined),
-      )
+      const forOthers = answer.catch(() => undefined)
+      asked.set(key, forOthers)
       return answer
     },
     note: (message) => notes.push(isLone(step) ? message : `step "${step.id}": ${message}`),
@@ -128,6 +130,7 @@ async function faultsOf(
       .then(work)
       .catch((thrown) => faults.push(...faultsIn(thrown).filter((fault) => !isEarly(fault))))
   await gather(() => conditionOf(job, step, params))
+  await gather(() => refuseColons(step, params))
   await gather(() => stepKinds[step.kind].check(optionsOf(job, step, params), checking))
   return faults.map((fault) => placed(job, withAdvice(job, step, fault), step))
 }

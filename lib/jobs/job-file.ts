@@ -30,8 +30,9 @@ function keepSpellings(document: Document): void {
       else if (/^[-+]?(0\d|\d*\.\d{16})/.test(source)) node.value = source
       else if (/^-?\d+\.\d*0$/.test(source)) {
         if (keys.at(-2) === 'derive' || (keys[0] === 'params' && keys[2] === 'default')) node.value = source
-        if (keys[0] === 'params' && keys.length === 2 && isPair(path.at(-1)))
+        if (keys[0] === 'params' && keys.length === 2 && isPair(path.at(-1))) {
           node.value = { type: 'decimal', default: source }
+        }
       }
     },
   })

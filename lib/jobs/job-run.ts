@@ -14,8 +14,9 @@ import { digestOfStep, shownParams } from './resume.js'
 import { hasEnded, type RunStatus, type StepRecord, stepReportOf, type Turn } from './state/records.js'
 import type { State } from './state/state.js'
 import type { Queued } from './step-kind.js'
-import { StepRun, UNSETTLED } from './step-run.js'
+import { StepRun } from './step-run.js'
 import { paramsOf } from './step-setup.js'
+import { UNSETTLED } from './step-writes.js'
 
 /** One run of a job's steps. After a failure no step starts, and those under way go on to their end. */
 export class JobRun {
@@ -69,21 +70,16 @@ export class JobRun {
     const { job, state, signal } = this
     const status: RunStatus = isLocked ? 'running' : 'consuming'
     const run = { ...this.turn, status, startedAt: this.startedAt.toISOString(), params: shownParams(job) }
-    this.id = await state?.begin(
-      run,
-      this.resumed.map((record) => this.sealed(record)),
-    )
+    const resumed = this.resumed.map((record) => this.sealed(record))
+    this.id = await state?.begin(run, resumed)
     this.unsettled = (await state?.marksNamed(UNSETTLED)) ?? this.unsettled
 
     const endings = new Map<string, Promise<boolean>>()
     const ending = (id: string): Promise<boolean> => {
       const step = job.steps.find((each) => each.id === id) as Step
-      if (!endings.has(id))
-        endings.set(
-          id,
-          Promise.all(step.needs.map(ending)).then((ends) => this.take(step, ends)),
-        )
-      return endings.get(id) as Promise<boolean>
+      const ended = endings.get(id) ?? Promise.all(step.needs.map(ending)).then((ends) => this.take(step, ends))
+      endings.set(id, ended)
+      return ended
     }
     await Promise.all(job.steps.map(({ id }) => ending(id))).finally(() => this.children.close())
 
@@ -157,22 +153,18 @@ export class JobRun {
     const record = this.records.get(step) as StepRecord
     if (hasEnded(record)) return true
     if (needsEnded.includes(false) || this.failed.aborted || signal.aborted) return false
-    const run = new StepRun(
-      this,
-      step,
-      paramsOf(job, step, (each) => this.records.get(each)?.outputs),
-      record,
-    )
+    const params = paramsOf(job, step, (each) => this.records.get(each)?.outputs)
+    const run = new StepRun(this, step, params, record)
     await run.execute().catch(async (thrown) => {
       const found = thrown instanceof RunError ? [thrown.fault] : faultsIn(thrown)
       const faults = found.map((fault) => job.secrets.hideIn(this.inStep(fault, step)))
-      if (!signal.aborted || thrown instanceof RunError)
+      if (!signal.aborted || thrown instanceof RunError) {
         this.failures.push({ faults, isRefusal: thrown instanceof FlowError })
+      }
       this.failing.abort()
+      const error = signal.aborted ? 'aborted' : faults.map((fault) => explain(fault)).join('\n')
       // The step's own fault says more than that of a state which has gone too.
-      await Promise.allSettled([
-        run.fail(signal.aborted ? 'aborted' : faults.map((fault) => explain(fault)).join('\n')),
-      ])
+      await Promise.allSettled([run.fail(error)])
     })
     this.observers.series?.stepEnded(job.name, stepReportOf(record))
     this.announce(record)

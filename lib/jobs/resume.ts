@@ -2,6 +2,7 @@ import { Fault } from '../component/errors.js'
 import { formatValue } from '../data/convert.js'
 import { formatJson } from '../data/json.js'
 import { isSealed } from '../plan/known-secrets.js'
+import type { Params } from '../plan/params.js'
 import { withoutSecrets } from '../plan/secrets.js'
 import type { Step } from './graph.js'
 import type { JobPlan } from './job-plan.js'
@@ -38,6 +39,14 @@ export function stepsToKeep(job: JobPlan, last: RunRecord, records: readonly Ste
       throw new Fault(`it has changed since run ${last.id} did it`, { hint, step: step.id, path: step.path })
     }
     // A secret that a step gave was not stored, so only the step can give it again.
-    return record && !isSealed(record.outputs) ? [{ ...record, resumed: true }] : []
+    return record && (record.hasWritten || !isSealed(record.outputs)) ? [{ ...record, resumed: true }] : []
   })
+}
+
+/** A step that has written is not run again, not even for a secret that it gave. */
+export function refuseLostSecrets(params: Params): void {
+  const [name] = [...params].find(([, { value }]) => isSealed(value)) ?? []
+  if (name === undefined) return
+  const hint = `Its step has written to a database, so it is not run again. Give secrets from a step that only reads, ${START_OVER}`
+  throw new Fault(`${name} is a secret, so the run that is resumed has not stored it`, { hint })
 }

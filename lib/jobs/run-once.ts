@@ -114,9 +114,9 @@ class Occasion {
     this.state = await State.open(name, place)
     if (await hasConsumer(job)) return true
     this.lock = await (turn ? lockInTurn(name, valuesIn(job.params), place) : lockAtOnce(name, place))
-    if (!this.lock)
-      observers.log(job, { level: 'info', message: `${name} is waiting already, and is not queued again` })
-    return this.lock !== undefined
+    if (this.lock) return true
+    observers.log(job, { level: 'info', message: `${name} is waiting already, and is not queued again` })
+    return false
   }
 }
 

@@ -83,8 +83,10 @@ export interface Attempt extends StepContext {
   queue(job: Queued): void
   /** Says that writes may take effect from now on, with no way to tell afterwards. That rules out a retry. */
   writing(): void
-  /** Call it just before the commit of a transaction that has all the step's writes. No crash then repeats them. */
-  committing(database: Database, outputs: Outputs): Promise<void>
+  /** Call it just before a commit, and no crash repeats the transaction. With `isPartial`, other writes follow it. */
+  committing(database: Database, outputs: Outputs, isPartial?: boolean): Promise<void>
+  /** By name, the databases in which an earlier attempt has made such a partial commit, with its outputs. */
+  committed: ReadonlyMap<string, Outputs>
   /** For a flow: gives the job its report, whether or not it failed. */
   reported(report: Report): void
   /** Says that it ended well but early, so the steps that need it must not start. */

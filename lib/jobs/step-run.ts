@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Fault, messageOf } from '../component/errors.js'
 import type { LogLevel } from '../component/host.js'
@@ -11,14 +10,12 @@ import type { Step } from './graph.js'
 import type { JobRun } from './job-run.js'
 import type { AttemptOptions } from './options.js'
 import type { Outputs } from './outputs.js'
-import { findReceipt, leaveReceipt, type ReceiptKey } from './state/receipts.js'
+import { refuseLostSecrets } from './resume.js'
 import { digestOf, type StepRecord, type StepResult } from './state/records.js'
 import type { Attempt, Queued, StepContext, StepKind } from './step-kind.js'
 import { stepKinds } from './step-kinds.js'
 import { conditionOf, optionsOf } from './step-setup.js'
-
-/** The mark that says an attempt may have committed. It holds `<series>/<turn>/<random>`. */
-export const UNSETTLED = 'unsettled'
+import { StepWrites, UNSETTLED } from './step-writes.js'
 
 const FIRST_DELAY = 1000
 const LONGEST_DELAY = 300_000
@@ -28,10 +25,8 @@ type Options = AttemptOptions & Record<string, unknown>
 /** One step of one run: its attempts, and what the state is told of them. */
 export class StepRun {
   private readonly kind: StepKind
-  private readonly token: string
+  private readonly writes: StepWrites
   private readonly started = performance.now()
-  /** How far the attempt has come with its writes. */
-  private writes: 'none' | 'receipted' | 'unknown' = 'none'
 
   constructor(
     private readonly run: JobRun,
@@ -41,36 +36,33 @@ export class StepRun {
     private readonly record: StepRecord,
   ) {
     this.kind = stepKinds[step.kind]
-    this.token = `${run.turnName}/${randomUUID()}`
+    this.writes = new StepWrites(run, step.id, () => this.databases())
   }
 
   async execute(): Promise<void> {
     const { run, step, params, record } = this
     record.startedAt = new Date().toISOString()
-    if (!conditionOf(run.job, step, params)())
-      return this.finish({ record: { ...record, status: 'skipped' }, marks: {} })
+    refuseLostSecrets(params)
+    const isWanted = conditionOf(run.job, step, params)
+    if (!isWanted()) return this.finish({ record: { ...record, status: 'skipped' }, marks: {} })
     const options = optionsOf(run.job, step, params)
-    if (await this.takeOver(options)) return
+    if (await this.takeOver()) return
     await run.confirm()
     record.status = 'running'
-    await run.save(record, this.kind.databases ? { [UNSETTLED]: this.token } : {})
+    await run.save(record, this.kind.databases ? { [UNSETTLED]: this.writes.token } : {})
     run.announce(record)
     await this.finish(await this.attempts(options))
   }
 
   /** Records a failure. The question whether it committed stays open only if it may have. */
   async fail(error: string): Promise<void> {
-    const isSettled = this.record.status === 'running' && this.writes !== 'receipted'
+    const isSettled = this.record.status === 'running' && !this.writes.areUnsettled
     Object.assign(this.record, { status: 'failed', error, seconds: this.seconds })
     await this.run.save(this.record, isSettled ? { [UNSETTLED]: null } : {})
   }
 
   private get seconds(): number {
     return Math.round(performance.now() - this.started) / 1000
-  }
-
-  private get key(): ReceiptKey {
-    return { job: this.run.job.name as string, step: this.step.id }
   }
 
   private async finish({ record, marks }: StepResult): Promise<void> {
@@ -81,26 +73,19 @@ export class StepRun {
   }
 
   /** Takes in what a run that died had committed. Gives true if that was this run's own work, so the step is done. */
-  private async takeOver(options: Options): Promise<boolean> {
-    const { run, record } = this
-    const token = run.unsettled.get(record.id)
-    const result = token === undefined ? undefined : await this.receiptOf(token, options)
-    if (!result) return false
+  private async takeOver(): Promise<boolean> {
+    const earlier = await this.writes.ofEarlierRun()
+    if (!earlier) return false
+    const { record, marks, isOurs } = earlier
     this.log('info', 'an earlier run had committed this step before it ended')
-    const isOurs = token?.startsWith(`${run.turnName}/`) ?? false
-    if (isOurs) await this.finish({ ...result, record: { ...result.record, resumed: true } })
-    else await run.save(record, { ...result.marks, [UNSETTLED]: null })
+    if (isOurs) await this.finish({ record: { ...record, resumed: true }, marks })
+    else await this.run.save(this.record, { ...marks, [UNSETTLED]: null })
     return isOurs
   }
 
-  private async receiptOf(token: string, options: Options): Promise<StepResult | undefined> {
-    const databases = (await this.kind.databases?.(options, this.context(this.run.signal))) ?? []
-    try {
-      const receipt = databases.length > 0 ? await findReceipt(databases[0], this.key, token) : undefined
-      return receipt && this.run.job.secrets.unseal(receipt)
-    } finally {
-      await Promise.allSettled(databases.map((database) => database.close()))
-    }
+  private async databases(): Promise<Database[]> {
+    const { run, step, params, kind } = this
+    return kind.databases?.(optionsOf(run.job, step, params), this.context(run.signal)) ?? []
   }
 
   private async attempts(options: Options): Promise<StepResult> {
@@ -111,19 +96,18 @@ export class StepRun {
       try {
         return await this.attempt(options)
       } catch (thrown) {
-        if (this.writes === 'receipted' && !signal.aborted) {
-          const result = await this.receiptOf(this.token, options).catch(() => Promise.reject(thrown))
-          if (result) return result
-          this.writes = 'none'
-        }
-        if (this.record.attempts > times || signal.aborted || failed.aborted) throw thrown
-        if (this.writes !== 'none') {
+        const giveUp = () => Promise.reject(thrown)
+        if (signal.aborted) throw thrown
+        const result = await this.writes.afterFailure().catch(giveUp)
+        if (result) return result
+        if (this.record.attempts > times || failed.aborted) throw thrown
+        if (!this.writes.areRepeatable) {
           this.log('warn', 'it is not tried again, since some of its work may have taken effect')
           throw thrown
         }
         const wait = Math.min(delay * 2 ** (this.record.attempts - 1), maxDelay)
         this.log('warn', `trying again in ${wait / 1000} s`, { reason: messageOf(thrown) })
-        await sleep(wait, undefined, { signal: AbortSignal.any([signal, failed]) }).catch(() => Promise.reject(thrown))
+        await sleep(wait, undefined, { signal: AbortSignal.any([signal, failed]) }).catch(giveUp)
       }
     }
   }
@@ -155,9 +139,14 @@ export class StepRun {
       mark: (about) => this.mark(digestOf(about), marks),
       queue: (job) => void queued.push(job),
       writing: () => {
-        this.writes = 'unknown'
+        record.hasWritten = true
+        this.writes.areRepeatable = false
       },
-      committing: (database, outputs) => this.committing(database, resultWith(outputs)),
+      committed: this.writes.committed,
+      committing: (database, outputs, isPartial = false) => {
+        record.hasWritten = true
+        return this.committing(database, resultWith(outputs), isPartial)
+      },
       reported: (report) => run.reports.set(step, report),
       stopped() {
         if (hasTimedOut()) throw stop.signal.reason
@@ -186,16 +175,20 @@ export class StepRun {
     }
   }
 
-  private async committing(database: Database, result: StepResult): Promise<void> {
-    const { run, key, token } = this
+  private async committing(database: Database, result: StepResult, isPartial: boolean): Promise<void> {
+    const { run, writes } = this
     await run.confirm()
-    const receipt = { ...result, record: run.sealed(result.record), token }
-    const isLeft = run.state && (await leaveReceipt(database, key, receipt).then(() => true, this.doWithoutReceipt))
-    if (this.writes === 'none') this.writes = isLeft ? 'receipted' : 'unknown'
+    if (!run.state) {
+      writes.areRepeatable = false
+      return
+    }
+    await writes.leaveReceipt(database, result, isPartial).catch((thrown) => {
+      writes.areRepeatable = false
+      this.log('warn', 'it can leave no receipt, so a crash as it commits could repeat it', {
+        reason: messageOf(thrown),
+      })
+    })
   }
-
-  private readonly doWithoutReceipt = (thrown: unknown) =>
-    this.log('warn', 'it can leave no receipt, so a crash as it commits could repeat it', { reason: messageOf(thrown) })
 
   private context(signal: AbortSignal): StepContext {
     const { run, step, params } = this

@@ -43,8 +43,9 @@ async function entryOf(name: string, entry: unknown, job: DescribedJob, z: Zod):
   if (typeof entry === 'string') return { name, defaults: {}, task: await taskIn(entry, job) }
   if (isTask(entry) || typeof entry === 'function') return { name, defaults: {}, task: asTask(entry as Task, name) }
   const { summary, settings, ...program } = Object(entry)
-  if ('command' in program)
+  if ('command' in program) {
     return { name, summary, defaults: validate(taskEntries(z).command, entry).settings, program }
+  }
   const { module, settings: defaults } = validate(taskEntries(z).module, entry)
   return { name, summary, defaults, task: await taskIn(module, job) }
 }

@@ -7,7 +7,7 @@ import { withoutSecrets } from './secrets.js'
 const HIDDEN = '***'
 /** A shorter text turns up by chance all over a message. */
 const SHORTEST_SECRET = 4
-const secretVariable = /pass|pwd|secret|token|key|credential/i
+const secretVariable = /pass|[a-z_]pwd|secret|token|key|credential/i
 const anyLabel = /«secret [^»]*»/g
 const reference = /\$\{([^}]*)\}/g
 
@@ -84,6 +84,9 @@ export class Secrets {
     this.labels.set(secret, `«secret ${origin}»`)
     const longestFirst = [...this.labels.keys()].sort((a, b) => b.length - a.length)
     this.pattern = new RegExp(longestFirst.map(literally).join('|'), 'g')
+    // What a program prints is logged line by line.
+    const lines = secret.split(/[\r\n]+/)
+    if (lines.length > 1) for (const [index, line] of lines.entries()) this.add(line, `${origin}/line ${index}`)
   }
 
   private replacing<T>(data: T, replacement: (secret: string) => string): T {

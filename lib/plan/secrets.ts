@@ -1,7 +1,8 @@
 import { isRow } from '../data/objects.js'
 
 const HIDDEN = '***'
-const SECRET_NAMES = 'password|passphrase|pfx|authorization|cookie|sig|[\\w-]*(?:token|secret|signature|api[_-]?key)'
+const SECRET_NAMES =
+  'pfx|authorization|cookie|sig|[\\w-]*(?:password|passwd|passphrase|token|secret|signature|(?:api|access|secret|private)[_-]?key)'
 const secretName = new RegExp(`^(${SECRET_NAMES})$`, 'i')
 const secretInUrl = new RegExp(`(?<=://[^/\\s:@]*:)[^/\\s]*(?=@)|(?<=[?&](?:${SECRET_NAMES}|key)=)[^&#\\s]*`, 'gi')
 /** In a job file's source: the value after a secret's name, unless it only refers to one. */

@@ -2,7 +2,6 @@ import { statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { checkFlow } from '../../api/run-flow.js'
 import type { Fault } from '../../component/errors.js'
-import { dialectOf } from '../../component/table.js'
 import { Faults } from '../../plan/flow-error.js'
 import { type Outlined, outline } from '../../plan/outline.js'
 import { Parts } from '../../plan/parts.js'
@@ -11,11 +10,10 @@ import type { Stage } from '../../plan/stage.js'
 import { faultsIn, isCertain } from '../faults.js'
 import { type Checking, putOff } from '../step-kind.js'
 import type { StepsFlow } from './describe.js'
+import { isOnTable } from './stages.js'
 
 /** Below a source that cannot be opened, binding takes any column, and so still finds the other faults. */
 const NOWHERE = '/nonexistent/millrace.csv'
-
-const isOfTable = ({ verb, options }: Stage) => dialectOf(options[verb]) !== undefined
 
 /** The names by which an earlier step would speak of what a stage reads or adds to. */
 function namesUsedBy(stage: Stage): string[] {
@@ -73,7 +71,7 @@ export async function checkAhead({ described, params }: StepsFlow, checking: Che
   const isPutOff = (fault: Fault) => {
     const stage = plan.stages.find(({ id }) => id === fault.details.stage)
     if (!stage || !fault.details.absent) return false
-    return checking.mayAppear(isOfTable(stage) ? 'table' : 'file', String(stage.options[stage.verb]))
+    return checking.mayAppear(isOnTable(stage) ? 'table' : 'file', String(stage.options[stage.verb]))
   }
   for (const fault of faults.filter(isPutOff)) checking.note(putOff(fault))
   Faults.throwAny(faults.filter((fault) => !isPutOff(fault)))

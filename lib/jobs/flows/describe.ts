@@ -8,6 +8,7 @@ import { mapTexts } from '../../data/texts.js'
 import { Connections } from '../../plan/connections.js'
 import { fill } from '../../plan/params.js'
 import { Parts } from '../../plan/parts.js'
+import { makePlan, type Plan } from '../../plan/plan.js'
 import type { Described, FlowSpec, JobFile, StageSpec } from '../../plan/spec.js'
 import { isLone, placed } from '../faults.js'
 import type { Step } from '../graph.js'
@@ -80,4 +81,9 @@ export function flowOfStep(context: Context): StepsFlow {
     delivery: delivery ?? built?.spec.delivery ?? context.job.spec.delivery,
   }
   return asStepsFlow({ spec: spec as FlowSpec, use: built?.use }, context)
+}
+
+export function planOfStep(context: Context): Promise<Plan> {
+  const { described, params } = flowOfStep(context)
+  return makePlan(described, { params })
 }

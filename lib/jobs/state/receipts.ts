@@ -11,6 +11,8 @@ const TABLE = 'millrace_receipts'
 export interface Receipt extends StepResult {
   /** Tells the attempt that left it. */
   token: string
+  /** Other sinks of the step were to commit after this database. */
+  isPartial: boolean
 }
 
 export interface ReceiptKey {

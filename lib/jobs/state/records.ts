@@ -11,6 +11,8 @@ export const STATE_VERSION = 1
 export interface StepRecord extends Omit<StepReport, 'outputs'> {
   outputs?: Outputs
   queued?: Queued[]
+  /** Running it again would repeat a write. */
+  hasWritten?: boolean
   /** Of the step as it was written. */
   digest: string
 }
@@ -49,7 +51,13 @@ export const hasEnded = ({ status }: StepRecord): boolean => status === 'done' |
 export const digestOf = (data: unknown): string =>
   createHash('sha256').update(formatJson(data)).digest('hex').slice(0, 32)
 
-export const stepReportOf = ({ digest: _, queued: __, outputs = {}, ...shown }: StepRecord): StepReport => ({
+export const stepReportOf = ({
+  digest: _,
+  queued: __,
+  hasWritten: ___,
+  outputs = {},
+  ...shown
+}: StepRecord): StepReport => ({
   ...shown,
   outputs: valuesIn(outputs),
 })

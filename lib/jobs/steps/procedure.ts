@@ -1,6 +1,7 @@
 import { Fault } from '../../component/errors.js'
 import type { Parsed, Zod } from '../../component/options.js'
 import { type Database, dialectOf, sqlParamsOf } from '../../component/table.js'
+import { formatValue } from '../../data/convert.js'
 import { formatJson, parseJson } from '../../data/json.js'
 import { namesMatching, suggestName } from '../../data/names.js'
 import {
@@ -68,24 +69,24 @@ function inputsFor(routine: Routine, { params, keep }: Options): Map<Argument, u
   const given = new Map<Argument, unknown>()
   for (const [key, value] of Object.entries(params)) {
     const input = inputs[Array.isArray(params) ? Number(key) : known.indexOf(namesMatching(key, known)[0])]
-    if (input) given.set(input, value)
-    else if (Array.isArray(params))
+    if (input) {
+      given.set(input, value)
+    } else if (Array.isArray(params)) {
       return new Fault(`${routine.name} takes ${inputs.length} arguments`, { path: ['params'] })
-    else
-      return new Fault(`${routine.name} has no parameter ${key}`, {
-        hint: suggestName(key, known, 'parameters'),
-        path: ['params', key],
-      })
+    } else {
+      const hint = suggestName(key, known, 'parameters')
+      return new Fault(`${routine.name} has no parameter ${key}`, { hint, path: ['params', key] })
+    }
   }
   const stray = keep.find((kept) => !inputs.some(({ name, mode }) => name === kept && mode === 'b'))
   if (stray) return new Fault(`${routine.name} has no INOUT parameter ${stray}`, { path: ['keep'] })
-  for (const input of inputs.slice(0, inputs.length - routine.defaults).filter((each) => !given.has(each))) {
-    if (input.mode === 'b') given.set(input, null)
-    else
-      return new Fault(`${routine.name} needs a value for ${input.name || 'each parameter'}`, {
-        hint: 'Give it under params.',
-      })
+  const required = inputs.slice(0, inputs.length - routine.defaults).filter((each) => !given.has(each))
+  const missing = required.find(({ mode }) => mode !== 'b')
+  if (missing) {
+    const hint = 'Give it under params.'
+    return new Fault(`${routine.name} needs a value for ${missing.name || 'each parameter'}`, { hint })
   }
+  for (const input of required) given.set(input, null)
   return given
 }
 
@@ -102,8 +103,10 @@ async function find(database: Database, options: Options): Promise<[Routine, Map
 }
 
 /** PostgreSQL reads a list as an array only in its own spelling. */
-const arrayText = (items: unknown[]): string =>
-  `{${items.map((item) => (Array.isArray(item) ? arrayText(item) : item === null ? 'NULL' : `"${String(item).replace(/["\\]/g, '\\$&')}"`))}}`
+function arrayText(value: unknown): string {
+  if (Array.isArray(value)) return `{${value.map(arrayText)}}`
+  return value === null ? 'NULL' : `"${formatValue(value, 'json').replace(/["\\]/g, '\\$&')}"`
+}
 
 function callOf(routine: Routine, inputs: Map<Argument, unknown>, database: Database) {
   // A procedure is given a place for each OUT parameter, and a function is not.
@@ -158,8 +161,9 @@ export const procedure = defineStepKind({
       const mark = keep.length > 0 ? await attempt.mark({ procedure: routine.sql, params: others.sort() }) : undefined
       const kept = Object.entries(parseJson(mark?.kept ?? '{}') as Outputs)
       const keptValues = sqlParamsOf(new Map(kept.map(([name, output]) => [name, asParameter(output)])))
-      for (const arg of routine.args)
+      for (const arg of routine.args) {
         if (keep.includes(arg.name) && arg.name in keptValues) inputs.set(arg, keptValues[arg.name])
+      }
 
       if (!options.transaction) attempt.writing()
       const outputs = outputsOfResult(await database.run(...callOf(routine, inputs, database)))

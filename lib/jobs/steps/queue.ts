@@ -27,8 +27,8 @@ export const queue = defineStepKind({
     const { queue: written, params } = checking.step.options
     if (checking.awaitsOutputs(written)) return
     const path = pathOf(options.queue, checking)
-    if (typeof path === 'string')
-      return checking.checkQueued(path, checking.awaitsOutputs(params) ? undefined : options.params)
+    const known = checking.awaitsOutputs(params) ? undefined : options.params
+    if (typeof path === 'string') return checking.checkQueued(path, known)
     if (!checking.mayChange(options.queue)) throw path
     checking.note(putOff(path))
   },

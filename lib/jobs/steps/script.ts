@@ -81,8 +81,8 @@ export const script = defineStepKind({
 
   async check(options, checking) {
     const fault = missing(options, checking)
-    if (fault && !checking.mayChange(options.script) && !checking.awaitsOutputs(checking.step.options.script))
-      throw fault
+    const mayCome = checking.mayChange(options.script) || checking.awaitsOutputs(checking.step.options.script)
+    if (fault && !mayCome) throw fault
     if (fault) checking.note(putOff(fault))
     checkProgram(interpreterOf(options)[0], options, checking)
     if (options.input) await checkAhead(inputFlow(options.input, '/dev/null', checking), checking)

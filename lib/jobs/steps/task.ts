@@ -57,6 +57,12 @@ function programOf(name: string, program: object, settings: object, { job, param
   return validate(commandOptions(job.z), Object(tasks)[name])
 }
 
+const givesUp = (running: Promise<unknown>): Promise<boolean> =>
+  settlesWithin(running, GRACE_MILLISECONDS).then(
+    () => false,
+    () => true,
+  )
+
 async function call(
   task: Task,
   settings: Record<string, unknown>,
@@ -79,14 +85,7 @@ async function call(
   const running = (async () => task.run(context))()
   const result = await unlessAborted(running, signal).catch(async (thrown) => {
     // Code cannot be killed, and a second attempt must not run beside the first, or follow one that has succeeded.
-    if (
-      signal.aborted &&
-      !(await settlesWithin(running, GRACE_MILLISECONDS).then(
-        () => false,
-        () => true,
-      ))
-    )
-      attempt.writing()
+    if (signal.aborted && !(await givesUp(running))) attempt.writing()
     throw thrown
   })
   return isRow(result) ? outputsOf(result) : {}
@@ -105,11 +104,8 @@ export const task = defineStepKind({
   async check(options, checking) {
     const { task: wanted, connection: given } = options
     if (given !== undefined) await checkConnection(given, checking)
-    if (
-      checking.awaitsOutputs(checking.step.options.task) ||
-      (typeof wanted === 'string' && checking.isDeclared(wanted))
-    )
-      return
+    const comesLater = typeof wanted === 'string' && checking.isDeclared(wanted)
+    if (comesLater || checking.awaitsOutputs(checking.step.options.task)) return
     const found = await findTask(wanted, checking.job, checking.job.z)
     const settings = settingsOf(found, options, checking)
     if ('task' in found) return
