@@ -35,6 +35,7 @@ export function program(): Command {
     .argument('<job>', 'A YAML or JSON file.')
     .option('--resume', 'Goes on with the last run if it did not succeed.')
     .option('--scheduled', 'Stays, and runs the job whenever its schedule is due.')
+    .option('--console [port]', 'Serves a read-only view of the run on loopback.', Number)
     .action(runJob)
 
   addParamFlag(millrace.command('history'))

@@ -9,6 +9,7 @@ import { logger } from './logger.js'
 export interface RunFlags extends Flags {
   resume?: boolean
   scheduled?: boolean
+  console?: true | number
 }
 
 /** Runs a job for the command line, where everything but data goes to standard error. */
@@ -38,7 +39,12 @@ export async function runAndShow(job: DescribedJob, flags: RunFlags): Promise<vo
   }
 
   const onLog = quiet ? undefined : logger(job.spec.name)
-  const options = { params, threads, drainTimeout, metrics, onProgress, onLog, signal: shutdownSignal() }
+  // The address has the token, so even a quiet run prints it.
+  const console = flags.console !== undefined && {
+    port: flags.console === true ? 0 : flags.console,
+    onAddress: (url: string) => void process.stderr.write(`The console is at ${url}\n`),
+  }
+  const options = { params, threads, drainTimeout, metrics, console, onProgress, onLog, signal: shutdownSignal() }
   async function run(): Promise<JobReport | undefined> {
     const flow = plainFlowOf(job)
     if (flow && !scheduled) return runFlow(flow, options)

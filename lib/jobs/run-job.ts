@@ -10,6 +10,7 @@ import { type Follow, runOnce } from './run-once.js'
 import { type JobOptions, jobRunOptionsSchema } from './run-options.js'
 import { scheduleOf, sleepUntil } from './schedule.js'
 import type { DescribedJob } from './spec.js'
+import { watched } from './watched.js'
 
 async function observed<T>(
   described: DescribedJob,
@@ -17,14 +18,16 @@ async function observed<T>(
   work: (job: JobPlan, observers: Observers) => Promise<T>,
 ): Promise<T> {
   const job = await planJob(described, options.params)
-  const observers = new Observers(options)
-  try {
-    validate(jobRunOptionsSchema(job.z), options)
-    await observers.startMetrics()
-  } catch (thrown) {
-    throw refusal({ spec: job.spec }, thrown)
-  }
-  return work(job, observers).finally(() => observers.close())
+  return watched(described, options, async (withConsole) => {
+    const observers = new Observers(withConsole)
+    try {
+      validate(jobRunOptionsSchema(job.z), options)
+      await observers.startMetrics()
+    } catch (thrown) {
+      throw refusal({ spec: job.spec }, thrown)
+    }
+    return work(job, observers).finally(() => observers.close())
+  })
 }
 
 async function runSeries(job: JobPlan, observers: Observers): Promise<JobReport> {
@@ -34,7 +37,7 @@ async function runSeries(job: JobPlan, observers: Observers): Promise<JobReport>
 
 /** Gives the notes that a run would start with, or throws a `FlowError`. */
 export const checkSteps = (described: DescribedJob, options: JobOptions = {}): Promise<string[]> =>
-  observed(described, { ...options, metrics: undefined }, (job, observers) =>
+  observed(described, { ...options, metrics: undefined, console: undefined }, (job, observers) =>
     checkJob(job, observers.checkSettings(job)),
   )
 
