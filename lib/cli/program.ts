@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module'
-import { Command, InvalidArgumentError } from 'commander'
+import { Command, InvalidArgumentError, Option } from 'commander'
 import { addParamFlag, addRunFlags, addSourceFlags } from './flags.js'
 import { checkJob, convertCommand, filterCommand, jobWithFlags, runJob } from './flow-commands.js'
 import { print } from './print.js'
@@ -51,6 +51,14 @@ export function program(): Command {
     .argument('<job>', 'A YAML or JSON file.')
     .action(checkJob)
 
+  millrace
+    .command('graph')
+    .description('Draws a job file.')
+    .argument('<job>', 'A YAML or JSON file.')
+    .addOption(new Option('--format <name>', 'What is printed.').choices(['svg', 'mermaid', 'dot']).default('svg'))
+    .option('--report <file>', 'Puts the rows of a run on the links, from the file that run --report wrote.')
+    .action(async (path, flags) => (await import('./graph-command.js')).graphCommand(path, flags))
+
   addProfileCommand(millrace)
 
   addParamFlag(millrace.command('bench'))
@@ -98,7 +106,7 @@ export function program(): Command {
   // Making these flags loads zod, which would hold up the start of the workers, so it waits until one may be meant.
   millrace.hook('preSubcommand', async (_, command) => {
     const isUnknown = (word: string) => /^--|^-h$/.test(word) && !command.options.some(({ long }) => long === word)
-    const readsInput = !['console', 'eval', 'history', 'list', 'schema'].includes(command.name())
+    const readsInput = !['console', 'eval', 'graph', 'history', 'list', 'schema'].includes(command.name())
     if (readsInput && millrace.args.some(isUnknown)) await addSourceFlags(command)
   })
   return millrace.helpCommand(false)

@@ -10,6 +10,11 @@ import { loadStage } from './stage.js'
 
 const LONGEST_DETAIL = 300
 
+const anyUrl = /(?<=:\/\/)[^\s']+/g
+
+/** A token may stand as the user, or under any name in the query. */
+const withoutCredentials = (url: string) => url.replace(/[?#].*/, '').replace(/^[^/]*(:.*)?@/, '')
+
 function textOf(value: unknown): string {
   if (typeof value === 'function') return `${value.name || 'function'}()`
   if (Array.isArray(value)) return value.map((item) => textOf(item?.where ?? item)).join(', ')
@@ -24,7 +29,8 @@ function detailOf({ verb, options }: Outlined): string {
   const isLocation = ['from', 'to', 'lookup', 'rules'].includes(verb)
   if (isLocation && Array.isArray(main)) return `${main.length} rows`
   if (isLocation && main !== null && typeof main === 'object') return verb === 'rules' ? 'a rule set' : 'a stream'
-  return textOf(Object(withoutSecrets({ [verb]: main }))[verb])
+  const shown = textOf(Object(withoutSecrets({ [verb]: main }))[verb]).replace(anyUrl, withoutCredentials)
+  return (typeof options.table === 'string' ? `${shown}, table ${options.table}` : shown)
     .replace(/\s+/g, ' ')
     .trim()
     .slice(0, LONGEST_DETAIL)
