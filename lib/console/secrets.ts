@@ -25,6 +25,10 @@ function fillsInSecret(options: unknown, name: string): boolean {
   return allText(withoutSecrets(marked)).split(MARK).length < allText(marked).split(MARK).length
 }
 
+/** By its name alone, wherever the job uses it. */
+const isSecretVariable = (written: string, value: string) =>
+  new KnownSecrets([written], new Map()).hide(value) !== value
+
 /** The secrets that a job has had since the console started. None is forgotten, so no edit can bring one to light. */
 export class Secrets {
   private readonly known = new KnownSecrets({}, new Map())
@@ -40,6 +44,7 @@ export class Secrets {
       text.replace(/\$\{env\.([^}]*)\}/g, (written, name) => {
         const value = process.env[name] ?? ''
         if (value.length >= SHORTEST_VARIABLE) this.variables.set(value, written)
+        if (isSecretVariable(written, value)) this.known.learn({ password: value })
         return value
       })
     const defaults = Object.fromEntries(

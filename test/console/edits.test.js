@@ -34,6 +34,11 @@ flow:
       tax: |
         net
           * 0.2
+      band: >- # by law
+        CASE WHEN net > 5
+        THEN 1 END
+  - filter: net > 0
+      AND tax > 0
   - to: out.csv
 # The end
 `
@@ -49,7 +54,8 @@ t.test('a change leaves every other line of a file as it was', async (t) => {
   const inserted = changed(job, ({ flow }) => flow.splice(2, 0, { limit: 5 }))
   t.equal(inserted, job.replace('  # Money', '  - limit: 5\n  # Money'))
   const renamed = changed(job, ({ flow }) => {
-    flow[2].derive = { base: flow[2].derive.net, tax: flow[2].derive.tax }
+    const { net, ...others } = flow[2].derive
+    flow[2].derive = { base: net, ...others }
   })
   t.equal(renamed, job.replace('net: total', 'base: total'))
   const removed = changed(job, ({ flow }) => {
@@ -120,7 +126,7 @@ property(
     }
     assert.deepEqual(path.endsWith('.json') ? JSON.parse(text) : parse(text), wanted)
     if (path === 'job.yaml')
-      assert.deepEqual(text.match(/# (Nightly|keeps|The|see|for|Money|before)/g), job.match(/# \w+/g))
+      assert.deepEqual(text.match(/# (Nightly|keeps|The|see|for|Money|before|by)/g), job.match(/# \w+/g))
   },
   300,
 )

@@ -8,6 +8,7 @@ import { clientOf, startCommand } from './support.js'
 const job = `# The old password was comment-secret
 params:
   pw: param-secret
+  login: \${env.DB_PASS}
   db_token: { type: text, default: typed-secret }
 connections:
   dw: postgres://etl:url-secret@127.0.0.1/dw
@@ -27,6 +28,7 @@ flow:
     to: out.csv
   - to: postgres://etl:sink-secret@127.0.0.1/dw
     password: option-secret
+    table: orders
     misspelt: true
 `
 const space = workspace(t, {
@@ -41,6 +43,7 @@ symlinkSync(space.path('not-there.csv'), space.path('job/dangling.csv'))
 const { url } = await startCommand(t, space, ['console', 'job/job.yaml'], {
   ELSEWHERE: space.folder,
   HUSH: 'variable-secret',
+  DB_PASS: 'named-secret',
 })
 const client = clientOf(url)
 const statusOf = async (path, options) => (await client.send(path, options)).status
@@ -96,6 +99,7 @@ t.test('an edit adds no file from outside the job’s folder', async (t) => {
     'up/private.csv',
     'dangling.csv',
     '../*.csv',
+    'u*/private.csv',
     '{..,a}/private.csv',
     '${env.ELSEWHERE}/private.csv',
     'sqlite:../private.db',
@@ -134,8 +138,12 @@ t.test('no secret reaches the page, and each survives a save', async (t) => {
   t.match((await client.call('check')).faults, [{ message: /unknown option/ }])
   t.match(await client.run('run'), { failure: /unknown option/ })
   await client.run('preview')
-  const value = await client.call('tryExpression', { at: { stage: 'in', port: 'out' }, text: ':pw', as: 'value' })
-  t.strictSame(value.ports[0].table.rows, [['***', '1']])
+  const value = await client.call('tryExpression', {
+    at: { stage: 'in', port: 'out' },
+    text: ':pw || :login',
+    as: 'value',
+  })
+  t.strictSame(value.ports[0].table.rows, [['******', '1']])
 
   await t.rejects(
     client.set(undefined, 'connections', { ...connections, dw: 'postgres://etl:***@localhost/dw' }),

@@ -80,9 +80,11 @@ export function clientOf(url) {
   }
 }
 
+const font = { program: '/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf', debianPackage: 'fonts-dejavu-core' }
+
 /** Gives nothing where Chromium cannot be had. */
 export async function launchBrowser(t) {
-  if (!needs(t, { program: 'chromium', debianPackage: 'chromium' })) return undefined
+  if (!needs(t, { program: 'chromium', debianPackage: 'chromium' }, font)) return undefined
   const { chromium } = await import('playwright-core')
   const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, 'chromium'))
   const args = ['gpu', 'quic', 'background-networking', 'component-update', 'sync'].map((what) => `--disable-${what}`)

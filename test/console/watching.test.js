@@ -130,7 +130,7 @@ t.test('a flow with no console loads none of it', async (t) => {
     const { flow } = await import('millrace')
     for (const option of [false, true]) {
       await flow().from('generate:orders').to('out.csv').run({ console: option, onLog() {} })
-      console.log(readFileSync('loaded', 'utf8').includes('#region dist/lib/console/'))
+      console.log(readFileSync('loaded', 'utf8').includes('dist/lib/console/'))
     }`)
   t.equal(stdout, 'false\ntrue\n')
 })

@@ -72,7 +72,7 @@ export class Draft {
 
   async change(options: Options): Promise<void> {
     if (isDeepStrictEqual(options, this.options)) return
-    refuseForeignFiles(options, { ...this.saved.job.spec }, this.directory, this.params)
+    await refuseForeignFiles(options, { ...this.saved.job.spec }, this.directory, this.params)
     const text = rewrite(this.states[this.at].text, this.options, options, this.path)
     const state = await this.stateOf(text).catch(() => undefined)
     if (!state || !isDeepStrictEqual(state.job.spec, options)) {

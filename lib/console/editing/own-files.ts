@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs'
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { glob, isDynamicPattern } from 'tinyglobby'
 import { Fault } from '../../component/errors.js'
 import { textsIn } from '../../data/texts.js'
 import { fill, type Params, resolveParams } from '../../plan/params.js'
@@ -8,7 +9,8 @@ import type { Options } from '../protocol.js'
 
 /** Any other option may be a path, for all that the console knows. */
 const neverPaths = new Set(
-  'label filter route derive aggregate query columns headers delimiter quote escape comment nullValues'.split(' '),
+  `label filter route derive aggregate select drop profile query
+  columns headers delimiter quote escape comment nullValues`.split(/\s+/),
 )
 const MOST_LINKS = 40
 
@@ -25,19 +27,19 @@ function realPathOf(path: string, links = 0): string {
   }
 }
 
-function leaves(directory: string, location: string): boolean {
+function isOutside(directory: string, path: string): boolean {
+  const way = relative(realPathOf(directory), realPathOf(resolve(directory, path)))
+  return way.split(sep)[0] === '..' || isAbsolute(way)
+}
+
+/** The paths that a location may stand for. */
+async function pathsIn(location: string, directory: string): Promise<string[]> {
   const unescaped = location.replace(/%(2e|2f|5c)/gi, decodeURIComponent)
   // A path may also stand after a scheme, in a query, or among the choices of a glob.
-  const paths = [unescaped, ...unescaped.replace(/^(sqlite|file):/i, '').split(/[{,(|=]/)]
-  const isGlobOfParent =
-    /[*?{[(\\]/.test(unescaped) && /\.\.|\.[\\{[(]|[\]})]\./.test(unescaped.replace(/[\]})]\.\w/g, ''))
-  return (
-    (isGlobOfParent && !unescaped.includes('://')) ||
-    paths.some((path) => {
-      const way = relative(realPathOf(directory), realPathOf(resolve(directory, path.replace(/[}),|].*/s, ''))))
-      return way.split(sep)[0] === '..' || isAbsolute(way)
-    })
-  )
+  const pieces = unescaped.replace(/^(sqlite|file):/i, '').split(/[{,(|=]/)
+  const written = [unescaped, ...pieces].map((path) => path.replace(/[}),|].*/s, ''))
+  if (!isDynamicPattern(location) || written.some((path) => isOutside(directory, path))) return written
+  return glob(location, { cwd: directory, expandDirectories: false })
 }
 
 function paramsOf(job: Options, given: Options): Params {
@@ -72,10 +74,10 @@ function locationsIn(job: Options, given: Options): Map<string, string> {
 }
 
 /** Refuses a job that names a file outside its folder, unless the file on disk names it too. */
-export function refuseForeignFiles(edited: Options, saved: Options, directory: string, params: Options): void {
+export async function refuseForeignFiles(edited: Options, saved: Options, directory: string, params: Options) {
   const own = locationsIn(saved, params)
   for (const [location, written] of locationsIn(edited, params)) {
-    if (own.has(location) || !leaves(directory, location)) continue
+    if (own.has(location) || !(await pathsIn(location, directory)).some((path) => isOutside(directory, path))) continue
     const hint =
       'The console adds only files in that folder. To use another, write its path in the job file and reload.'
     throw new Fault(`${written} is outside the job’s folder`, { hint })

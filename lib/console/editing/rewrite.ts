@@ -1,5 +1,7 @@
+import { randomUUID } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
 import {
+  type Document,
   isCollection,
   isMap,
   isNode,
@@ -8,7 +10,10 @@ import {
   type Node,
   Pair,
   parseDocument,
+  type Scalar,
   stringify,
+  type ToStringOptions,
+  visit,
   type YAMLMap,
   type YAMLSeq,
 } from 'yaml'
@@ -104,32 +109,70 @@ class Rewriter {
   }
 }
 
-/** Gives back to the lines that have not changed the spacing that printing took from them. */
-function withSpacingOf(original: string, printed: string): string {
-  const keyOf = (line: string) => line.replace(/(?<=\S)\s+/g, '')
-  const lines = new Map<string, string[]>()
-  for (const line of original.split(/\r?\n/)) lines.set(keyOf(line), [...(lines.get(keyOf(line)) ?? []), line])
-  const respaced = printed
-    .split('\n')
-    .map((line) => lines.get(keyOf(line))?.shift() ?? line)
-    .join('\n')
-  return String(asWritten(respaced)) === String(asWritten(printed)) ? respaced : printed
-}
-
-/** Changes the text of a YAML or JSON file from one value to another, and keeps its comments and all that is the same. */
-export function rewrite(text: string, before: Row, after: Row, path: string): string {
-  const isJson = /\.json$/i.test(path)
-  const document = asWritten(text)
-  // A file with only comments has an empty text for its content, or nothing.
-  const contents = isMap(document.contents) ? document.contents : undefined
-  document.contents = new Rewriter(isJson).update(contents, contents && before, after, false) as never
+/** How a file indents and pads, so that what is added to it looks like the rest. */
+function styleOf(text: string, isJson: boolean): ToStringOptions {
   const [, keyIndent = '', step = '  ', dash] = /^( *)\S.*:\s*(?:#.*)?\n(?:\s*#.*\n)*\1( *)(-)?/m.exec(text) ?? []
-  const printed = document.toString({
+  return {
     lineWidth: isJson ? 100 : 0,
     doubleQuotedAsJSON: isJson,
     indent: step.length || 2,
     indentSeq: !(dash && step === '' && keyIndent === ''),
     flowCollectionPadding: !/\[[^\s\]]/.test(text) || /\{ /.test(text),
+  }
+}
+
+/** The texts that run over several lines, which printing would join, each with its source. */
+function foldedTextsIn(document: Document, text: string): Map<Scalar, string> {
+  const found = new Map<Scalar, string>()
+  visit(document, {
+    Scalar(_, node) {
+      const source = text.slice(node.range?.[0], node.range?.[1]).trimEnd()
+      if (node.type !== 'BLOCK_LITERAL' && source.includes('\n')) found.set(node, source)
+    },
   })
-  return withSpacingOf(text, printed).replaceAll('\n', text.includes('\r\n') ? '\r\n' : '\n')
+  return found
+}
+
+/** Prints a mark for each folded text, and then puts its source there. */
+function printWithFolds(document: Document, folded: Map<Scalar, string>, style: ToStringOptions): string {
+  const sources = new Map<string, string>()
+  for (const [node, source] of folded) {
+    // The comment of a block is part of its source.
+    Object.assign(node, { value: randomUUID(), type: 'PLAIN' }, node.type === 'BLOCK_FOLDED' && { comment: undefined })
+    sources.set(String(node.value), source)
+  }
+  return [...sources].reduce((text, [mark, source]) => text.replace(mark, () => source), document.toString(style))
+}
+
+/** Gives back to the lines that have not changed the spacing that printing took from them. */
+function withSpacingOf(original: string, printed: string): string {
+  const keyOf = (line: string) => line.replace(/(?<=\S)\s+/g, '')
+  const lines = new Map<string, string[]>()
+  for (const line of original.split('\n')) lines.set(keyOf(line), [...(lines.get(keyOf(line)) ?? []), line])
+  const respaced = printed
+    .split('\n')
+    .map((line) => lines.get(keyOf(line))?.shift() ?? line)
+    .join('\n')
+  const gapBeforeLastComment = /\n(?=(\n#.*)+\s*$)(?<=\S *\n)/
+  return gapBeforeLastComment.test(original) ? respaced : respaced.replace(gapBeforeLastComment, '')
+}
+
+function meansTheSame(a: string, b: string): boolean {
+  const [first, second] = [parseDocument(a), parseDocument(b)]
+  return first.errors.length === 0 && isDeepStrictEqual(first.toJS(), second.toJS())
+}
+
+/** Changes the text of a YAML or JSON file from one value to another, and keeps its comments and all that is the same. */
+export function rewrite(stored: string, before: Row, after: Row, path: string): string {
+  const text = stored.replaceAll('\r\n', '\n')
+  const isJson = /\.json$/i.test(path)
+  const document = asWritten(text)
+  const folded = foldedTextsIn(document, text)
+  // A file with only comments has an empty text for its content, or nothing.
+  const contents = isMap(document.contents) ? document.contents : undefined
+  document.contents = new Rewriter(isJson).update(contents, contents && before, after, false) as never
+  const style = styleOf(text, isJson)
+  const plain = document.toString(style)
+  const faithful = withSpacingOf(text, printWithFolds(document, folded, style))
+  return (meansTheSame(faithful, plain) ? faithful : plain).replaceAll('\n', stored === text ? '\n' : '\r\n')
 }
