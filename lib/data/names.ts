@@ -20,12 +20,20 @@ export function withName<T>(map: ReadonlyMap<string, T>, name: string, value: T)
   return new Map(Array.from(map, (entry) => (entry[0] === matches[0] ? [name, value] : entry)))
 }
 
+const lettersOf = (name: string) => [...name].sort().join('')
+
+/** Two letters that changed places are one slip, though two edits. */
+function slipsBetween(a: string, b: string): number {
+  const edits = levenshtein().distance(a, b)
+  return edits === 2 && lettersOf(a) === lettersOf(b) ? 1 : edits
+}
+
 /** The name that `wanted` is most likely a slip for, if any is close. */
 export function nearestName(wanted: string, names: Iterable<string>): string | undefined {
   let nearest: string | undefined
   let least = Math.max(1, Math.floor(wanted.length * 0.4)) + 1
   for (const name of names) {
-    const distance = levenshtein().distance(foldName(wanted), foldName(name))
+    const distance = slipsBetween(foldName(wanted), foldName(name))
     if (distance < least) [nearest, least] = [name, distance]
   }
   return nearest
