@@ -1,11 +1,11 @@
 import { defineOperator, type Step } from '../lib/component/operator.js'
 import { columnList } from '../lib/component/options.js'
 import type { Column } from '../lib/component/schema.js'
+import { Casualties } from '../lib/data/casualties.js'
 import { type Digest, Groups, membershipOf } from './aggregate/groups.js'
 import { Measures } from './aggregate/measures.js'
 import { outputsOf } from './aggregate/outputs.js'
 import { resultsOf } from './aggregate/results.js'
-import { Casualties } from './summary/casualties.js'
 import { requireEnd } from './summary/finite.js'
 import { comparedColumn } from './summary/united.js'
 

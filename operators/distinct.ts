@@ -2,10 +2,10 @@ import { Fault } from '../lib/component/errors.js'
 import { defineOperator } from '../lib/component/operator.js'
 import { columnList } from '../lib/component/options.js'
 import { withRows } from '../lib/data/batch.js'
+import { Casualties } from '../lib/data/casualties.js'
 import { rowsMarked } from '../lib/data/rows.js'
 import { keyMakerOf } from './distinct/key-maker.js'
 import { SeenKeys } from './distinct/seen-keys.js'
-import { Casualties } from './summary/casualties.js'
 
 export const distinct = defineOperator({
   verb: 'distinct',

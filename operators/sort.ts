@@ -2,11 +2,11 @@ import { tmpdir } from 'node:os'
 import { resolve } from 'node:path'
 import { defineOperator, type Step } from '../lib/component/operator.js'
 import { columnList } from '../lib/component/options.js'
+import { Casualties } from '../lib/data/casualties.js'
 import { packBlocks } from './sort/pack.js'
 import type { Block } from './sort/packed.js'
 import { Sorter } from './sort/sorter.js'
 import { termsOf } from './sort/terms.js'
-import { Casualties } from './summary/casualties.js'
 import { requireEnd } from './summary/finite.js'
 
 export const sort = defineOperator({

@@ -37,4 +37,16 @@ export default async function* ({ rows }) {
       'DuckDB, all text': copy('*', 'region', ', WRITE_PARTITION_COLUMNS true', ', all_varchar = true'),
     },
   }
+  // With fewer open files than values, DuckDB would write several files for each.
+  const open = 'SET partitioned_write_max_open_files = 1000'
+  const byDay = `(FORMAT csv, PARTITION_BY (order_dt), WRITE_PARTITION_COLUMNS true)`
+  yield {
+    name: 'A file for each of 1,000 days',
+    outputs: ['out'],
+    digest,
+    contenders: {
+      Millrace: job({ from: input }, { to: 'out/{order_dt}.csv' }),
+      'DuckDB, all text': duckdb(open, `COPY (FROM read_csv('${input}', all_varchar = true)) TO 'out' ${byDay}`),
+    },
+  }
 }

@@ -1,10 +1,13 @@
 import { fstatSync, type Stats } from 'node:fs'
-import { readlink, realpath, stat } from 'node:fs/promises'
+import { lstat, readlink, realpath, stat } from 'node:fs/promises'
 import { basename, dirname, join, resolve } from 'node:path'
 import { codeOf } from '../../lib/component/errors.js'
 
-export const statIfThere = (path: string): Promise<Stats | undefined> =>
-  stat(path).catch((error) => (codeOf(error) === 'ENOENT' ? undefined : Promise.reject(error)))
+const nothingIfAbsent = (error: unknown) => (codeOf(error) === 'ENOENT' ? undefined : Promise.reject(error))
+
+export const statIfThere = (path: string): Promise<Stats | undefined> => stat(path).catch(nothingIfAbsent)
+
+export const lstatIfThere = (path: string): Promise<Stats | undefined> => lstat(path).catch(nothingIfAbsent)
 
 /** The same for every name of one file, hard links included. */
 export const identityOf = ({ dev, ino }: Stats): string => `file ${dev}:${ino}`

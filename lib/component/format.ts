@@ -162,6 +162,8 @@ export interface Encoder {
    * and gives the bytes to write. It must copy what it keeps, and `tail` writes what is left.
    */
   assemble?(encoded: Uint8Array): Uint8Array
+  /** Where `encode` gives nothing but rows, each of which can stand anywhere: the end of the one at `start`. */
+  endOfRow?(encoded: Uint8Array, start: number): number
   /** One record a row, with no head, tail or line ends, for a transport that frames records itself. */
   encodeRecords?(batch: Batch, fail: Fail): EncodedRecords
 }

@@ -3,8 +3,9 @@ import type { Split } from '../component/split.js'
 import type { Batch } from '../data/batch.js'
 import type { Fail } from '../data/problem.js'
 import type { BoundColumn } from '../expression/scope.js'
-import { type Group, splitBatch } from './split-batch.js'
+import { type Group, MOST_GROUPS_IN_PLACE, outputsOf, splitBatch } from './split-batch.js'
 import { keyOfValues, type Packed, pack } from './split-pack.js'
+import { dealRows } from './split-rows.js'
 
 /** Stands for every output, at the end of the rows. */
 export const END_KEY = ''
@@ -41,11 +42,12 @@ export class SplitEncoder implements Encoder {
   }
 
   encode(whole: Batch, failInWhole: Fail): Uint8Array | Promise<Uint8Array> {
-    const groups = splitBatch(whole, this.columns, failInWhole)
-    if (!this.parallel) return this.encodeInTurn(groups)
-    return pack(
-      Array.from(groups, ({ key, batch, fail }) => ({ key, bytes: this.shared.encode(batch, fail) as Uint8Array })),
-    )
+    const { shared } = this
+    const outputs = outputsOf(whole, this.columns)
+    if (!this.parallel) return this.encodeInTurn(splitBatch(whole, outputs, failInWhole))
+    const dealt = outputs.length > MOST_GROUPS_IN_PLACE && dealRows(whole, outputs, shared, failInWhole)
+    const encodeGroup = ({ key, batch, fail }: Group) => ({ key, bytes: shared.encode(batch, fail) as Uint8Array })
+    return pack(dealt || Array.from(splitBatch(whole, outputs, failInWhole), encodeGroup))
   }
 
   private async encodeInTurn(groups: Iterable<Group>): Promise<Uint8Array> {

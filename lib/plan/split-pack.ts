@@ -2,7 +2,8 @@
 // for each output, the lengths of its key and of its rows in four bytes each, then the key, then the rows.
 
 import type { SplitValues } from '../component/split.js'
-import { copyBytes } from '../data/byte-writer.js'
+import { copyBytes, viewOf } from '../data/byte-writer.js'
+import { bufferOf } from '../data/convert.js'
 import { allocateOutput } from '../data/scratch.js'
 
 export interface Packed {
@@ -11,21 +12,23 @@ export interface Packed {
   bytes: Uint8Array
 }
 
-export const bufferOf = ({ buffer, byteOffset, length }: Uint8Array): Buffer => Buffer.from(buffer, byteOffset, length)
+export const keyOfTexts = (texts: readonly (string | null)[]): string => JSON.stringify(texts)
 
 export const keyOfValues = (values: SplitValues): string =>
-  JSON.stringify(values.map((value) => value && bufferOf(value).toString('latin1')))
+  keyOfTexts(values.map((value) => value && bufferOf(value).toString('latin1')))
 
 export const valuesOfKey = (key: string): SplitValues =>
   (JSON.parse(key) as (string | null)[]).map((value) => (value === null ? null : Buffer.from(value, 'latin1')))
 
 export function pack(entries: readonly Packed[]): Uint8Array {
   const packed = allocateOutput(entries.reduce((sum, { key, bytes }) => sum + 8 + key.length + bytes.length, 0))
-  const buffer = bufferOf(packed)
+  const view = viewOf(packed)
   let at = 0
   for (const { key, bytes } of entries) {
-    at = buffer.writeUInt32LE(bytes.length, buffer.writeUInt32LE(key.length, at))
-    at += buffer.write(key, at, 'latin1')
+    view.setUint32(at, key.length, true)
+    view.setUint32(at + 4, bytes.length, true)
+    at += 8
+    for (let i = 0; i < key.length; i++) packed[at++] = key.charCodeAt(i)
     copyBytes(bytes, packed, at)
     at += bytes.length
   }

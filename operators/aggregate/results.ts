@@ -1,6 +1,6 @@
 import type { Output } from '../../lib/component/operator.js'
 import { type Batch, columnOf } from '../../lib/data/batch.js'
-import { Casualties } from '../summary/casualties.js'
+import { Casualties } from '../../lib/data/casualties.js'
 import type { OutputColumn } from './outputs.js'
 
 /**

@@ -1,11 +1,11 @@
 import { constants, type Stats } from 'node:fs'
 import { access } from 'node:fs/promises'
-import { relative, resolve } from 'node:path'
+import { basename, dirname, join, relative, resolve } from 'node:path'
 import { Fault } from '../../../lib/component/errors.js'
 import type { Host } from '../../../lib/component/host.js'
 import type { Split } from '../../../lib/component/split.js'
 import { onFile } from '../file-fault.js'
-import { finalPath, identityOf, identityOfDescriptor, statIfThere } from '../paths.js'
+import { finalPath, identityOf, identityOfDescriptor, lstatIfThere, statIfThere } from '../paths.js'
 import { foldPath } from './spell.js'
 
 export interface Target {
@@ -43,8 +43,19 @@ export async function claimer(
   const { claimed } = host.share('files of splits', () => ({ claimed: new Map<string, string>(), close() {} }))
   const ours = `written as ${to}`
 
+  const folders = new Map<string, Promise<string>>()
+
+  /** Thousands of files may share a folder, whose links are followed only once. */
+  async function locate(given: string): Promise<Target> {
+    const old = await lstatIfThere(given)
+    if (old?.isSymbolicLink()) return { path: await finalPath(given), old: await statIfThere(given) }
+    const folder = folders.get(dirname(given)) ?? finalPath(dirname(given))
+    folders.set(dirname(given), folder)
+    return { path: join(await folder, basename(given)), old }
+  }
+
   async function claim(given: string, name: string): Promise<Target> {
-    const [path, old] = await Promise.all([finalPath(given), statIfThere(given)])
+    const { path, old } = await locate(given)
     const identities = [foldPath(path), ...(old ? [identityOf(old)] : [])]
     const user = identities.map((identity) => users.get(identity) ?? claimed.get(identity)).find(Boolean)
     const hint = 'Give each output a place of its own, apart from the inputs.'

@@ -1,7 +1,7 @@
 import { constants } from 'node:fs'
 import { type FileHandle, open, rename } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
-import { ByteWriter, joinBytes, viewOf } from '../../../lib/data/byte-writer.js'
+import { ByteWriter, joinBytes } from '../../../lib/data/byte-writer.js'
 import { gzipMember } from '../gzip-member.js'
 import { inheritAccess } from '../inherit-access.js'
 import { writeAll } from '../write-all.js'
@@ -10,6 +10,8 @@ import type { Target } from './claims.js'
 const CREATE = 'wx'
 /** Unlike `a`, it fails if someone has removed the file, and with it the earlier rows. */
 const ADD = constants.O_WRONLY | constants.O_APPEND
+/** Growing from less would take more time than the memory is worth. */
+const FIRST_ROOM = 2 << 10
 
 /** One file of a finite split, under a private name beside its target. */
 export class Draft {
@@ -35,9 +37,10 @@ export class Draft {
 
   /** Copies bytes that are too few to be worth a write. */
   hold(bytes: Uint8Array): void {
-    this.held ??= new ByteWriter(bytes.length + 64)
+    this.held ??= new ByteWriter(FIRST_ROOM)
     this.held.reserve(bytes.length)
-    this.held.copy(bytes, viewOf(bytes), 0, bytes.length)
+    this.held.bytes.set(bytes, this.held.length)
+    this.held.length += bytes.length
   }
 
   /** Writes what is held, and then `more`. The file stays open until `close`. */

@@ -213,6 +213,25 @@ t.test('among many values, records keep their text and a bad row keeps its place
   t.ok([...Array(200).keys()].every((k) => space.read(`out/${k}.jsonl`) === lineOf(k) + lineOf(k + 200)))
 })
 
+t.test('among many values, rows with quotes and line ends stay whole, and one that fails is left out', async (t) => {
+  const notes = ['plain', 'two\nlines', 'a "quote"\n', '', '"', 'x,\r\ny']
+  const all = Array.from({ length: 900 }, (_, n) => ({
+    k: `${n % 150}`,
+    note: n === 333 ? '\ud800' : (notes[n % 7] ?? '\n'),
+  }))
+  const space = workspace(t)
+  const rows = flow({ errors: space.path('errors.jsonl') }).from(all)
+  rows.to(space.path('out/{k}.csv'))
+  await rows.to(space.path('out/{k}.jsonl')).run()
+  t.match(await rowsIn(space.path('errors.jsonl')), { length: 1, 0: { code: 'unwritable', position: 334 } })
+  const byName = all.toSorted((a, b) => (`${a.k}.` < `${b.k}.` ? -1 : +(a.k !== b.k)))
+  t.strictSame(await rowsIn(space.path('out/*.jsonl')), byName)
+  t.strictSame(
+    await rowsIn(space.path('out/*.csv')),
+    byName.filter((row) => row !== all[333]),
+  )
+})
+
 t.test('an endless flow adds to the file of each value, whatever order they come in next time', async (t) => {
   const space = workspace(t)
   for (const text of ['k,n\nEU,1\neu,2\n', 'k,n\neu,3\nUK,4\nEU,5\n']) {

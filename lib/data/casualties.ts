@@ -1,7 +1,7 @@
-import type { Batch } from '../../lib/data/batch.js'
-import type { Fail } from '../../lib/data/problem.js'
-import { rowsMarked } from '../../lib/data/rows.js'
-import type { Rows } from '../../lib/data/vector.js'
+import type { Batch } from './batch.js'
+import type { Fail } from './problem.js'
+import { rowsMarked } from './rows.js'
+import type { Rows } from './vector.js'
 
 /** Notes the rows that fail. The engine leaves them out of what a step emits, but cannot leave them out of a digest. */
 export class Casualties {
