@@ -44,17 +44,27 @@ function unknownInputs({ id, inputs }: Stage, stages: readonly Stage[]): Fault[]
   })
 }
 
+/** Each stage calls the next, so a longer line would run out of stack. */
+const LONGEST_LINE = 500
+
 /** The `wanted` stages and all that they read, each after its inputs. */
 function inOrder(wanted: readonly Stage[], stages: readonly Stage[]): Stage[] {
-  const ordered = new Set<Stage>()
-  const visit = (stage: Stage, below: readonly Stage[]) => {
-    if (ordered.has(stage)) return
+  const byId = new Map(stages.map((stage) => [stage.id, stage]))
+  const depths = new Map<Stage, number>()
+  function depthOf(stage: Stage, below: readonly Stage[]): number {
     if (below.includes(stage)) throw new Fault('the stage reads its own rows', { stage: stage.id, path: ['input'] })
-    for (const link of stage.inputs) visit(stages.find(({ id }) => id === link.stage) as Stage, [...below, stage])
-    ordered.add(stage)
+    if ((depths.get(stage) ?? 1) + below.length > LONGEST_LINE) {
+      const hint = 'Join conditions with AND, and derive several columns in one stage.'
+      throw new Fault(`rows would pass more than ${LONGEST_LINE} stages in a line`, { stage: below[0].id, hint })
+    }
+    if (!depths.has(stage)) {
+      const above = stage.inputs.map((link) => depthOf(byId.get(link.stage) as Stage, [...below, stage]))
+      depths.set(stage, 1 + Math.max(0, ...above))
+    }
+    return depths.get(stage) as number
   }
-  for (const stage of wanted) visit(stage, [])
-  return [...ordered]
+  for (const stage of wanted) depthOf(stage, [])
+  return [...depths.keys()]
 }
 
 function deadEnds(stage: Stage, consumers: Consumers): Fault[] {

@@ -23,10 +23,16 @@ export interface Outlined {
 
 export const isErrorsSink = ({ path }: Outlined): boolean => path[0] === 'errors'
 
+const MOST_STAGES = 5000
+
 const validId = /^[\p{L}\p{N}_-]+$/u
 
 /** Gives each stage its verb, its id and its inputs. */
 export function outline(spec: FlowSpec, operatorVerbs: string[]): Outlined[] {
+  if (spec.flow.length > MOST_STAGES) {
+    const hint = 'One route or {column} output can stand for many branches.'
+    throw new Fault(`the flow has more than ${MOST_STAGES} stages`, { hint, path: ['flow', MOST_STAGES] })
+  }
   const verbs = ['from', 'to', ...operatorVerbs]
   const given = new Set(spec.flow.map((item) => item.id))
   const stages: Outlined[] = []

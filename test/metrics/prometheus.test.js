@@ -94,6 +94,25 @@ t.test('/readyz is true from binding until the drain, and /healthz though a sink
   t.equal((await ended).status, 'done')
 })
 
+t.test('/healthz fails while a function has not returned for five minutes', async (t) => {
+  const { open, opened } = gate()
+  let isCalled = false
+  async function hang(row) {
+    isCalled = true
+    await opened
+    return row
+  }
+  const { ended, get } = await served(flow().from(numbered(1)).map(hang).to('discard'))
+  await until(() => isCalled)
+  t.equal((await get('/healthz')).status, 200)
+  const later = performance.now() + 301_000
+  const { restore } = t.capture(performance, 'now', () => later)
+  t.strictSame(await get('/healthz'), { status: 503, body: 'stuck\n' })
+  restore()
+  open()
+  t.equal((await ended).status, 'done')
+})
+
 t.test('a port that is taken, or no address at all, is refused', async (t) => {
   const { open, opened } = gate()
   const built = flow()
