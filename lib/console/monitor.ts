@@ -18,6 +18,11 @@ const sum = (numbers: number[]) => numbers.reduce((total, each) => total + each,
 const rowsRead = ({ stages }: Reading) => sum(stages.filter(({ verb }) => verb === 'from').map(({ rowsIn }) => rowsIn))
 const perSecond = (rows: number, seconds: number) => (seconds > 0 ? Math.round((10 * rows) / seconds) / 10 : 0)
 
+function statusOf(run: Run | undefined): Status {
+  if (!run || run.phase === 'binding') return 'starting'
+  return run.phase === 'draining' ? 'draining' : 'running'
+}
+
 let runs = 0
 
 /** Follows one run of a flow, and keeps its last figures and sample rows once it has ended. */
@@ -86,17 +91,16 @@ export class Monitor {
       }
     })
     const { bytesRead = 0, totalBytes = 0 } = run && kind === 'run' && !ending ? progressOf(run) : {}
+    // The sinks of a preview do no work, and a run's first second is mostly spent on starting.
+    const hasBottleneck = kind === 'run' && now.seconds >= 1 && allBusy > 0
     return {
       serial,
       kind,
-      status:
-        ending?.status ??
-        (run?.phase === 'draining' ? 'draining' : run?.phase === 'binding' || !run ? 'starting' : 'running'),
+      status: ending?.status ?? statusOf(run),
       seconds: now.seconds,
       progress: totalBytes > 0 ? bytesRead / totalBytes : undefined,
       stages,
-      // A preview is too short to tell, and its sinks do no work.
-      bottleneck: kind === 'run' && allBusy > 0 ? stages[busy.indexOf(Math.max(...busy))].id : undefined,
+      bottleneck: hasBottleneck ? stages[busy.indexOf(Math.max(...busy))].id : undefined,
       rows: rowsRead(now),
       rate: perSecond(rowsRead(now) - rowsRead(then), elapsed),
       history,

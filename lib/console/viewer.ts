@@ -14,6 +14,7 @@ import { type Context, tryOn } from './trial.js'
 
 export const portName = z.object({ stage: z.string(), port: z.string() })
 
+export const noDrawing: Drawing = { nodes: [], links: [] }
 const noRows: Table = { columns: [], rows: [], sampled: 0 }
 
 /** Answers the calls that change nothing. */

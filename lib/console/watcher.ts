@@ -5,7 +5,7 @@ import { FlowError } from '../plan/flow-error.js'
 import type { LogEntry, Run } from '../runtime/run.js'
 import type { Options, StepView, View } from './protocol.js'
 import { type ConsoleServer, serveConsole } from './server.js'
-import { Viewer } from './viewer.js'
+import { noDrawing, Viewer } from './viewer.js'
 
 /** Fewer than a preview keeps, since copying them takes time from a flow that has work to do. */
 const SAMPLE_ROWS = 200
@@ -75,6 +75,6 @@ export class Watcher extends Viewer {
     const { name, params, monitors, stepViews: steps } = this
     const step = wanted ?? [...monitors.keys()][0]
     const flow = monitors.get(step)?.described
-    return { name, steps, step, drawing: flow ? await this.drawingOf({ ...flow, params }) : { nodes: [], links: [] } }
+    return { name, steps, step, drawing: flow ? await this.drawingOf({ ...flow, params }) : noDrawing }
   }
 }

@@ -1,9 +1,14 @@
+import { rmSync } from 'node:fs'
 import t from 'tap'
+import { startKafka } from '../support/kafka.js'
 import { workspace } from '../support/workspace.js'
 import { launchBrowser, startCommand } from './support.js'
 
+const PATIENCE = 300_000
+t.setTimeout(PATIENCE)
+
 const browser = await launchBrowser(t)
-const test = (name, body) => browser && t.test(name, body)
+const test = (name, body) => browser && t.test(name, { timeout: PATIENCE }, body)
 
 /** Opens the page of a command. Every request must go to it, and the page must have nothing to complain of. */
 async function pageOf(t, space, args) {
@@ -12,7 +17,7 @@ async function pageOf(t, space, args) {
     startCommand(t, space, args),
   ])
   const problems = []
-  page.setDefaultTimeout(90_000)
+  page.setDefaultTimeout(PATIENCE / 3)
   page.on('pageerror', (error) => problems.push(error.message))
   page.on('console', (message) => /Content.Security.Policy/i.test(message.text()) && problems.push(message.text()))
   page.on('request', (request) => request.url().startsWith(new URL(command.url).origin) || problems.push(request.url()))
@@ -50,11 +55,11 @@ test('a flow is built from nothing, run, given a rule, saved, and run from the c
   await button('Run').click()
   await page.getByRole('status').getByText('Run done').waitFor()
   await button('filter.out: 4 rows').waitFor()
-  await button('filter.reject: 1 rows').click()
+  await button('filter.reject: 1 row').click()
   await page.getByRole('cell', { name: '50', exact: true }).waitFor()
   t.strictSame(space.list(), ['big.csv', 'orders.csv'])
 
-  await page.getByRole('group', { name: 'Link from filter.out to sink' }).dispatchEvent('click')
+  await page.getByRole('img', { name: 'Link from filter.out to sink' }).dispatchEvent('click')
   await page.getByRole('cell', { name: '450' }).waitFor()
   await add('rules', 'rules.yaml')
   await tab('Rules')
@@ -63,8 +68,6 @@ test('a flow is built from nothing, run, given a rule, saved, and run from the c
   await button('3 rejected').waitFor()
   await field('Check of rule-1').fill("region <> 'US'")
   await button('2 rejected').waitFor()
-  await button('Save the rules').click()
-  await page.locator('#save-rules:disabled').waitFor()
   await keyboard.press('Control+s')
   await page.getByText('Saved', { exact: true }).waitFor()
 
@@ -102,7 +105,7 @@ flow:
   const stage = (id) => page.getByRole('group', { name: `Stage ${id}`, exact: true })
   await button('Preview').click()
   await page.getByRole('cell', { name: markup }).first().waitFor()
-  await button('big.error: 1 rows').click()
+  await button('big.error: 1 row').click()
   await page.getByRole('cell', { name: `${markup},b`, exact: true }).waitFor()
   await button('in.out: 3 rows').click()
   await tab('Expression')
@@ -115,7 +118,7 @@ flow:
   t.strictSame([await page.locator('img').count(), await page.title()], [0, `${markup} · Millrace`])
 
   await stage('big').locator('[data-handleid=reject]').dragTo(stage('out').locator('.target'))
-  await page.getByRole('group', { name: 'Link from big.reject to out' }).waitFor({ state: 'attached' })
+  await page.getByRole('img', { name: 'Link from big.reject to out' }).waitFor({ state: 'attached' })
   await page.getByRole('navigation').getByRole('button', { name: /^big/ }).click()
   await stage('big').press('ArrowDown')
   await button('Tidy the layout').waitFor()
@@ -147,7 +150,7 @@ test('a running flow of 100 stages is watched from the keyboard', async (t) => {
   t.ok(x > 0 && x < 1400 && y > 0 && y < 900, 'the chosen stage is brought into view')
   await tab('Activity')
   await page.getByRole('img', { name: 'Rows read a second, over time' }).waitFor()
-  t.equal(await page.locator('.stage').getByText('Bottleneck').count(), 1)
+  await page.getByRole('navigation').getByRole('img', { name: 'bottleneck' }).waitFor()
   t.equal(
     await page
       .locator('.top-bar')
@@ -159,4 +162,83 @@ test('a running flow of 100 stages is watched from the keyboard', async (t) => {
   await page.getByText('The console has ended', { exact: true }).waitFor()
   await page.getByText('Run done').waitFor()
   t.strictSame(problems, [])
+})
+
+test('a form is reached, changed and left with the keys alone', async (t) => {
+  const job = 'flow:\n  - from: orders.csv\n  - id: big # ours\n    filter: total > 100\n  - to: out.csv\n'
+  const space = workspace(t, { 'orders.csv': orders, 'job.yaml': job })
+  const { page, problems, button, focused } = await pageOf(t, space, ['console', 'job.yaml'])
+  const press = async (...keys) => {
+    for (const key of keys) await page.keyboard.press(key)
+  }
+  await page.getByText('Saved', { exact: true }).waitFor()
+  await press('Control+Enter')
+  await button('big.out: 4 rows').waitFor()
+  await press('/', 'b', 'ArrowDown', 'e')
+  await focused('filter')
+  await press('End', 'Backspace', 'Backspace', 'Backspace', '4', '0', '0', 'Escape')
+  await page.getByText('edited since').waitFor()
+  await press('Control+Enter')
+  await button('big.out: 1 row').waitFor()
+  await press('Control+s')
+  await page.getByText('Saved', { exact: true }).waitFor()
+  t.equal(space.read('job.yaml'), job.replace('100', '400'))
+  await press('Control+z')
+  await page.getByText('Not saved').waitFor()
+  t.strictSame([space.list(), problems], [['job.yaml', 'orders.csv'], []])
+})
+
+test('a job whose flow is done and whose next step fails is shown as failed', async (t) => {
+  const space = workspace(t, {
+    'job.yaml': `steps:
+  - { id: load, flow: [{ id: in, from: 'generate:orders?rows=7' }, { to: discard }] }
+  - { id: pack, command: [sh, -c, 'echo no room >&2; exit 3'] }
+`,
+  })
+  const { page, problems, button } = await pageOf(t, space, ['console', 'job.yaml'])
+  await button('Run job').click()
+  await button('Job failed').click()
+  await page.getByText('no room').waitFor()
+  await button('in.out: 7 rows').waitFor()
+  await button(/^failed pack/).waitFor()
+  t.strictSame(problems, [])
+})
+
+test('a topic is previewed with no trace, and a run shows its lag', async (t) => {
+  const kafka = await startKafka(t)
+  if (!kafka) return
+  const { peer, address } = kafka
+  const [input, output] = [await peer.createTopic('orders', { partitions: 2 }), await peer.createTopic('big')]
+  const records = Array.from({ length: 30 }, (_, n) => ({ partition: n < 20 ? 0 : 1, value: `{"n":${n}}` }))
+  await peer.write(input, records)
+  const space = workspace(t, {
+    'gate.mjs': `import { existsSync } from 'node:fs'
+      export default async function (row) {
+        while (existsSync('closed')) await new Promise((resolve) => setTimeout(resolve, 20))
+        return row
+      }`,
+    'job.yaml': `name: ${input}
+flow:
+  - { id: in, from: 'kafka://${address}/${input}' }
+  - { id: gate, map: gate.mjs }
+  - { id: out, to: 'kafka://${address}/${output}' }
+`,
+  })
+  const { page, problems, button, tab } = await pageOf(t, space, ['console', 'job.yaml'])
+  await button('Preview').click()
+  await page.getByText('Preview done').waitFor()
+  await button('gate.out: 30 rows').waitFor()
+  t.strictSame([await peer.read(output), (await peer.groups()).includes(input)], [[], false])
+
+  space.write('closed', '')
+  await button('Run').click()
+  await page.getByText('Lag 30', { exact: true }).waitFor()
+  await tab('Activity')
+  await page.getByRole('row', { name: `${input} 1 10`, exact: true }).waitFor()
+  rmSync(space.path('closed'))
+  await page.getByText('Lag 0', { exact: true }).waitFor()
+  await button('Stop').click()
+  await page.getByText('Run done').waitFor()
+  t.strictSame(await peer.committed(input), { [`${input}-0`]: 20, [`${input}-1`]: 10 })
+  t.strictSame([(await peer.read(output)).length, problems], [30, []])
 })

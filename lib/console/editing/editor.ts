@@ -6,9 +6,9 @@ import type { Run } from '../../runtime/run.js'
 import type { Calls, Edit, LiveFlow, Options, PortName, View, WatchingCalls } from '../protocol.js'
 import { Samples } from '../samples.js'
 import { withSecretsBack } from '../secrets.js'
-import { Viewer } from '../viewer.js'
+import { noDrawing, Viewer } from '../viewer.js'
 import { Draft } from './draft.js'
-import { Stages, withOption } from './edits.js'
+import { Stages, withSetting } from './edits.js'
 import { formsView, shownOptions, stagesOf, verbsOf } from './flow-view.js'
 import { Forms, SETTINGS } from './forms.js'
 import { checkWhole, openFlow, runWhole } from './job-flows.js'
@@ -78,16 +78,11 @@ export class Editor extends Viewer {
     const flow = await this.flowAt(wanted)
     const { steps, step } = flow
     // A stage with no verb, id or input cannot be drawn, and the check says why.
-    const isDrawn = await this.drawingOf(flow).catch(() => undefined)
-    const shown = isDrawn ? flow : { ...flow, spec: { flow: [] } }
-    const editing = { file: basename(path), ...status, ...(await formsView(shown, options, this.forms, this.secrets)) }
-    return {
-      name: String(options.name ?? editing.file),
-      steps,
-      step,
-      drawing: isDrawn ?? { nodes: [], links: [] },
-      editing,
-    }
+    const drawing = await this.drawingOf(flow).catch(() => undefined)
+    const forms = await formsView(drawing ? flow : { ...flow, spec: { flow: [] } }, options, this.forms, this.secrets)
+    const file = basename(path)
+    const name = String(options.name ?? file)
+    return { name, steps, step, drawing: drawing ?? noDrawing, editing: { file, ...status, ...forms } }
   }
 
   private async flowAt(step: Step) {
@@ -106,14 +101,7 @@ export class Editor extends Viewer {
       withSecretsBack(value, shownOptions(real, this.secrets)[option], real[option])
     if (sent.kind === 'set' && sent.stage === undefined) {
       if (!SETTINGS.includes(sent.option)) throw new Fault(`${sent.option} is changed only in the file`)
-      const { flow: stages, steps, ...settings } = withOption(draft.options, sent.option, unmasked(draft.options, sent))
-      // A new setting goes above the stages, where it is seen.
-      const isNew = !(sent.option in draft.options)
-      await draft.change(
-        isNew
-          ? { ...settings, ...(steps ? { steps } : { flow: stages }) }
-          : withOption(draft.options, sent.option, settings[sent.option]),
-      )
+      await draft.change(withSetting(draft.options, sent.option, unmasked(draft.options, sent)))
       return { view: await this.view(step) }
     }
     const written = 'stage' in sent ? stagesOf(flow).find(({ id }) => id === sent.stage)?.written : undefined
@@ -202,13 +190,10 @@ export class Editor extends Viewer {
 
   private async readRules(step: Step, stage: string) {
     const { rules } = await this.rulesStage(step, stage)
-    if (isRow(rules))
-      return {
-        stage,
-        name: `${stage}, in the job file`,
-        version: JSON.stringify(shownOptions(rules, this.secrets)),
-        set: shownOptions(rules, this.secrets),
-      }
+    if (isRow(rules)) {
+      const set = shownOptions(rules, this.secrets)
+      return { stage, name: `${stage}, in the job file`, version: JSON.stringify(set), set }
+    }
     const file = await new StagesRuleFile(String(rules), await this.flowAt(step)).read()
     return { ...file, stage, name: this.secrets.inMessage(file.name) }
   }
@@ -216,10 +201,12 @@ export class Editor extends Viewer {
   /** A rule set that is written in the job becomes one more change to the job. */
   private async saveRules(step: Step, stage: string, set: Options, version: string): Promise<object> {
     const { rules } = await this.rulesStage(step, stage)
-    if (!isRow(rules)) await new StagesRuleFile(String(rules), await this.flowAt(step)).save(set, version)
-    else if (version !== (await this.readRules(step, stage)).version)
-      throw new Fault('the rules have changed meanwhile')
-    else await this.edit(step, { kind: 'set', stage, option: 'rules', value: set })
+    if (isRow(rules)) {
+      if (version !== (await this.readRules(step, stage)).version) throw new Fault('the rules have changed meanwhile')
+      await this.edit(step, { kind: 'set', stage, option: 'rules', value: set })
+    } else {
+      await new StagesRuleFile(String(rules), await this.flowAt(step)).save(set, version)
+    }
     this.draft.revision++
     return {}
   }

@@ -23,6 +23,13 @@ export function withOption(options: Options, name: string, value: unknown): Opti
   return { ...('id' in options && { id: options.id }), [name]: value, ...options }
 }
 
+/** Sets one of a job's own options. A new one goes above the stages, where it is seen. */
+export function withSetting(job: Options, name: string, value: unknown): Options {
+  if (name in job || value === undefined) return withOption(job, name, value)
+  const { flow, steps, ...settings } = job
+  return { ...settings, [name]: value, ...(steps ? { steps } : { flow }) }
+}
+
 /** The stages of a flow, and the changes that keep every link as it was unless it is the one to change. */
 export class Stages {
   private items: Item[]
@@ -50,11 +57,7 @@ export class Stages {
     if (edit.kind === 'set') this.set(item, edit.option, edit.value)
     else if (edit.kind === 'move') this.set(item, 'position', { x: Math.round(edit.x), y: Math.round(edit.y) })
     else if (edit.kind === 'link') this.link(item, edit.input)
-    else
-      this.setInputs(
-        item,
-        item.inputs.filter((link) => !isSame(link, edit.input)),
-      )
+    else this.unlink(item, edit.input)
     return item
   }
 
@@ -113,6 +116,11 @@ export class Stages {
     }
     if (above.has(item)) throw new Fault(`"${item.id}" would read its own rows`)
     if (!item.inputs.some((link) => isSame(link, input))) item.inputs = [...item.inputs, input]
+  }
+
+  private unlink(item: Item, input: Link): void {
+    const others = item.inputs.filter((link) => !isSame(link, input))
+    this.setInputs(item, others)
   }
 
   /** In a file, a stage with no input reads the one above it, which nobody has asked for here. */

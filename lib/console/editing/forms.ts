@@ -32,6 +32,7 @@ export class Forms {
     const operators = Object.entries(this.schemas.verbs)
       .filter(([verb, { properties }]) => properties[verb]?.type ?? properties[verb]?.anyOf ?? properties[verb]?.oneOf)
       .map(([verb, { description = '' }]) => ({ verb, summary: description }))
+      .sort((a, b) => a.verb.localeCompare(b.verb))
     return [{ verb: 'from', summary: summaries.from }, { verb: 'to', summary: summaries.to }, ...operators]
   }
 

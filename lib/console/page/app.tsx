@@ -16,21 +16,32 @@ function commitField(): void {
   field?.focus()
 }
 
-function actionFor(event: KeyboardEvent, job: Job, add: () => void): (() => void) | undefined {
-  const key = event.key.toLowerCase()
-  const isTyping = (event.target as Element).closest('input, textarea, select, dialog') !== null
-  const withControl = event.ctrlKey || event.metaKey
-  if (key === '/' && !isTyping && !withControl) return () => document.getElementById('find')?.focus()
-  if (!job.view.editing || event.altKey) return undefined
-  if (!withControl) return key === 'a' && !isTyping ? add : undefined
-  if (key === 'z' && !isTyping) return () => job.command(event.shiftKey ? 'redo' : 'undo')
-  if (key !== 's' && key !== 'enter') return undefined
-  return () => {
+const focusOn = (selector: string) => () => document.querySelector<HTMLElement>(selector)?.focus()
+
+/** What each key does. In a field, only those act that are no part of typing. */
+function shortcutsOf(job: Job, add: () => void, isTyping: boolean): Record<string, (() => void) | false> {
+  const afterField = (action: () => void) => () => {
     commitField()
-    if (key === 'enter') return job.start('preview')
-    document.getElementById('save-rules')?.click()
-    void job.command('save')
+    action()
   }
+  const watching = { '/': !isTyping && focusOn('#find'), escape: isTyping && focusOn('.stages [tabindex="0"]') }
+  if (!job.view.editing) return watching
+  return {
+    ...watching,
+    a: !isTyping && add,
+    e: !isTyping && focusOn('.inspector .body :is(textarea, select)'),
+    'ctrl+z': !isTyping && (() => job.command('undo')),
+    'ctrl+shift+z': !isTyping && (() => job.command('redo')),
+    'ctrl+s': afterField(job.save),
+    'ctrl+enter': afterField(() => job.start('preview')),
+  }
+}
+
+function actionFor(event: KeyboardEvent, job: Job, add: () => void) {
+  const target = event.target as Element
+  if (event.defaultPrevented || event.altKey || target.closest('dialog')) return undefined
+  const held = event.ctrlKey || event.metaKey ? (event.shiftKey ? 'ctrl+shift+' : 'ctrl+') : ''
+  return shortcutsOf(job, add, target.matches('input, textarea, select'))[held + event.key.toLowerCase()]
 }
 
 export function App() {
@@ -42,9 +53,10 @@ export function App() {
     if (!job) return
     document.title = `${job.view.name} · Millrace`
     function onKeyDown(event: KeyboardEvent) {
-      const action = event.defaultPrevented ? undefined : actionFor(event, job as Job, add)
-      if (action) event.preventDefault()
-      action?.()
+      const action = actionFor(event, job as Job, add)
+      if (!action) return
+      event.preventDefault()
+      action()
     }
     addEventListener('keydown', onKeyDown)
     return () => removeEventListener('keydown', onKeyDown)

@@ -14,7 +14,7 @@ const watchingTabs: Tab[] = ['Rows', 'Profile', 'Activity']
 const editingTabs: Tab[] = ['Rows', 'Expression', 'Rules', 'Profile', 'Activity', 'Faults']
 
 export function Dock() {
-  const { view, tab, setTab, at, showRows, faults, isChecked } = useJob()
+  const { view, tab, setTab, at, showRows, faults, isChecked, ruleDrafts } = useJob()
   const [chosenTall, setTall] = useState<boolean>()
   const isTall = chosenTall ?? tab === 'Rules'
   return (
@@ -31,6 +31,7 @@ export function Dock() {
               onClick={() => setTab(name)}
             >
               {name}
+              {name === 'Rules' && ruleDrafts.all.size > 0 && <span className="dot unsaved" title="Not saved" />}
               {name === 'Faults' && faults.length > 0 && (
                 <span className={isChecked ? 'tag error' : 'tag'}>{faults.length}</span>
               )}
@@ -51,9 +52,9 @@ export function Dock() {
         {tab === 'Profile' && <ProfileView />}
         {tab === 'Activity' && <Activity />}
         {tab === 'Faults' && <Faults />}
-        {/* These two hold what the user has typed, so they stay while another is shown. */}
+        {tab === 'Rules' && <Rules />}
+        {/* It holds what the user has typed, so it stays while another is shown. */}
         {view.editing && <Tester />}
-        {view.editing && <Rules />}
       </div>
     </section>
   )

@@ -9,7 +9,7 @@ export const percent = (share: number): string => `${Math.round(100 * share)}%`
 export const plural = (value: number, noun: string): string => `${count(value)} ${noun}${value === 1 ? '' : 's'}`
 
 export function duration(seconds: number): string {
-  if (seconds < 60) return `${seconds.toFixed(seconds < 10 ? 2 : 0)} s`
+  if (seconds < 60) return `${Number(seconds.toPrecision(2))} s`
   const minutes = Math.floor(seconds / 60)
   return minutes < 60
     ? `${minutes} min ${Math.floor(seconds % 60)} s`

@@ -27,7 +27,11 @@ function Inputs({ stage }: { stage: string }) {
           />
         </div>
       ))}
-      <PortSelect label="Link another input" onChange={(input) => edit({ kind: 'link', stage, input })} />
+      <PortSelect
+        label="Link another input"
+        except={stage}
+        onChange={(input) => edit({ kind: 'link', stage, input })}
+      />
     </div>
   )
 }

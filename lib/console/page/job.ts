@@ -1,6 +1,7 @@
-import { createContext, useContext, useEffect, useRef, useState } from 'react'
+import { createContext, useContext, useEffect, useMemo, useRef, useState } from 'react'
 import type { Edit, LiveFlow, PortName, ShownFault, View } from '../protocol.js'
 import { call, messageOf, useCall, useLive } from './api.js'
+import { type RuleDraft, useRuleDrafts } from './rule-drafts.js'
 
 export type Tab = 'Rows' | 'Expression' | 'Rules' | 'Profile' | 'Activity' | 'Faults'
 
@@ -46,6 +47,15 @@ function useView(onError: (message: string | undefined) => void) {
   return { view, inTurn, show, fail, open, command }
 }
 
+/** Whether the job has been edited since a run began. Moving a stage does not count. */
+function useIsOutdated(view: View | undefined, flow: LiveFlow | undefined): boolean {
+  const { stages = [], settings } = view?.editing ?? {}
+  const now = JSON.stringify([settings?.options, stages.map(({ options }) => ({ ...options, position: undefined }))])
+  // biome-ignore lint/correctness/useExhaustiveDependencies: it keeps the job as it was when the run was first seen.
+  const then = useMemo(() => now, [flow?.serial, view?.step, view === undefined])
+  return flow !== undefined && now !== then
+}
+
 export function useJobState() {
   const [notice, setNotice] = useState<string>()
   const { view, inTurn, show, fail, open, command } = useView(setNotice)
@@ -57,10 +67,27 @@ export function useJobState() {
   const flow = live.flows.find((each) => each.step === step)
   const check = useCall('check', view?.editing && { step }, view?.editing?.revision, 100)
 
-  // A watched job has no flow to show until one of its steps has started.
-  const started = view?.editing ? 0 : live.flows.length
+  const isOutdated = useIsOutdated(view, flow)
+  const ruleDrafts = useRuleDrafts()
+
+  // A watched job shows the flow that started last, until the user chooses one.
+  const [chosenStep, chooseStep] = useState<string>()
+  const newest = view?.editing ? undefined : live.flows.toSorted((a, b) => b.serial - a.serial)[0]
   // biome-ignore lint/correctness/useExhaustiveDependencies: the view is asked for at the start, and as flows start.
-  useEffect(() => void open(step), [started])
+  useEffect(() => void open(chosenStep ?? newest?.step), [chosenStep, newest?.serial])
+
+  const saveRules = (draft: RuleDraft) =>
+    inTurn(async ({ step }) => {
+      await call('saveRules', draft)
+      show(await call('view', { step }))
+      ruleDrafts.drop(draft)
+    })
+
+  async function save() {
+    const outcomes = await Promise.allSettled(Array.from(ruleDrafts.all.values(), saveRules))
+    await command('save')
+    for (const outcome of outcomes) if (outcome.status === 'rejected') fail(outcome.reason)
+  }
 
   const select = (stage: string | undefined, at?: PortName) => {
     renamed.current.clear()
@@ -115,10 +142,18 @@ export function useJobState() {
     tryEdit,
     edit: (edit: Edit) => void tryEdit(edit).catch(fail),
     command,
-    refresh: () => open(step),
+    isOutdated,
+    isSaved: Boolean(view.editing?.isSaved) && ruleDrafts.all.size === 0,
+    save,
+    reload() {
+      ruleDrafts.all.forEach(ruleDrafts.drop)
+      void command('reload')
+    },
+    ruleDrafts,
+    saveRules: (draft: RuleDraft) => void saveRules(draft).catch(fail),
     openStep(id: string) {
       select(undefined)
-      void open(id)
+      chooseStep(id)
     },
     start: (kind: LiveFlow['kind']) => void inTurn(({ step }) => call('start', { step, kind })).catch(fail),
     stop: () => void call('stop', {}).catch(fail),

@@ -35,7 +35,7 @@ function Steps({ steps }: { steps: StepView[] }) {
 }
 
 export function Sidebar({ onAdd }: { onAdd(): void }) {
-  const { view, stage, select, counts, faults } = useJob()
+  const { view, stage, select, counts, faults, flow } = useJob()
   const [wanted, setWanted] = useState('')
   const list = useRef<HTMLDivElement>(null)
   const { nodes } = view.drawing
@@ -79,6 +79,9 @@ export function Sidebar({ onAdd }: { onAdd(): void }) {
               >
                 <VerbIcon verb={verb} />
                 <span className="name">{label ?? id}</span>
+                {flow?.bottleneck === id && (
+                  <span className="dot busiest" role="img" aria-label="bottleneck" title="Bottleneck" />
+                )}
                 {faults.some((fault) => fault.stage === id) ? (
                   <span className="flag" role="img" aria-label="has a fault">
                     <Icon name="alert" />

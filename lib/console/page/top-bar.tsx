@@ -14,33 +14,36 @@ function switchTheme(): void {
 }
 
 function RunStatus({ flow }: { flow: LiveFlow }) {
-  const { isRunning, setTab } = useJob()
+  const { isRunning, isOutdated, setTab, view } = useJob()
   const { kind, status, rows, rate, seconds, progress } = flow
   return (
     <button type="button" className="run-status" onClick={() => setTab('Activity')}>
       <span className={`dot ${status}`} />
       <b role="status">
-        {status === 'running' && kind === 'run' ? 'Running' : `${kind === 'run' ? 'Run' : 'Preview'} ${status}`}
+        {status === 'running' && kind === 'run'
+          ? 'Running'
+          : `${kind === 'preview' ? 'Preview' : view.steps ? 'Step' : 'Run'} ${status}`}
       </b>
       <span>{plural(rows, 'row')}</span>
       {isRunning && <span>{short(rate)} a second</span>}
       <span>{duration(seconds)}</span>
+      {isOutdated && <span className="note">edited since</span>}
       {progress !== undefined && <progress value={progress} aria-label="Read so far" />}
     </button>
   )
 }
 
 function Commands({ editing }: { editing: Editing }) {
-  const { command, start, stop, live, view } = useJob()
+  const { command, start, stop, live, view, isSaved, save, reload } = useJob()
   const isEmpty = view.drawing.nodes.length === 0
-  const reload = () => (editing.isSaved || confirm('Drop the changes that are not saved?')) && command('reload')
+  const askToReload = () => (isSaved || confirm('Drop the changes that are not saved?')) && reload()
   return (
     <>
       <IconButton icon="undo" label="Undo" disabled={!editing.canUndo} onClick={() => command('undo')} />
       <IconButton icon="redo" label="Redo" disabled={!editing.canRedo} onClick={() => command('redo')} />
-      <IconButton icon="reload" label="Reload the file" onClick={reload} />
+      <IconButton icon="reload" label="Reload the file" onClick={askToReload} />
       <span className="divider" />
-      <button type="button" className="button" title="Ctrl+S" onClick={() => command('save')}>
+      <button type="button" className="button" title="Ctrl+S" onClick={save}>
         Save
       </button>
       <button
@@ -65,7 +68,7 @@ function Commands({ editing }: { editing: Editing }) {
 }
 
 export function TopBar() {
-  const { view, flow, live } = useJob()
+  const { view, flow, live, isSaved, setTab } = useJob()
   const { editing } = view
   return (
     <header className="top-bar">
@@ -74,12 +77,17 @@ export function TopBar() {
       </span>
       <h1>{view.name}</h1>
       {editing && editing.file !== view.name && <span className="file">{editing.file}</span>}
-      {editing && (
-        <span className={editing.isSaved ? 'tag' : 'tag reject'}>{editing.isSaved ? 'Saved' : 'Not saved'}</span>
-      )}
+      {editing && <span className={isSaved ? 'tag' : 'tag reject'}>{isSaved ? 'Saved' : 'Not saved'}</span>}
       {!editing && <span className="tag">Read-only</span>}
       {live.hasEnded && <span className="tag error">The console has ended</span>}
-      <span className="middle">{flow && <RunStatus flow={flow} />}</span>
+      <span className="middle">
+        {flow && <RunStatus flow={flow} />}
+        {view.steps && live.failure && (
+          <button type="button" className="run-status" onClick={() => setTab('Activity')}>
+            <span className="dot failed" /> <b role="status">Job failed</b>
+          </button>
+        )}
+      </span>
       <IconButton icon="theme" label="Switch between light and dark" onClick={switchTheme} />
       {editing && <Commands editing={editing} />}
     </header>

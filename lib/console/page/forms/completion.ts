@@ -30,7 +30,11 @@ export function complete(before: string, { columns, params, functions }: Vocabul
   const all: Suggestion[] = [
     ...[...new Set(columns)].map((name) => ({ label: name, text: quoted(name), detail: 'column' })),
     ...params.map((name) => ({ label: `:${name}`, text: `:${name}`, detail: 'parameter' })),
-    ...functions.map(({ name, signature }) => ({ label: name, text: `${name}(`, detail: signature })),
+    ...functions.map(({ name, signature }) => ({
+      label: name,
+      text: signature.includes('(') ? `${name}(` : name,
+      detail: signature,
+    })),
   ]
   // Enter must still end a text whose last word is whole.
   if (!isAsked && all.some(({ text }) => text.toLowerCase() === word)) return { start, suggestions: [] }

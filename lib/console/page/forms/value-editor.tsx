@@ -85,6 +85,8 @@ function List({ label, form, value = [], columns, onChange }: EditorProps<unknow
   )
 }
 
+const fitsBeside = (value: unknown) => typeof value !== 'object' && String(value).length <= 12
+
 /** A mapping whose names are the user's own, such as columns. */
 function Named({ label, form, value = {}, columns, onChange }: EditorProps<Options | undefined>) {
   const itemForm = typeof form.additionalProperties === 'object' ? form.additionalProperties : {}
@@ -104,7 +106,7 @@ function Named({ label, form, value = {}, columns, onChange }: EditorProps<Optio
     <div className="entries">
       {[...entries, undefined].map((entry, at) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: by place, so that an entry keeps the focus when it gets its name.
-        <div className={entry ? 'entry named' : 'entry'} key={at}>
+        <div className={entry && (columns || !fitsBeside(entry[1])) ? 'entry named' : 'entry'} key={at}>
           <TextInput
             label={entry ? `Name of ${label} ${at + 1}` : `New name in ${label}`}
             placeholder="Add a name…"

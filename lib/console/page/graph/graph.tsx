@@ -1,21 +1,14 @@
-import {
-  Background,
-  Controls,
-  type Edge,
-  MiniMap,
-  type OnNodesChange,
-  Panel,
-  ReactFlow,
-  useReactFlow,
-} from '@xyflow/react'
+import { Background, Controls, MiniMap, type OnNodesChange, Panel, ReactFlow, useReactFlow } from '@xyflow/react'
 import { type KeyboardEvent, useEffect, useMemo, useRef, useState } from 'react'
 import { toneOf } from '../format.js'
 import { Icon } from '../icon.js'
 import { useJob } from '../job.js'
-import { type Box, boxesOf } from './layout.js'
+import { type Box, boxesOf, type Point } from './layout.js'
+import { LinkEdge, type LinkEdgeType } from './link-edge.js'
 import { StageNode, type StageNodeType } from './stage-node.js'
 
 const nodeTypes = { stage: StageNode }
+const edgeTypes = { link: LinkEdge }
 const MARGIN = 32
 /** A large flow opens at its start, rather than too small to read. */
 const SMALLEST_OPENING_ZOOM = 0.6
@@ -33,18 +26,26 @@ function openingViewport(boxes: Box[], { width, height }: DOMRect) {
   return { zoom, x: Math.max(MARGIN, (width - across * zoom) / 2) - left * zoom, y: height / 2 - middle * zoom }
 }
 
-function useEdges(): Edge[] {
+/** How far a span must move to lie in the middle of the room, unless it is in the room already. */
+const shiftInto = (room: number, start: number, size: number) =>
+  start >= 0 && start + size <= room ? 0 : (room - size) / 2 - start
+
+function useEdges(boxes: Box[]): LinkEdgeType[] {
   const { view, at, counts, isRunning } = useJob()
+  // Moving dashes make the browser draw the whole graph again for every frame.
+  const isAnimated = isRunning && view.drawing.nodes.length < STAGES_WORTH_A_MAP
   return view.drawing.links
     .filter(({ implied }) => !implied)
     .map(({ from, port, to }) => ({
       id: `${from}.${port} ${to}`,
+      type: 'link',
+      data: { boxes },
       source: from,
       sourceHandle: port,
       target: to,
       ariaLabel: `Link from ${from}.${port} to ${to}`,
       className: `${toneOf(port)} ${at?.stage === from && at.port === port ? 'looked-at' : ''}`,
-      animated: isRunning && Boolean(counts.get(from)?.rate && counts.get(from)?.rowsOut[port]),
+      animated: isAnimated && Boolean(counts.get(from)?.rate && counts.get(from)?.rowsOut[port]),
     }))
 }
 
@@ -52,11 +53,12 @@ export function Graph({ onAdd }: { onAdd(): void }) {
   const { view, stage, select, showRows, edit, tryEdit, setNotice } = useJob()
   const { drawing, editing } = view
   const frame = useRef<HTMLElement>(null)
-  const { setViewport, getViewport, setCenter } = useReactFlow()
+  const { setViewport, getViewport } = useReactFlow()
   const boxes = useMemo(() => boxesOf(drawing), [drawing])
-  const [moved, setMoved] = useState(new Map<string, { x: number; y: number }>())
+  const [moved, setMoved] = useState(new Map<string, Point>())
   const moving = useRef<ReturnType<typeof setTimeout>>()
-  const edges = useEdges()
+  const [height, setHeight] = useState(0)
+  const edges = useEdges(boxes)
 
   const nodes = useMemo(
     () =>
@@ -78,18 +80,19 @@ export function Graph({ onAdd }: { onAdd(): void }) {
     if (room && boxes.length > 0) void setViewport(openingViewport(boxes, room))
   }, [boxes.length])
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: only a new choice brings a stage into view.
+  // biome-ignore lint/correctness/useExhaustiveDependencies: only a new choice or size brings a stage into view.
   useEffect(() => {
     const box = boxes[drawing.nodes.findIndex(({ id }) => id === stage)]
     const room = frame.current?.getBoundingClientRect()
     if (!box || !room) return
     const { x, y, zoom } = getViewport()
     const [left, top] = [x + box.x * zoom, y + box.y * zoom]
-    const isInView =
-      left >= 0 && top >= 0 && left + box.width * zoom <= room.width && top + box.height * zoom <= room.height
-    if (!isInView)
-      void setCenter(box.x + box.width / 2, box.y + box.height / 2, { zoom: Math.max(zoom, SMALLEST_OPENING_ZOOM) })
-  }, [stage])
+    void setViewport({
+      zoom,
+      x: x + shiftInto(room.width, left, box.width * zoom),
+      y: y + shiftInto(room.height, top, box.height * zoom),
+    })
+  }, [stage, height])
 
   // What is in the middle stays there when the panel below changes its size.
   useEffect(() => {
@@ -98,6 +101,7 @@ export function Graph({ onAdd }: { onAdd(): void }) {
       const viewport = getViewport()
       if (before !== undefined) void setViewport({ ...viewport, y: viewport.y + (contentRect.height - before) / 2 })
       before = contentRect.height
+      setHeight(before)
     })
     observer.observe(frame.current as HTMLElement)
     return () => observer.disconnect()
@@ -120,7 +124,7 @@ export function Graph({ onAdd }: { onAdd(): void }) {
 
   function onKeyDown({ key, target }: KeyboardEvent) {
     const id = (target as Element).closest('.react-flow__node')?.getAttribute('data-id')
-    if (key === 'Delete' && id && editing) edit({ kind: 'remove', stage: id })
+    if ((key === 'Delete' || key === 'Backspace') && id && editing) edit({ kind: 'remove', stage: id })
   }
 
   return (
@@ -129,6 +133,7 @@ export function Graph({ onAdd }: { onAdd(): void }) {
         nodes={nodes}
         edges={edges}
         nodeTypes={nodeTypes}
+        edgeTypes={edgeTypes}
         minZoom={0.05}
         maxZoom={1.5}
         deleteKeyCode={null}
@@ -147,7 +152,7 @@ export function Graph({ onAdd }: { onAdd(): void }) {
         <Background gap={20} />
         {nodes.length > 0 && <Controls showInteractive={false} orientation="horizontal" />}
         {nodes.length >= STAGES_WORTH_A_MAP && (
-          <MiniMap pannable zoomable position="top-right" style={{ width: 160, height: 90 }} />
+          <MiniMap pannable zoomable position="top-right" maskStrokeWidth={1.5} style={{ width: 160, height: 90 }} />
         )}
         {editing && drawing.nodes.some(({ position }) => position) && (
           <Panel position="top-left">

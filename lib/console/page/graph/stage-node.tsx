@@ -1,7 +1,7 @@
 import { Handle, type Node, type NodeProps, Position, useUpdateNodeInternals } from '@xyflow/react'
 import { useEffect } from 'react'
 import type { DrawnNode } from '../../../plan/drawing.js'
-import { count, short, toneOf } from '../format.js'
+import { count, plural, short, toneOf } from '../format.js'
 import { VerbIcon } from '../icon.js'
 import { useJob } from '../job.js'
 
@@ -14,6 +14,8 @@ export function StageNode({ data: { stage } }: NodeProps<StageNodeType>) {
   const faultCount = faults.filter((fault) => fault.stage === id).length
   const lag = live?.lag?.reduce((sum, each) => sum + each.lag, 0)
   const isConnectable = view.editing !== undefined
+  // The job’s errors location reads every error port, and so many links would hide the flow.
+  const takesErrors = view.drawing.links.some(({ to, implied }) => to === id && implied)
   const rowsAt = (port: string) => live && (Object.hasOwn(live.rowsOut, port) ? live.rowsOut[port] : 0)
 
   const measure = useUpdateNodeInternals()
@@ -27,7 +29,9 @@ export function StageNode({ data: { stage } }: NodeProps<StageNodeType>) {
         {flow?.bottleneck === id && <span className="tag reject">Bottleneck</span>}
         {lag !== undefined && <span className="tag rows">Lag {short(lag)}</span>}
       </div>
-      {verb !== 'from' && <Handle type="target" position={Position.Left} isConnectable={isConnectable} />}
+      {verb !== 'from' && !takesErrors && (
+        <Handle type="target" position={Position.Left} isConnectable={isConnectable} />
+      )}
       <div className="head">
         <VerbIcon verb={verb} />
         <b title={id}>{label ?? id}</b>
@@ -38,7 +42,8 @@ export function StageNode({ data: { stage } }: NodeProps<StageNodeType>) {
       </code>
       {verb === 'to' && (
         <div className="port">
-          <span>{flow?.kind === 'preview' ? 'would write' : 'written'}</span> <b>{live && count(rowsAt('out') ?? 0)}</b>
+          <span>{takesErrors ? 'from all stages' : flow?.kind === 'preview' ? 'would write' : 'written'}</span>{' '}
+          <b>{live && count(rowsAt('out') ?? 0)}</b>
         </div>
       )}
       {ports.map((port) => {
@@ -51,7 +56,7 @@ export function StageNode({ data: { stage } }: NodeProps<StageNodeType>) {
             type="button"
             key={port}
             className={`port nodrag ${toneOf(port)} ${rows ? 'used' : ''}`}
-            aria-label={`${id}.${port}${rows === undefined ? '' : `: ${count(rows)} rows`}`}
+            aria-label={`${id}.${port}${rows === undefined ? '' : `: ${plural(rows, 'row')}`}`}
             aria-current={at?.stage === id && at.port === port}
             tabIndex={selected === id ? 0 : -1}
             onClick={(event) => {

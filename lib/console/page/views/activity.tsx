@@ -51,7 +51,7 @@ function StageTable({ flow }: { flow: LiveFlow }) {
                 {name}
               </th>
             ))}
-            <th>Busy</th>
+            <th>Share of work</th>
           </tr>
         </thead>
         <tbody>

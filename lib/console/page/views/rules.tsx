@@ -1,6 +1,5 @@
-import { useEffect, useState } from 'react'
 import type { Options } from '../../protocol.js'
-import { call, messageOf, useCall } from '../api.js'
+import { useCall } from '../api.js'
 import { FaultNote, FaultNotes } from '../fault-note.js'
 import { useJob } from '../job.js'
 import { NoRows } from './no-rows.js'
@@ -10,34 +9,17 @@ import { TrialResult } from './trial-result.js'
 const TYPING_MILLISECONDS = 250
 const names = { out: 'passed', reject: 'rejected', details: 'details', error: 'errors' }
 
-/** A changed rule set, with the version of the file that it was made from. */
-interface Draft {
-  set: Options
-  version: string
-}
-
-function useDrafts() {
-  const [drafts, setDrafts] = useState(new Map<string, Draft>())
-  useEffect(() => {
-    const warn = (event: Event) => drafts.size > 0 && event.preventDefault()
-    addEventListener('beforeunload', warn)
-    return () => removeEventListener('beforeunload', warn)
-  }, [drafts])
-  const keep = (key: string, draft: Draft | undefined) =>
-    setDrafts((old) => new Map([...old].filter(([other]) => other !== key).concat(draft ? [[key, draft]] : [])))
-  return [drafts, keep] as const
-}
-
 export function Rules() {
-  const { tab, view, step, stage: chosen, select, inputsOf, columnsAt, samples, flow, setNotice, refresh } = useJob()
-  const [drafts, keep] = useDrafts()
-  const [readings, setReadings] = useState(0)
+  const { view, step, stage: chosen, select, inputsOf, columnsAt, samples, flow, ruleDrafts, saveRules } = useJob()
   const stages = view.drawing.nodes.filter(({ verb }) => verb === 'rules').map(({ id }) => id)
-  const stage = tab === 'Rules' ? (stages.find((id) => id === chosen) ?? stages[0]) : undefined
-  const read = useCall('readRules', stage ? { step, stage } : undefined, [view.editing?.revision, readings])
+  const stage = stages.find((id) => id === chosen) ?? stages.at(0)
+  const read = useCall('readRules', stage ? { step, stage } : undefined, [
+    view.editing?.revision,
+    ruleDrafts.all.size === 0,
+  ])
   const file = read.reply?.stage === stage ? read.reply : undefined
   const key = `${step} ${file?.name}`
-  const draft = drafts.get(key)
+  const draft = ruleDrafts.all.get(key)
   const set = draft?.set ?? file?.set
   const inputs = stage ? inputsOf(stage) : []
   const sample = useCall('rows', inputs[0] && flow && { step, at: inputs[0] }, samples).reply
@@ -50,23 +32,9 @@ export function Rules() {
 
   const groups = listOf(set?.groups)
   const change = (next: Options[]) =>
-    file && keep(key, { set: { ...set, groups: next }, version: draft?.version ?? file.version })
-  function drop() {
-    keep(key, undefined)
-    setReadings(readings + 1)
-  }
-  async function save() {
-    if (!stage || !draft) return
-    try {
-      await call('saveRules', { step, stage, ...draft })
-      await refresh()
-      drop()
-    } catch (thrown) {
-      setNotice(messageOf(thrown))
-    }
-  }
+    file &&
+    ruleDrafts.keep(key, { step, stage: file.stage, set: { ...set, groups: next }, version: (draft ?? file).version })
 
-  if (tab !== 'Rules') return null
   if (!stage) return <div className="empty">Add a rules stage, and its rule set is edited here.</div>
   if (!file) return <div className="empty">{read.error}</div>
   const faults = tried.reply?.faults ?? []
@@ -90,11 +58,16 @@ export function Rules() {
           {draft && <span className="tag reject">Not saved</span>}
           <span className="middle" />
           {draft && (
-            <button type="button" className="link" onClick={drop}>
+            <button type="button" className="link" onClick={() => ruleDrafts.drop(draft)}>
               Drop the changes
             </button>
           )}
-          <button type="button" className="button" id="save-rules" disabled={!draft} onClick={save}>
+          <button
+            type="button"
+            className="button"
+            disabled={!draft}
+            onClick={() => draft && saveRules({ ...draft, stage })}
+          >
             Save the rules
           </button>
         </header>
