@@ -2,6 +2,8 @@ import { allocateOutput } from './scratch.js'
 
 /** Below this many bytes, a loop over words is faster than a call into Node. */
 const LONG_COPY = 256
+/** The same for characters. */
+const LONG_TEXT = 24
 
 /** `into.set(from, at)`, which V8 does a byte at a time when either is shared between threads. */
 export function copyBytes(from: Uint8Array, into: Uint8Array, at = 0): void {
@@ -52,12 +54,25 @@ export class ByteWriter {
   /** Appends text as UTF-8, and makes its own room for that and for one more byte. */
   text(text: string): void {
     this.reserve(3 * text.length + 1)
-    const { bytes, length } = this
-    let i = 0
-    if (text.length < 48) {
-      for (; i < text.length && text.charCodeAt(i) < 0x80; i++) bytes[length + i] = text.charCodeAt(i)
+    if (text.length > LONG_TEXT || !this.shortText(text)) this.length += this.bytes.write(text, this.length)
+  }
+
+  /** Gives up at a surrogate. */
+  private shortText(text: string): boolean {
+    const { bytes } = this
+    let at = this.length
+    for (let i = 0; i < text.length; i++) {
+      const unit = text.charCodeAt(i)
+      if (unit < 0x80) bytes[at++] = unit
+      else if (unit >> 11 === 0xd800 >> 11) return false
+      else {
+        if (unit >= 0x800) bytes[at++] = 0xe0 | (unit >> 12)
+        bytes[at++] = (unit >= 0x800 ? 0x80 : 0xc0) | ((unit >> 6) & 0x3f)
+        bytes[at++] = 0x80 | (unit & 0x3f)
+      }
     }
-    this.length += i === text.length ? i : bytes.write(text, length)
+    this.length = at
+    return true
   }
 
   /** Gives a copy of what was written, and starts again. */

@@ -51,7 +51,11 @@ export function splitTimestamp(timestamp: whole.Whole): { days: number; micros: 
   return micros < 0 ? { days: days - 1, micros: micros + MICROS_PER_DAY } : { days, micros }
 }
 
-const padded = (value: number, width: number) => String(Math.floor(value)).padStart(width, '0')
+const digitPairs = Array.from({ length: 100 }, (_, value) => String(value).padStart(2, '0'))
+
+/** A number that is not negative, less its fraction, with zeros before it up to a width. */
+export const padded = (value: number, width: number): string =>
+  width === 2 && value < 100 ? digitPairs[value | 0] : String(Math.floor(value)).padStart(width, '0')
 
 export function formatDate(days: number): string {
   const { year, month, day } = civilDate(days)
@@ -61,8 +65,9 @@ export function formatDate(days: number): string {
 /** ISO 8601 in UTC, with no, three or six digits of fraction. */
 export function formatTimestamp(timestamp: whole.Whole): string {
   const { days, micros } = splitTimestamp(timestamp)
-  const seconds = Math.floor(micros / 1e6)
-  const fraction = micros % 1e6 === 0 ? '' : `.${padded(micros % 1e6, 6).replace(/000$/, '')}`
-  const time = `${padded(seconds / 3600, 2)}:${padded((seconds / 60) % 60, 2)}:${padded(seconds % 60, 2)}`
+  const seconds = (micros / 1e6) | 0
+  const rest = (micros - seconds * 1e6) | 0
+  const fraction = rest === 0 ? '' : `.${rest % 1000 === 0 ? padded(rest / 1000, 3) : padded(rest, 6)}`
+  const time = `${padded(seconds / 3600, 2)}:${padded(((seconds / 60) | 0) % 60, 2)}:${padded(seconds % 60, 2)}`
   return `${formatDate(days)}T${time}${fraction}Z`
 }

@@ -1,3 +1,4 @@
+import { viewOf } from './byte-writer.js'
 import { bufferOf } from './convert.js'
 import { slotOf } from './sparse.js'
 import type { Rows, Spans } from './vector.js'
@@ -10,7 +11,22 @@ const LETTER_N = 0x6e
 // chunk. A slice keeps its window alive, which is why windows are small.
 const WINDOW_BITS = 12
 const WINDOW_LENGTH = (1 << WINDOW_BITS) + 256
-const windowsOfChunk = new WeakMap<Uint8Array, string[]>()
+
+/** What all cursors over the same bytes share. */
+interface Views {
+  bytes: Uint8Array
+  view: DataView
+  buffer: Buffer
+  windows: string[] | undefined
+}
+
+/** Only one chunk's are kept, so that its windows die young. A `WeakMap` would hold them until a full collection. */
+let latest: Views | undefined
+
+function viewsOf(bytes: Uint8Array): Views {
+  if (latest?.bytes !== bytes) latest = { bytes, view: viewOf(bytes), buffer: bufferOf(bytes), windows: undefined }
+  return latest
+}
 
 /** A cursor over undecoded cells, and the one place that knows how they are laid out and escaped. */
 export class Cell {
@@ -35,21 +51,18 @@ export class Cell {
   private readonly nulls: Uint8Array | undefined
   private readonly sparse: Rows | undefined
   private readonly escape: number
-  private readonly buffer: Buffer
-  private readonly windows: string[]
+  private readonly views: Views
 
   constructor({ bytes, bounds, stride, offset, nulls, sparse, syntax }: Spans) {
     this.bytes = bytes
-    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length)
+    this.views = viewsOf(bytes)
+    this.view = this.views.view
     this.bounds = bounds
     this.stride = stride
     this.offset = offset
     this.nulls = nulls
     this.sparse = sparse
     this.escape = syntax === 'json' ? BACKSLASH : QUOTE
-    this.buffer = bufferOf(bytes)
-    this.windows = windowsOfChunk.get(bytes) ?? new Array((bytes.length >> WINDOW_BITS) + 1)
-    windowsOfChunk.set(bytes, this.windows)
   }
 
   /** Moves to a row's cell. Gives false if it is null: by a marker, or in JSON by being `null` or absent. */
@@ -81,20 +94,30 @@ export class Cell {
 
   /** The content as text. For JSON other than a string, that is its source. */
   text(): string {
-    const { bytes, start, end } = this
+    const { start, end } = this
     if (start >= end) return ''
-    let bits = 0
-    for (let at = start; at < end; at++) bits |= bytes[at]
-    if (!this.isEscaped()) return bits < 0x80 ? this.ascii() : this.buffer.toString('utf8', start, end)
-    if (this.escape === BACKSLASH) return JSON.parse(this.buffer.toString('utf8', start - 1, end + 1))
-    return this.buffer.toString('utf8', start, end).replaceAll('""', '"')
+    const { buffer } = this.views
+    if (!this.isEscaped()) return this.isAscii() ? this.ascii() : buffer.toString('utf8', start, end)
+    if (this.escape === BACKSLASH) return JSON.parse(buffer.toString('utf8', start - 1, end + 1))
+    return buffer.toString('utf8', start, end).replaceAll('""', '"')
+  }
+
+  private isAscii(): boolean {
+    const { bytes, view, start, end } = this
+    const last = (end - 4) | 0
+    if (last < start) return (bytes[start] | bytes[(start + end) >>> 1] | bytes[end - 1]) < 0x80
+    let bits = view.getInt32(last, true)
+    for (let at = start; at < last; at = (at + 4) | 0) bits |= view.getInt32(at, true)
+    return (bits & 0x80808080) === 0
   }
 
   private ascii(): string {
-    const index = this.start >> WINDOW_BITS
+    const { views, start, end } = this
+    const index = start >> WINDOW_BITS
     const base = index << WINDOW_BITS
-    if (this.end - base > WINDOW_LENGTH) return this.buffer.toString('latin1', this.start, this.end)
-    this.windows[index] ??= this.buffer.toString('latin1', base, base + WINDOW_LENGTH)
-    return this.windows[index].slice(this.start - base, this.end - base)
+    if (end - base > WINDOW_LENGTH) return views.buffer.toString('latin1', start, end)
+    views.windows ??= new Array((this.bytes.length >> WINDOW_BITS) + 1)
+    views.windows[index] ??= views.buffer.toString('latin1', base, base + WINDOW_LENGTH)
+    return views.windows[index].slice(start - base, end - base)
   }
 }

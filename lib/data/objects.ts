@@ -1,7 +1,7 @@
 import { type Batch, noColumns } from './batch.js'
 import { jsReader } from './read.js'
 import { allRows } from './rows.js'
-import { spanCellsReader } from './span-cells.js'
+import { readSpanCells } from './span-cells.js'
 import { type Rows, valuesOf } from './vector.js'
 
 /** A row as JavaScript sees it. */
@@ -79,10 +79,9 @@ function assemblerFor(names: string[]): Assemble | undefined {
 
 /** The JavaScript view of some rows: an array for each column, in the order of `rows`. */
 export function cellsOf(batch: Batch, rows: Rows): unknown[][] {
-  const readSpans = spanCellsReader(rows)
   return Array.from(batch.columns.values(), (vector) => {
     const cells = new Array(rows.length)
-    if (vector.kind === 'spans') readSpans(vector, cells)
+    if (vector.kind === 'spans') readSpanCells(vector, rows, cells)
     else {
       const readCell = jsReader(vector)
       for (let i = 0; i < rows.length; i++) cells[i] = readCell(rows[i])

@@ -49,6 +49,10 @@ export function readInto(result: Numbers | Values, vector: Vector, rows: Rows, f
     copyNumbers(vector, rows, result)
     return
   }
+  if (vector.kind === 'spans' && result.kind === 'values' && (result.type === 'text' || result.type === 'untyped')) {
+    readTexts(new Cell(vector), rows, result.values)
+    return
+  }
   const isScanned = vector.kind === 'spans' && result.kind === 'numbers'
   const left = isScanned ? scanUsual(vector, scan(vector, rows, result), result) : rows
   if (left.length === 0) return
@@ -58,6 +62,10 @@ export function readInto(result: Numbers | Values, vector: Vector, rows: Rows, f
     if (value instanceof Problem) fail(left[i], value)
     setValue(result, left[i], value instanceof Problem ? null : value)
   }
+}
+
+function readTexts(cell: Cell, rows: Rows, texts: unknown[]): void {
+  for (let i = 0; i < rows.length; i++) texts[rows[i]] = cell.seek(rows[i]) ? cell.text() : null
 }
 
 function copyNumbers(from: Numbers, rows: Rows, into: Numbers): void {
@@ -81,7 +89,6 @@ function scalarReader(vector: Numbers | Values, as: Type): (row: number) => unkn
 
 function spanReader(spans: Spans, as: Type): (row: number) => unknown {
   const cell = new Cell(spans)
-  if (as === 'text' || as === 'untyped') return (row) => (cell.seek(row) ? cell.text() : null)
   if (spans.syntax === 'json' && as === 'json') return (row) => (cell.seek(row) ? jsonIn(cell) : null)
   // Going by a JSON value's source keeps every digit of a long number.
   const from = spans.type === 'text' ? 'text' : 'untyped'

@@ -6,7 +6,8 @@ import { dayOfDigits, NOT_A_DAY } from './day-digits.js'
 import { floatPowers } from './decimal.js'
 import { allocate } from './scratch.js'
 import { type DecimalMark, isScaled } from './types.js'
-import type { Numbers, Rows, Spans } from './vector.js'
+import { type Numbers, type Rows, type Spans, setWhole } from './vector.js'
+import { fitsInt64, narrow } from './whole.js'
 
 const ZERO = 0x30
 const MINUS = 0x2d
@@ -15,6 +16,7 @@ const POINT = 0x2e
 const COMMA = 0x2c
 const NO_MARK = -1
 const SAFE_DIGITS = 15
+const SAFE_POWER = 10n ** BigInt(SAFE_DIGITS)
 
 const markBytes: Record<DecimalMark, number> = { '.': POINT, plain: POINT, ',': COMMA, either: NO_MARK }
 
@@ -33,6 +35,30 @@ export function scan(spans: Spans, rows: Rows, into: Numbers): Rows {
   const leftCount = scanner(cell, rows, into, left, emptyIsNull, mark)
   if (leftCount > 0) into.spelled = undefined
   return left.subarray(0, leftCount)
+}
+
+/** Stores a plain number of up to twice as many digits as a float holds, as programs print floats and ids. */
+function storeLong(cell: Cell, point: number, into: Numbers, row: number): boolean {
+  const { bytes, start, end } = cell
+  if (end - start > 2 * SAFE_DIGITS) return false
+  if (into.type === 'float') {
+    into.values[row] = Number(cell.text().replace(',', '.')) + 0
+    return true
+  }
+  const split = end - SAFE_DIGITS - +(point < end && point >= end - SAFE_DIGITS)
+  const [high, low] = [digitsIn(bytes, start, split), digitsIn(bytes, split, end)]
+  const size = high < 9 ? high * 1e15 + low : narrow(BigInt(high) * SAFE_POWER + BigInt(low))
+  const units = bytes[start] !== MINUS || size === 0 ? size : -size
+  if (into.type === 'int' && !fitsInt64(units)) return false
+  setWhole(into, row, units)
+  return true
+}
+
+/** The number that some digits spell, passing over a sign or a mark. */
+function digitsIn(bytes: Uint8Array, start: number, end: number): number {
+  let value = 0
+  for (let at = start; at < end; at++) if (bytes[at] >= ZERO) value = value * 10 + (bytes[at] - ZERO)
+  return value
 }
 
 function scanNumbers(cell: Cell, rows: Rows, into: Numbers, left: Rows, emptyIsNull: boolean, mark: number): number {
@@ -60,7 +86,12 @@ function scanNumbers(cell: Cell, rows: Rows, into: Numbers, left: Rows, emptyIsN
       else if (byte === MINUS && at === start) first++
       else break
     }
-    if (at < end || point === first || point === end - 1 || end - first > SAFE_DIGITS) {
+    if (
+      at < end ||
+      point === first ||
+      point === end - 1 ||
+      (end - first > SAFE_DIGITS && !storeLong(cell, point, into, row))
+    ) {
       left[leftCount++] = row
       continue
     }
@@ -71,7 +102,7 @@ function scanNumbers(cell: Cell, rows: Rows, into: Numbers, left: Rows, emptyIsN
     if (point > first + 1 && bytes[first] === ZERO) into.spelled = undefined
     const scale = point === end ? 0 : end - point - 1
     if (scaled) scales[row] = scale
-    values[row] = scaled ? units : units / floatPowers[scale]
+    if (end - first <= SAFE_DIGITS) values[row] = scaled ? units : units / floatPowers[scale]
   }
   return leftCount
 }

@@ -41,15 +41,8 @@ function readJson(cell: Cell, rows: Rows, cells: unknown[]): void {
   }
 }
 
-/** Gives a function that puts the JavaScript view of these rows' cells into an array, for one vector after another. */
-export function spanCellsReader(rows: Rows): (spans: Spans, cells: unknown[]) => void {
-  let whole: Uint8Array | undefined
-  let bytes: Uint8Array
-  return (spans, cells) => {
-    // Decoded text is kept for as long as the view that it was read through. With a new one, it dies young.
-    if (spans.bytes !== whole) bytes = spans.bytes.subarray()
-    whole = spans.bytes
-    const read = spans.syntax === 'csv' ? readCsv : readJson
-    read(new Cell({ ...spans, bytes }), rows, cells)
-  }
+/** Puts the JavaScript view of some rows' cells into an array, in the order of `rows`. */
+export function readSpanCells(spans: Spans, rows: Rows, cells: unknown[]): void {
+  const read = spans.syntax === 'csv' ? readCsv : readJson
+  read(new Cell(spans), rows, cells)
 }

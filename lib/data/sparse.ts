@@ -2,6 +2,8 @@ import type { Batch } from './batch.js'
 import type { Rows, Vector } from './vector.js'
 
 const ROWS_IN_A_PIECE = 64
+/** With no more columns than this, pieces cost more than the empty cells that they spare. */
+const FEW_COLUMNS = 256
 
 /** A row's place among the bounds of a sparse vector: from 1 if it is listed, and else 0, where no cell is. */
 export function slotOf(listed: Rows, row: number): number {
@@ -21,7 +23,7 @@ export const listedRows = (vector: Vector): Rows | undefined => (vector.kind ===
  * cell then grows with the cells that there are, and not with rows times keys.
  */
 export function narrowPieces(batch: Batch): Batch[] {
-  if (![...batch.columns.values()].some(listedRows)) return [batch]
+  if (batch.columns.size <= FEW_COLUMNS || ![...batch.columns.values()].some(listedRows)) return [batch]
   const pieceOf = (row: number) => Math.floor(row / ROWS_IN_A_PIECE)
   const pieces = Array.from({ length: pieceOf(batch.size) + 1 }, () => ({
     columns: new Map<string, Vector>(),

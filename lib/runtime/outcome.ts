@@ -78,4 +78,7 @@ export function placeAt(outcome: Outcome, firstLine: number): void {
     outcome.deliveries.flatMap((delivery) => ('batch' in delivery ? [delivery.batch.origin] : [])),
   )
   for (const origin of origins) origin.firstLine += firstLine
+  for (const { samples = [] } of outcome.counts.values()) {
+    for (const { batch } of samples) batch.origin.firstLine += firstLine
+  }
 }

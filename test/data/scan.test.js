@@ -12,6 +12,8 @@ import { csvSpans } from './spans.js'
 const number = fc.oneof(
   textOf([...'00159.,- e'], 5),
   textOf([...'0123456789.'], 18),
+  fc.stringMatching(/^-?0{0,3}[0-9]{0,20}[.,]?[0-9]{0,20}$/, { size: 'max' }),
+  fc.constantFrom('-0.0000000000000000', '9007199254740992', '9223372036854775808', '-9223372036854775808'),
   fc.integer().map((n) => String(n / 100)),
 )
 

@@ -110,3 +110,21 @@ t.test('NOW is the present', async (t) => {
   const now = evaluate('NOW()').getTime()
   t.ok(before <= now && now <= Date.now())
 })
+
+t.test('UPPER and LOWER change each character by itself, and into one', async (t) => {
+  const characters = Array.from({ length: 0x1f000 }, (_, code) => String.fromCodePoint(code)).filter(
+    (character) => character.toUpperCase() !== character || character.toLowerCase() !== character,
+  )
+  const raise = (character) => ([...character.toUpperCase()].length === 1 ? character.toUpperCase() : character)
+  const drop = (character) => [...character.toLowerCase()][0]
+  for (const [name, change] of [
+    ['UPPER', raise],
+    ['LOWER', drop],
+  ]) {
+    const wrong = characters.filter(
+      (last) => evaluate(`${name}(text)`, { text: `a${last}` }) !== change('a') + change(last),
+    )
+    t.strictSame(wrong, [])
+    t.equal(evaluate(`${name}(text)`, { text: characters.join('') }), characters.map(change).join(''))
+  }
+})

@@ -19,15 +19,27 @@ const out = new ByteWriter()
 
 const isSyntax = (code: number, delimiter: number) => code === delimiter || code === QUOTE || code === LF || code === CR
 
-function needsQuotes(text: string, delimiter: number): boolean {
-  for (let i = 0; i < text.length; i++) if (isSyntax(text.charCodeAt(i), delimiter)) return true
+/** Marks the bytes of a word that are the delimiter, a quote, a backslash or a control character. */
+const unusualIn = (word: number, fourDelimiters: number) =>
+  specialsIn(word) | (((word ^ fourDelimiters) - 0x01010101) & ~word & 0x80808080)
+
+/** Whether what has been written from `start` on needs quotes. */
+function needsQuotes(start: number, delimiter: number): boolean {
+  const { bytes, view, length } = out
+  const fourDelimiters = Math.imul(delimiter, 0x01010101)
+  let at = start
+  while (at < length && unusualIn(view.getInt32(at, true), fourDelimiters) === 0) at = (at + 4) | 0
+  for (; at < length; at++) if (isSyntax(bytes[at], delimiter)) return true
   return false
 }
 
 function printText(text: string, delimiter: number): void {
   const start = out.length
-  out.text(needsQuotes(text, delimiter) ? inQuotes(text) : text)
+  out.text(text)
   if (out.length - start > text.length && !hasUtf8(text)) throw new Error('it has half a surrogate pair')
+  if (!needsQuotes(start, delimiter)) return
+  out.length = start
+  out.text(inQuotes(text))
 }
 
 /** Whether a vector's cells, null ones aside, are already spelled as this output would spell them. */
@@ -87,7 +99,7 @@ function copyIfPlain({ bytes, view, start, end }: Cell, fourDelimiters: number):
   for (let at = start; at < end; at = (at + 4) | 0) {
     const word = view.getInt32(at, true)
     target.setInt32((at + shift) | 0, word, true)
-    const marks = specialsIn(word) | (((word ^ fourDelimiters) - 0x01010101) & ~word & 0x80808080)
+    const marks = unusualIn(word, fourDelimiters)
     if (marks !== 0 && at + firstMarked(marks) < end) return false
   }
   out.length = (end + shift) | 0

@@ -27,7 +27,7 @@ export interface Dialect {
   comment?: string
 }
 
-export const inQuotes = (text: string): string => `"${text.replaceAll('"', '""')}"`
+export const inQuotes = (text: string): string => `"${text.includes('"') ? text.replaceAll('"', '""') : text}"`
 
 /** The first CR or LF at or after `from`, or else the length. */
 export function lineEndFrom(bytes: Uint8Array, from: number): number {

@@ -5,7 +5,7 @@ import { MEMBER, type MemberIndex } from './member-index.js'
 /** Up to this many cells, absent ones included, every column has a place for every row. */
 const MOST_DENSE_CELLS = 1 << 19
 /** In a wider batch, a key that fewer than one row in this many has lists its rows instead. */
-const RARE = 8
+const RARE = 16
 
 /** The keys that valid records have, in first-seen order, and how often each was seen. */
 function countKeys({ members, length, names }: MemberIndex) {

@@ -1,7 +1,6 @@
 // Text counted in code points, as SQL counts it, where JavaScript counts UTF-16 units.
 
 import { Problem } from '../../data/problem.js'
-import { isAscii } from '../kernels/match.js'
 import { MAX_TEXT } from '../limits.js'
 
 const surrogate = /[\ud800-\udfff]/
@@ -13,7 +12,7 @@ export const widthAt = (text: string, at: number): number => ((text.codePointAt(
 export const widthBefore = (text: string, at: number): number => widthAt(text, at - 2)
 
 export function countCharacters(text: string): number {
-  if (!surrogate.test(text)) return text.length
+  if (isNarrow(text)) return text.length
   let count = 0
   for (let at = 0; at < text.length; at += widthAt(text, at)) count++
   return count
@@ -28,22 +27,25 @@ function advance(text: string, from: number, characters: number): number {
 /** The characters from `start` up to `end`, counting from 0. Positions outside the text are moved to its ends. */
 export function slice(text: string, start: number, end = Number.POSITIVE_INFINITY): string {
   const first = Math.max(start, 0)
-  if (!surrogate.test(text)) return text.slice(first, Math.max(end, 0))
+  if (isNarrow(text)) return text.slice(first, Math.max(end, 0))
   const from = advance(text, 0, first)
   return text.slice(from, advance(text, from, end - first))
 }
 
-// One character at a time, as PostgreSQL does: ß stays ß, and Σ gives σ wherever it stands.
-export const lower = (text: string): string =>
-  isAscii(text) ? text.toLowerCase() : Array.from(text, (character) => slice(character.toLowerCase(), 0, 1)).join('')
+/** Whether each of a text's characters is one UTF-16 unit. */
+export const isNarrow = (text: string): boolean => !surrogate.test(text)
 
+// As in PostgreSQL, one character gives one: İ gives i, and Σ gives σ wherever it stands.
+export const lower = (text: string): string =>
+  (/[İΣ]/.test(text) ? text.replaceAll('İ', 'i').replaceAll('Σ', 'σ') : text).toLowerCase()
+
+/** A character whose capital is longer, such as ß, stays as it is. */
 export function upper(text: string): string {
-  if (isAscii(text)) return text.toUpperCase()
-  const capital = (character: string) => {
-    const raised = character.toUpperCase()
-    return raised.length === character.length ? raised : character
-  }
-  return Array.from(text, capital).join('')
+  const raised = text.toUpperCase()
+  if (raised.length === text.length) return raised
+  return text.replace(/[a-z]+|[^\0-\x7f]/gu, (part) =>
+    part.toUpperCase().length === part.length ? part.toUpperCase() : part,
+  )
 }
 
 /** Call it before building a text, so that a giant one costs no time. */
@@ -51,7 +53,16 @@ export function checkLength(length: number): void {
   if (length > MAX_TEXT) throw new Problem('too_long', `the text would be longer than ${MAX_TEXT} characters`)
 }
 
-export function join(parts: readonly string[], separator = ''): string {
-  checkLength(parts.reduce((length, part) => length + part.length + separator.length, -separator.length))
-  return parts.join(separator)
+export function concatenate(a: string, b: string): string {
+  checkLength(a.length + b.length)
+  return a + b
+}
+
+/** Joins the parts that are not null. */
+export function join(parts: readonly (string | null)[], separator = ''): string {
+  let joined: string | undefined
+  for (const part of parts) {
+    if (part !== null) joined = joined === undefined ? part : concatenate(joined + separator, part)
+  }
+  return joined ?? ''
 }

@@ -1,13 +1,13 @@
 // PostgreSQL's masks for dates, such as `DD Mon YYYY HH24:MI`. Names are English, and times are UTC.
 
-import { civilDate, dayNumber, isRealDate, splitTimestamp, timestampOf } from '../../data/calendar.js'
+import { civilDate, dayNumber, isRealDate, padded, splitTimestamp, timestampOf } from '../../data/calendar.js'
 import { monthNames } from '../../data/parse-date.js'
 import { Problem, quoted } from '../../data/problem.js'
 import type { Whole } from '../../data/whole.js'
 import { dayParts } from './date-parts.js'
 import { checkedTimestamp } from './interval.js'
 
-type Slot = 'year' | 'month' | 'day' | 'dayOfYear' | 'hour' | 'hour12' | 'half' | 'minute' | 'second' | 'micros'
+const slots = ['year', 'month', 'day', 'dayOfYear', 'hour', 'hour12', 'half', 'minute', 'second', 'micros'] as const
 
 /** What one pattern of a mask stands for. */
 interface Field {
@@ -17,7 +17,7 @@ interface Field {
   width: number
   names?: string[]
   /** What it says of a date that is being read. With none, it is read and set aside. */
-  slot?: Slot
+  slot?: (typeof slots)[number]
 }
 
 const dayNames = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday']
@@ -58,10 +58,12 @@ const fields: Record<string, Field> = {
 
 interface Pattern {
   field: Field
-  /** As the mask has it, which sets the letter case of a name. */
-  spelling: string
-  /** With `FM` before it, it is not padded. */
-  bare: boolean
+  /** That of the field's slot among `slots`, or -1. */
+  place: number
+  /** With `FM` before it, it is not padded, and this is 0. */
+  width: number
+  /** The field's names, padded, and in the letter case that the mask has. */
+  names?: string[]
   /** `TH` or `th`, if an ordinal's ending follows it. */
   ordinal?: string
 }
@@ -73,9 +75,16 @@ export interface DateMask {
 
 const maskPart = new RegExp(`(FM)?(${Object.keys(fields).join('|')})(TH)?|"([^"]*)"?|[^]`, 'gi')
 
+function patternOf(spelling: string, bare: boolean, ordinal: string | undefined): Pattern {
+  const field = fields[spelling.toUpperCase()]
+  const width = bare ? 0 : field.width
+  const names = field.names?.map((name) => inCaseOf(spelling, name).padEnd(width))
+  return { field, place: field.slot ? slots.indexOf(field.slot) : -1, width, names, ordinal }
+}
+
 export function parseDateMask(source: string): DateMask {
   const parts = Array.from(source.matchAll(maskPart), ([other, bare, spelling, ordinal, inQuotes]) =>
-    spelling ? { field: fields[spelling.toUpperCase()], spelling, bare: Boolean(bare), ordinal } : (inQuotes ?? other),
+    spelling ? patternOf(spelling, Boolean(bare), ordinal) : (inQuotes ?? other),
   )
   if (/^(FM)?[90.,DG]*[90][90.,DG]*$/i.test(source) || parts.every((part) => typeof part === 'string')) {
     throw new Problem(
@@ -94,74 +103,115 @@ function inCaseOf(spelling: string, text: string): string {
 const ordinalEnding = (value: number) =>
   (Math.floor(value / 10) % 10 !== 1 && ['st', 'nd', 'rd'][(value % 10) - 1]) || 'th'
 
+function formatPattern({ field, width, names, ordinal }: Pattern, days: number, micros: number): string {
+  const value = field.of(days, micros)
+  if (names) return names[value - 1]
+  return ordinal ? padded(value, width) + inCaseOf(ordinal, ordinalEnding(value)) : padded(value, width)
+}
+
 export function formatWithMask(timestamp: Whole, { parts }: DateMask): string {
   const { days, micros } = splitTimestamp(timestamp)
-  function format({ field, spelling, bare, ordinal }: Pattern): string {
-    const value = field.of(days, micros)
-    const width = bare ? 0 : field.width
-    if (field.names) return inCaseOf(spelling, field.names[value - 1]).padEnd(width)
-    return String(value).padStart(width, '0') + (ordinal ? inCaseOf(ordinal, ordinalEnding(value)) : '')
-  }
-  return parts.map((part) => (typeof part === 'string' ? part : format(part))).join('')
+  let text = ''
+  for (const part of parts) text += typeof part === 'string' ? part : formatPattern(part, days, micros)
+  return text
 }
 
-/** The value of the pattern at the start of `text`, and how many characters it takes. */
-function readPattern({ field, ordinal }: Pattern, text: string): [value: number, length: number] | undefined {
-  if (field.names) {
-    const index = field.names.findIndex((name) => text.slice(0, name.length).toLowerCase() === name.toLowerCase())
-    return index < 0 ? undefined : [index + 1, field.names[index].length]
+const isDigit = (code: number) => code >= 0x30 && code <= 0x39
+
+const isLetter = (code: number) => (code | 0x20) >= 0x61 && (code | 0x20) <= 0x7a
+
+const isSeparator = (code: number) => !isDigit(code) && !isLetter(code)
+
+/** Takes a text apart from left to right. */
+class Reader {
+  private at = 0
+
+  constructor(private readonly text: string) {}
+
+  /** The next UTF-16 unit, or 0 at the end. */
+  get next(): number {
+    return this.at < this.text.length ? this.text.charCodeAt(this.at) : 0
   }
-  const digits = /^\d+/.exec(text.slice(0, field.width))?.[0]
-  if (!digits) return undefined
-  const length = digits.length + (ordinal ? 2 : 0)
-  if (field.slot === 'micros') return [Number(digits.padEnd(6, '0')), length]
-  // As in PostgreSQL, a year of two digits is the one nearest to 2020.
-  const century = field === fields.YY ? (+digits < 70 ? 2000 : 1900) : 0
-  return field === fields.YYYY && digits.length < 4 ? undefined : [century + Number(digits), length]
+
+  /** Any separator stands for any other. */
+  skip(literal: string): void {
+    if (literal.length !== 1 || !isSeparator(literal.charCodeAt(0))) this.at += literal.length
+    else if (isSeparator(this.next)) this.at++
+  }
+
+  /** Gives -1 if the pattern is not there. */
+  read({ field, ordinal }: Pattern): number {
+    if (isSeparator(this.next)) this.at = this.text.length - this.text.slice(this.at).trimStart().length
+    if (field.names) return this.readName(field.names)
+    let value = 0
+    let digits = 0
+    for (; digits < field.width && isDigit(this.next); digits++, this.at++) value = 10 * value + this.next - 0x30
+    if (digits < (field === fields.YYYY ? 4 : 1)) return -1
+    if (ordinal) this.at += 2
+    if (field.slot === 'micros') return value * 10 ** (6 - digits)
+    // As in PostgreSQL, a year of two digits is the one nearest to 2020.
+    return field === fields.YY ? value + (value < 70 ? 2000 : 1900) : value
+  }
+
+  private readName(names: string[]): number {
+    const { text, at } = this
+    const index = names.findIndex((name) => {
+      let same = 0
+      while (same < name.length && (text.charCodeAt(at + same) | 0x20) === (name.charCodeAt(same) | 0x20)) same++
+      return same === name.length
+    })
+    if (index < 0) return -1
+    this.at += names[index].length
+    return index + 1
+  }
 }
 
-const isSeparator = (character: string) => /^[^a-z\d]$/i.test(character)
+/** What a text says of each of `slots`, in their order. */
+type Values = (number | undefined)[]
 
-function readSlots(text: string, { parts }: DateMask): Partial<Record<Slot, number>> | undefined {
-  const slots: Partial<Record<Slot, number>> = {}
-  let rest = text.trim()
+function readSlots(text: string, { parts }: DateMask): Values | undefined {
+  const values: Values = new Array(slots.length)
+  const reader = new Reader(text)
   for (const part of parts) {
     if (typeof part === 'string') {
-      // Any separator stands for any other.
-      if (isSeparator(part)) rest = isSeparator(rest.slice(0, 1)) ? rest.slice(1) : rest
-      else rest = rest.slice(part.length)
+      reader.skip(part)
       continue
     }
-    rest = rest.trimStart()
-    const { slot } = part.field
-    const [value, length] = readPattern(part, rest) ?? []
-    if (value === undefined || (slot && (slots[slot] ?? value) !== value)) return undefined
-    if (slot) slots[slot] = value
-    rest = rest.slice(length)
+    const value = reader.read(part)
+    const { place } = part
+    if (value < 0 || (place >= 0 && (values[place] ?? value) !== value)) return undefined
+    if (place >= 0) values[place] = value
   }
-  return /^\d/.test(rest) ? undefined : slots
+  return isDigit(reader.next) ? undefined : values
 }
 
-/** Gives null for a blank. */
-export function parseWithMask(text: string, mask: DateMask): Whole | null {
-  if (text.trim() === '') return null
-  const slots = readSlots(text, mask)
-  const {
+function timestampOfSlots(values: Values): Whole | undefined {
+  const [
     year = 1,
     month = 1,
     day = 1,
     dayOfYear = 1,
+    hour24 = 0,
     hour12,
     half = 1,
     minute = 0,
     second = 0,
     micros = 0,
-  } = slots ?? {}
-  const hour = hour12 === undefined ? (slots?.hour ?? 0) : (hour12 % 12) + (half - 1) * 12
-  const days = dayNumber(year, month, day) + dayOfYear - 1
+  ] = values
+  const hour = hour12 === undefined ? hour24 : (hour12 % 12) + (half - 1) * 12
   const realTime = hour < 24 && minute < 60 && second < 60 && hour12 !== 0 && (hour12 ?? 1) <= 12
-  if (!slots || !realTime || !isRealDate(year, month, day) || civilDate(days).year !== year) {
-    throw new Problem('not_a_date', `${quoted(text)} is not a date of the form ${mask.source}`)
-  }
-  return checkedTimestamp(timestampOf(days, ((hour * 60 + minute) * 60 + second) * 1e6 + micros))
+  if (!realTime || !isRealDate(year, month, day)) return undefined
+  const days = dayNumber(year, month, day) + dayOfYear - 1
+  if (dayOfYear !== 1 && civilDate(days).year !== year) return undefined
+  return timestampOf(days, ((hour * 60 + minute) * 60 + second) * 1e6 + micros)
+}
+
+/** Gives null for a blank. */
+export function parseWithMask(text: string, mask: DateMask): Whole | null {
+  const trimmed = text.trim()
+  if (trimmed === '') return null
+  const values = readSlots(trimmed, mask)
+  const timestamp = values && timestampOfSlots(values)
+  if (timestamp !== undefined) return checkedTimestamp(timestamp)
+  throw new Problem('not_a_date', `${quoted(text)} is not a date of the form ${mask.source}`)
 }

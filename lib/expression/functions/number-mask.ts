@@ -1,6 +1,6 @@
 // PostgreSQL's masks for numbers, such as `FM9,999.00`.
 
-import { type Decimal, formatDecimal } from '../../data/decimal.js'
+import type { Decimal } from '../../data/decimal.js'
 import { Problem, quoted } from '../../data/problem.js'
 import { magnitude, rescale } from './exact.js'
 
@@ -9,8 +9,13 @@ export interface NumberMask {
   bare: boolean
   /** `9`, `0` and `,`. */
   integer: string
-  /** `9` and `0`, if the mask has a point. */
-  fraction?: string
+  /** `9` and `0`. It is empty if the mask has no point. */
+  fraction: string
+  /** The most digits before the point, and the least: they are shown from the first 0 of the mask on. */
+  most: number
+  least: number
+  /** The least digits after the point. */
+  leastPlaces: number
 }
 
 export function parseNumberMask(source: string): NumberMask {
@@ -18,22 +23,28 @@ export function parseNumberMask(source: string): NumberMask {
   if (!match || (match[2] ?? match[3]) === undefined) {
     throw new Problem('bad_argument', `${quoted(source)} is not a mask for numbers; write one such as 'FM9,990.00'`)
   }
-  return { bare: match[1] !== undefined, integer: (match[2] ?? '').replace(/G/gi, ','), fraction: match[3] }
+  const [bare, integer, fraction] = [match[1] !== undefined, (match[2] ?? '').replace(/G/gi, ','), match[3] ?? '']
+  const digits = integer.replaceAll(',', '')
+  const leastPlaces = bare ? fraction.lastIndexOf('0') + 1 : fraction.length
+  return { bare, integer, fraction, most: digits.length, least: digits.replace(/^9+/, '').length, leastPlaces }
 }
 
-export function formatNumber(value: Decimal, { bare, integer, fraction }: NumberMask): string {
-  const { units, scale } = rescale(value, fraction?.length ?? 0)
-  const [wholeDigits, fractionDigits = ''] = formatDecimal({ units: magnitude(units), scale }).split('.')
-  const places = integer.replaceAll(',', '')
+export function formatNumber(value: Decimal, mask: NumberMask): string {
+  const { bare, integer, fraction } = mask
+  const { units, scale } = rescale(value, fraction.length)
+  const all = String(magnitude(units)).padStart(scale + 1, '0')
+  const point = all.length - scale
+  let end = all.length
+  while (end > point + mask.leastPlaces && all[end - 1] === '0') end--
   const sign = units < 0 ? '-' : bare ? '' : ' '
-  // Digits are shown from the first 0 of the mask on, and a lone zero is left out before a point.
-  const least = places.includes('0') ? places.length - places.indexOf('0') : 0
-  const kept = bare ? Math.max(fractionDigits.replace(/0+$/, '').length, (fraction ?? '').lastIndexOf('0') + 1) : scale
-  const digits = [...(wholeDigits === '0' && kept > 0 ? '' : wholeDigits).padStart(least, '0')]
-  if (digits.length > places.length) return sign + `${integer}${fraction ? `.${fraction}` : ''}`.replace(/\d/g, '#')
+  // A lone zero is left out before a point.
+  const digits = (all[0] === '0' && end > point ? '' : all.slice(0, point)).padStart(mask.least, '0')
+  if (digits.length > mask.most) return sign + `${integer}${fraction && `.${fraction}`}`.replace(/\d/g, '#')
 
   let shown = ''
-  for (let at = integer.length - 1; digits.length > 0; at--) shown = (integer[at] === ',' ? ',' : digits.pop()) + shown
+  for (let at = integer.length - 1, left = digits.length; left > 0; at--) {
+    shown = (integer[at] === ',' ? ',' : digits[--left]) + shown
+  }
   const start = (sign + shown).padStart(bare ? 0 : integer.length + 1)
-  return fraction ? `${start}.${fractionDigits.slice(0, kept)}` : start
+  return fraction ? `${start}.${all.slice(point, end)}` : start
 }

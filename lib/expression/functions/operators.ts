@@ -1,6 +1,6 @@
 import * as whole from '../../data/whole.js'
 import type { Operator } from '../syntax/tree.js'
-import { checkLength } from './characters.js'
+import { concatenate } from './characters.js'
 import * as exact from './exact.js'
 import { addIntervals, checkedDay, difference, scaleInterval, shift } from './interval.js'
 import { regexWith } from './regex.js'
@@ -9,11 +9,6 @@ import { exactly, type Signature, signature } from './signature.js'
 function divisor<Value extends whole.Whole>(value: Value): Value {
   if (value === 0) throw exact.divisionByZero()
   return value
-}
-
-function concatenate(a: string, b: string): string {
-  checkLength(a.length + b.length)
-  return a + b
 }
 
 const finds = (flags: string) => signature(['text', regexWith(flags)], 'bool', (text, regex) => regex.test(text))

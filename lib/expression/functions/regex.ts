@@ -1,7 +1,7 @@
 import { Problem, quoted } from '../../data/problem.js'
 import { cache } from '../cache.js'
 import { spellingsOf } from '../kernels/match.js'
-import { checkLength, join } from './characters.js'
+import { concatenate, widthAt } from './characters.js'
 
 /** What PostgreSQL writes differently from JavaScript. */
 const translations: Record<string, string> = {
@@ -86,18 +86,23 @@ export const flagsAmong =
     throw new Problem('bad_argument', `${quoted(flags)} has a flag other than ${[...allowed].join(' and ')}`)
   }
 
-/** In the replacement, `\1` to `\9` stand for groups, `\&` for the match and `\\` for a backslash. */
-export function replaceMatches(text: string, regex: RegExp, replacement: string): string {
-  const pieces = replacement.split(/\\([1-9&\\])/)
-  const matches = regex.global ? text.matchAll(regex) : [regex.exec(text)]
+/** Texts, and the numbers of the groups that stand between them. */
+type Replacement = (string | number)[]
+
+/** `\1` to `\9` stand for groups, `\&` for the match and `\\` for a backslash. */
+export const parseReplacement = (source: string): Replacement =>
+  source.split(/\\([1-9&\\])/).map((piece, index) => (index % 2 === 0 || piece === '\\' ? piece : Number(piece) || 0))
+
+export function replaceMatches(text: string, regex: RegExp, replacement: Replacement): string {
   let result = ''
   let at = 0
-  for (const match of matches) {
-    if (!match) break
-    const fill = (mark: string) => (mark === '\\' ? mark : (match[mark === '&' ? 0 : Number(mark)] ?? ''))
-    result += text.slice(at, match.index) + join(pieces.map((piece, index) => (index % 2 ? fill(piece) : piece)))
+  regex.lastIndex = 0
+  for (let match = regex.exec(text); match; match = regex.global ? regex.exec(text) : null) {
+    result += text.slice(at, match.index)
+    for (const piece of replacement)
+      result = concatenate(result, typeof piece === 'string' ? piece : (match[piece] ?? ''))
     at = match.index + match[0].length
-    checkLength(result.length + text.length - at)
+    if (match[0] === '') regex.lastIndex = at + widthAt(text, at)
   }
-  return result + text.slice(at)
+  return concatenate(result, text.slice(at))
 }

@@ -2,17 +2,32 @@ import { onDemand } from '../../data/on-demand.js'
 import { Problem } from '../../data/problem.js'
 import type { Whole } from '../../data/whole.js'
 import { spellingsOf } from '../kernels/match.js'
-import { checkLength, countCharacters, join, lower, slice, upper, widthAt, widthBefore } from './characters.js'
-import { checkedPattern, flagsAmong, regexOf, regexWith, replaceMatches } from './regex.js'
+import {
+  checkLength,
+  concatenate,
+  countCharacters,
+  join,
+  lower,
+  slice,
+  upper,
+  widthAt,
+  widthBefore,
+} from './characters.js'
+import { checkedPattern, flagsAmong, parseReplacement, regexOf, regexWith, replaceMatches } from './regex.js'
 import { type BuiltIn, builtIn, signature } from './signature.js'
 import { levenshtein, soundex } from './similarity.js'
 
 const crypto = onDemand<typeof import('node:crypto')>('node:crypto')
 
+const SPACE = 0x20
+
 const badArgument = (message: string) => new Problem('bad_argument', message)
 
 /** The spelling of `part` that `text` uses. */
-const spelledIn = (text: string, part: string) => spellingsOf(part).find((form) => text.includes(form)) ?? part
+function spelledIn(text: string, part: string): string {
+  const forms = spellingsOf(part)
+  return (forms.length > 1 && forms.find((form) => text.includes(form))) || part
+}
 
 const split = (text: string, separator: string) => (separator === '' ? [text] : text.split(spelledIn(text, separator)))
 
@@ -27,7 +42,8 @@ const trim = (sides: { start?: true; end?: true }) =>
     ['text', 'text'],
     'text',
     (text, characters = ' ') => {
-      const isTrimmed = (at: number) => characters.includes(String.fromCodePoint(text.codePointAt(at) as number))
+      const isTrimmed = (at: number) =>
+        characters === ' ' ? text.charCodeAt(at) === SPACE : characters.includes(text.slice(at, at + widthAt(text, at)))
       let [start, end] = [0, text.length]
       while (sides.start && start < end && isTrimmed(start)) start += widthAt(text, start)
       while (sides.end && start < end && isTrimmed(end - widthBefore(text, end))) end -= widthBefore(text, end)
@@ -61,14 +77,43 @@ function position(text: string, part: string): number {
 
 function splitPart(text: string, separator: string, index: Whole): string {
   if (index === 0) throw badArgument('SPLIT_PART counts from 1, or from -1 at the end')
-  return split(text, separator).at(Number(index) - +(index > 0)) ?? ''
+  if (index < 0 || separator === '') return split(text, separator).at(Number(index) - +(index > 0)) ?? ''
+  const mark = spelledIn(text, separator)
+  let start = 0
+  for (let passed = 1; passed < index; passed++) {
+    const at = text.indexOf(mark, start)
+    if (at < 0) return ''
+    start = at + mark.length
+  }
+  const end = text.indexOf(mark, start)
+  return text.slice(start, end < 0 ? text.length : end)
 }
 
-function translate(text: string, from: string, to: string): string {
-  const [sources, targets] = [[...from], [...to]]
-  const swap = (character: string) =>
-    sources.includes(character) ? (targets[sources.indexOf(character)] ?? '') : character
-  return Array.from(text, swap).join('')
+function replace(text: string, part: string, replacement: string): string {
+  const form = spelledIn(text, part)
+  let result = ''
+  let start = 0
+  for (let at = form ? text.indexOf(form) : -1; at >= 0; at = text.indexOf(form, start)) {
+    result = concatenate(result + text.slice(start, at), replacement)
+    start = at + form.length
+  }
+  return concatenate(result, text.slice(start))
+}
+
+const charactersOf = (text: string) => [...text]
+
+const codePointsOf = (text: string) => Array.from(text, (character) => character.codePointAt(0))
+
+function translate(text: string, from: (number | undefined)[], to: string[]): string {
+  let result = ''
+  let start = 0
+  for (let at = 0; at < text.length; at += widthAt(text, at)) {
+    const place = from.indexOf(text.codePointAt(at))
+    if (place < 0) continue
+    result += text.slice(start, at) + (to[place] ?? '')
+    start = at + widthAt(text, at)
+  }
+  return result + text.slice(start)
 }
 
 function listContains(list: string, item: string, separator = ','): boolean {
@@ -90,16 +135,14 @@ function characterOf(code: Whole): string {
   throw badArgument(`${code} is not the code of a character`)
 }
 
-const capitalise = (word: string) => upper(slice(word, 0, 1)) + lower(slice(word, 1))
-
-const present = (parts: (string | null)[]) => parts.filter((part) => part !== null)
+const capitalise = (word: string) => upper(word.slice(0, widthAt(word, 0))) + lower(word.slice(widthAt(word, 0)))
 
 const hasPart = (test: (text: string, part: string) => boolean) =>
   signature(['text', 'text'], 'bool', (text, part) => spellingsOf(part).some((form) => test(text, form)))
 
 const digest = (algorithm: string) =>
   (['bytes', 'text', 'printed'] as const).map((type) =>
-    signature([type], 'text', (data) => crypto().createHash(algorithm).update(data).digest('hex')),
+    signature([type], 'text', (data) => crypto().hash(algorithm, data)),
   )
 
 const skipsNulls = { repeats: true, seesNull: true }
@@ -137,20 +180,20 @@ export const textFunctions: BuiltIn[] = [
   builtIn('SUBSTRING(text, start[, count])', 'The characters from a position, counting from 1.',
     signature(['text', 'int', 'int'], 'text', substring, { required: 2 })),
   builtIn('CONCAT(value, …)', 'The values joined as text, skipping nulls.',
-    signature(['printed'], 'text', (...parts) => join(present(parts)), skipsNulls)),
+    signature(['printed'], 'text', (...parts) => join(parts), skipsNulls)),
   builtIn('CONCAT_WS(separator, value, …)', 'The values joined with a separator, skipping nulls.',
     signature(['text', 'printed'], 'text', (separator, ...parts) =>
-      separator === null ? null : join(present(parts), separator), skipsNulls)),
+      separator === null ? null : join(parts, separator), skipsNulls)),
   builtIn('REPLACE(text, part, replacement)', 'With every occurrence of a part replaced.',
-    signature(['text', 'text', 'text'], 'text', (text, part, replacement) => join(split(text, part), replacement))),
+    signature(['text', 'text', 'text'], 'text', replace)),
   builtIn('TRANSLATE(text, from, to)', 'With each character of one list replaced by its match in the other.',
-    signature(['text', 'text', 'text'], 'text', translate)),
+    signature(['text', codePointsOf, charactersOf], 'text', translate)),
   builtIn('MASK(value[, first[, last[, mark]]])', 'With * or a mark for each character but so many first and last ones.',
     signature(['printed', 'int', 'int', 'text'], 'text', mask, { required: 1 })),
   builtIn('REPEAT(text, count)', 'The text, so many times over.',
     signature(['text', 'int'], 'text', repeat)),
   builtIn('REVERSE(text)', 'The characters in the opposite order.',
-    signature(['text'], 'text', (text) => [...text].reverse().join(''))),
+    signature(['text'], 'text', (text) => charactersOf(text).reverse().join(''))),
   builtIn('STRPOS(text, part)', 'Where a part first occurs, counting from 1, or else 0.',
     signature(['text', 'text'], 'int', position)),
   builtIn('SPLIT_PART(text, separator, index)', 'One of the pieces, counting from 1, or from -1 at the end.',
@@ -170,7 +213,7 @@ export const textFunctions: BuiltIn[] = [
     signature(['text', regexWith('')], 'text', (text, regex) => regex.exec(text)?.[0] ?? null)),
   builtIn('REGEXP_REPLACE(text, pattern, replacement[, flags])',
     'With the first match replaced, or every match given the flag g. \\1 stands for a group.',
-    signature(['text', checkedPattern, 'text', flagsAmong('gi')], 'text', (text, pattern, replacement, flags = '') =>
+    signature(['text', checkedPattern, parseReplacement, flagsAmong('gi')], 'text', (text, pattern, replacement, flags = '') =>
       replaceMatches(text, regexOf(pattern, flags), replacement), { required: 3 })),
   builtIn('ASCII(text)', 'The code point of the first character.',
     signature(['text'], 'int', (text) => text.codePointAt(0) ?? 0)),

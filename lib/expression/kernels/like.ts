@@ -14,11 +14,24 @@ export function likeMatcher(pattern: string, escapeMark: string, ignoreCase: boo
   const tests = forms.map((pieces) => textTest(ignoreCase ? pieces.map(lowerPiece) : pieces))
   const matches = (text: string) => tests.some((test) => test(text))
   if (ignoreCase) return { matches: (text) => matches(lower(text)) }
-  if (!hasUtf8(pattern) || forms[0].some((piece) => piece.includes(null))) return { matches }
-  return {
-    matches,
-    bytes: forms.reduce<BytePattern | undefined>((next, form) => new BytePattern(form, next), undefined),
+  if (!hasUtf8(pattern)) return { matches }
+  const loose = forms.reduce<BytePattern | undefined>(
+    (next, form) => new BytePattern(form.flatMap(partedAtWildcards), next),
+    undefined,
+  ) as BytePattern
+  if (!forms[0].some((piece) => piece.includes(null))) return { matches, bytes: loose }
+  // Only a cell that matches with `%` in place of each `_` is worth decoding.
+  const { seeksQuote } = loose
+  return { matches, bytes: { seeksQuote, matches: (cell) => loose.matches(cell) && matches(cell.text()) } }
+}
+
+function partedAtWildcards(piece: Piece): Piece[] {
+  const parts: Piece[] = [[]]
+  for (const character of piece) {
+    if (character === null) parts.push([])
+    else parts[parts.length - 1].push(character)
   }
+  return parts
 }
 
 const lowerPiece = (piece: Piece): Piece => piece.map((character) => character && lower(character))
