@@ -3,26 +3,22 @@ import { Fault } from '../../../lib/component/errors.js'
 import type { Decoded } from '../../../lib/component/format.js'
 import type { Column } from '../../../lib/component/schema.js'
 import { scalarOfJs, typeOfJs } from '../../../lib/data/convert.js'
-import { unitsAt } from '../../../lib/data/decimal.js'
-import { jsonCells } from '../../../lib/data/json-cells.js'
 import { type Fail, Problem } from '../../../lib/data/problem.js'
-import { read } from '../../../lib/data/read.js'
-import { allRows } from '../../../lib/data/rows.js'
-import { decimalAt, type Numbers, setDecimal, type Values, type Vector, valuesOf } from '../../../lib/data/vector.js'
+import { type Vector, valuesOf } from '../../../lib/data/vector.js'
 import { narrow } from '../../../lib/data/whole.js'
 import type { Reader, Statement } from '../connection.js'
 import { checkNames, decodeReceived } from '../selection.js'
 import type { Bindable, Prepared, SqliteFile } from './file.js'
-import { holdsJson, placesOf, typeOf } from './types.js'
+import { typed } from './typed.js'
+import { typeOf } from './types.js'
 import { bindable } from './values.js'
 
-const BATCH_ROWS = 4096
+const BATCH_ROWS = 2048
 const BATCH_BYTES = 1 << 20
 const KEYS_A_CALL = 512
 const IN_HEX = '\u0001'
 
 const notUtf8 = new Problem('bad_encoding', 'the text is not UTF-8; CAST it AS BLOB to read its bytes')
-const notBytes = new Problem('wrong_type', 'the value is not a blob; CAST it in the query')
 
 export interface ResultColumn extends Column {
   declared: string
@@ -34,23 +30,6 @@ export const columnsOf = (statement: Prepared): ResultColumn[] =>
 /** libsql cuts text at a NUL, and aborts the process at bytes that are not UTF-8. So all but plain ASCII comes as hex. */
 const guarded = (cell: string) =>
   `iif(typeof(${cell}) = 'text' AND (${cell} GLOB '*[^ -~]*' OR instr(${cell}, char(0))), char(1) || hex(${cell}), ${cell})`
-
-function withPlaces(vector: Numbers, size: number, scale: number): Numbers {
-  for (let row = 0; row < size; row++) {
-    if (vector.nulls[row] || vector.scales[row] >= scale) continue
-    setDecimal(vector, row, { units: unitsAt(decimalAt(vector, row), scale), scale })
-  }
-  return vector
-}
-
-function typed(cells: Values, { type, declared }: ResultColumn, fail: Fail): Vector {
-  const size = cells.values.length
-  const rows = allRows(size)
-  if (type === 'bytes') for (const row of rows) if (typeof cells.values[row] === 'string') fail(row, notBytes)
-  if (holdsJson(declared)) return jsonCells(read(cells, 'text', rows, size, fail), rows, size, fail)
-  const vector = read(cells, type, rows, size, fail)
-  return type === 'decimal' ? withPlaces(vector as Numbers, size, placesOf(declared)) : vector
-}
 
 /** `isGuarded` says that text may be in hex. */
 export function decodeRows(
@@ -73,7 +52,7 @@ export function decodeRows(
     const cells = valuesOf('json', values)
     function decode(fail: Fail): Vector {
       for (const row of garbled) fail(row, notUtf8)
-      return typed(cells, column, fail)
+      return typed(cells, column.type, column.declared, fail)
     }
     return { name: column.name, cells, decode }
   })
