@@ -6,7 +6,7 @@ import type { Dialect, NewColumn, Result, Table, TableColumn } from '../../lib/c
 import type { Batch } from '../../lib/data/batch.js'
 import type { Fail } from '../../lib/data/problem.js'
 import type { Type } from '../../lib/data/types.js'
-import type { Rows } from '../../lib/data/vector.js'
+import type { Numbers, Rows, Values } from '../../lib/data/vector.js'
 
 /** A value as the engine holds it, or null. */
 export interface Scalar {
@@ -24,8 +24,15 @@ export interface Statement {
 export interface Reader {
   columns: readonly Column[]
   read(columns: readonly Column[], source: string): AsyncIterable<Decoded>
-  /** `keys` holds different keys, with no null, each with a value of the type of each of `by`. */
-  fetch(columns: readonly Column[], source: string, by: readonly Column[], keys: unknown[][]): AsyncIterable<Decoded>
+  /** Gives each row once, even if its key is there several times. */
+  fetch(columns: readonly Column[], source: string, keys: SoughtKeys): AsyncIterable<Decoded>
+}
+
+/** Keys with no null, whose cells have the types of their columns. */
+export interface SoughtKeys {
+  parts: { column: Column; cells: Numbers | Values }[]
+  rows: Rows
+  size: number
 }
 
 /** Where some rows go. */

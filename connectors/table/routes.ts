@@ -18,7 +18,7 @@ export const definitionsOf = (columns: readonly { name: string; declared: string
 export const stagingTable = (dialect: Dialect, name: string, definitions: string): string =>
   `CREATE TEMP TABLE ${name} (${definitions})${dialect === 'postgres' ? ' ON COMMIT DROP' : ''}`
 
-const emptying = (dialect: Dialect, name: string) =>
+export const emptying = (dialect: Dialect, name: string) =>
   dialect === 'postgres' ? `TRUNCATE ${name}` : `DELETE FROM ${name}`
 
 export const hasUniqueKey = ({ uniqueKeys }: Table, key: readonly string[]): boolean =>

@@ -4,15 +4,14 @@ import type { Column } from '../../lib/component/schema.js'
 import type { Selecting, Selection } from '../../lib/component/table.js'
 import type { Turns } from '../../lib/component/turns.js'
 import { type Batch, columnOf, noColumns } from '../../lib/data/batch.js'
-import { formatValue } from '../../lib/data/convert.js'
 import { formatJson } from '../../lib/data/json.js'
 import { suggestName } from '../../lib/data/names.js'
 import { objectsOf } from '../../lib/data/objects.js'
 import type { Fail } from '../../lib/data/problem.js'
 import { read } from '../../lib/data/read.js'
-import { allRows } from '../../lib/data/rows.js'
-import { type Vector, valueAt } from '../../lib/data/vector.js'
-import { type Connection, plain, type Statement } from './connection.js'
+import { allRows, rowsMarked } from '../../lib/data/rows.js'
+import type { Vector } from '../../lib/data/vector.js'
+import { type Connection, plain, type SoughtKeys, type Statement } from './connection.js'
 import { Failures } from './failures.js'
 import { bindStatements } from './statements.js'
 import { findTable, parseTableName } from './table-names.js'
@@ -68,19 +67,16 @@ export function checkNames(columns: readonly Column[]): void {
   throw new Fault(`the query has two columns named ${repeated}`, { hint: 'Name one with AS.', path: ['query'] })
 }
 
-/** Each different key that has no null. */
-function keysOf(by: readonly Column[], batch: Batch, fail: Fail): unknown[][] {
+function soughtKeys(by: readonly Column[], batch: Batch, fail: Fail): SoughtKeys {
   const failures = new Failures(fail)
-  const vectors = by.map(({ name, type }) =>
-    read(columnOf(batch, name), type, batch.rows, batch.size, failures.in(name)),
-  )
-  const textOf = (key: unknown[]) => JSON.stringify(key.map((value, i) => formatValue(value, by[i].type)))
-  const keys = new Map<unknown, unknown[]>()
-  for (const row of batch.rows) {
-    const key = vectors.map((vector) => valueAt(vector, row))
-    if (!key.includes(null)) keys.set(key.length === 1 && typeof key[0] !== 'object' ? key[0] : textOf(key), key)
-  }
-  return [...keys.values()]
+  const { size } = batch
+  let { rows } = batch
+  const parts = by.map((column) => {
+    const cells = read(columnOf(batch, column.name), column.type, batch.rows, size, failures.in(column.name))
+    rows = cells.kind === 'numbers' ? rowsMarked(rows, cells.nulls, 0) : rows.filter((row) => cells.values[row] != null)
+    return { column, cells }
+  })
+  return { parts, rows, size }
 }
 
 export async function openSelection(what: Selecting, connection: Connection, turns: Turns): Promise<Selection> {
@@ -98,12 +94,11 @@ export async function openSelection(what: Selecting, connection: Connection, tur
     pieces,
     batches: () => soundBatches(pieces()),
     async fetch(batch, fail) {
-      const by = Array.from(batch.columns.keys(), named)
-      const keys = keysOf(by, batch, fail)
-      if (keys.length === 0) return []
+      const keys = soughtKeys(Array.from(batch.columns.keys(), named), batch, fail)
+      if (keys.rows.length === 0) return []
       return turns.take(async () => {
         const batches: Batch[] = []
-        for await (const found of soundBatches(reader.fetch(columns, source, by, keys))) batches.push(found)
+        for await (const found of soundBatches(reader.fetch(columns, source, keys))) batches.push(found)
         return batches
       })
     },

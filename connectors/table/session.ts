@@ -17,6 +17,7 @@ import { deliver } from './deliver.js'
 import { withKeys } from './keys.js'
 import {
   definitionsOf,
+  emptying,
   hasUniqueKey,
   mergeRoutes,
   removalRoute,
@@ -103,6 +104,10 @@ export class TableSession implements Session {
       await this.runAll(stagingTable(this.connection.dialect, name, this.definitionsOf(columns)))
       return (await findTable(this.connection, name)) as Table
     })
+  }
+
+  empty({ sql }: Table): Promise<void> {
+    return this.writing(() => this.runAll(emptying(this.connection.dialect, sql)))
   }
 
   load(table: Table, batch: Batch, fail: Fail): Promise<void> {

@@ -3,7 +3,7 @@ import { columnList, type Parsed, type Zod } from '../../lib/component/options.j
 import type { LoadingSink } from '../../lib/component/sink.js'
 import { type Database, databaseOptions, type Table } from '../../lib/component/table.js'
 import { TableLoader } from './loader.js'
-import { formOf, type Scheme, tableOption } from './location.js'
+import { formOf, optionsInLocation, type Scheme, tableOption } from './location.js'
 
 const sinkOptions = (z: Zod) =>
   databaseOptions(z).extend({
@@ -19,7 +19,7 @@ const sinkOptions = (z: Zod) =>
     deletes: z.boolean().optional().describe('Whether a tombstone deletes the row with its key, or is ignored.'),
   })
 
-export type SinkOptions = Parsed<ReturnType<typeof sinkOptions>>
+export type SinkOptions = Parsed<ReturnType<typeof sinkOptions>> & { table: string }
 
 export interface Target {
   database: Database
@@ -27,7 +27,11 @@ export interface Target {
   table: Table | undefined
 }
 
-function checkMode({ mode, key, deletes }: SinkOptions): void {
+function checkOptions(options: Partial<SinkOptions>): asserts options is SinkOptions {
+  const { table, mode, key, deletes } = options
+  if (table === undefined) {
+    throw new Fault('no table is named', { hint: 'Give the option table, or end the location in ?table=name.' })
+  }
   if (mode === 'merge') {
     if (!key) throw new Fault('a merge needs a key', { hint: 'Name its columns with key.', path: ['mode'] })
     return
@@ -43,9 +47,10 @@ export const tableSink = (scheme: Scheme): LoadingSink<ReturnType<typeof sinkOpt
   carries: 'loads',
   exactlyOnce: true,
   options: sinkOptions,
+  optionsIn: optionsInLocation('to'),
 
   async prepare(options, host): Promise<Target> {
-    checkMode(options)
+    checkOptions(options)
     const { password, ssl, retryFor } = options
     const database = await host.database(options.to, { password, ssl, retryFor })
     return { database, table: await database.describe(options.table) }
@@ -55,6 +60,6 @@ export const tableSink = (scheme: Scheme): LoadingSink<ReturnType<typeof sinkOpt
     fixedColumns: true,
     storedTypes: (_, target) => ((target as Target).table ? undefined : 'all'),
     tombstones: ({ deletes }) => deletes !== false,
-    bind: (options, input, target) => new TableLoader(options, input, target as Target),
+    bind: (options, input, target) => new TableLoader(options as SinkOptions, input, target as Target),
   },
 })

@@ -3,12 +3,12 @@ import type { Zod } from '../../lib/component/options.js'
 import { defineSource, type Feed } from '../../lib/component/source.js'
 import { databaseOptions, type Selecting, type Selection, sqlParamsOf } from '../../lib/component/table.js'
 import { incrementalOption } from './incremental/options.js'
-import { formOf, type Scheme, tableOption } from './location.js'
+import { formOf, optionsInLocation, type Scheme, tableOption } from './location.js'
 
 const sourceOptions = (z: Zod) =>
   databaseOptions(z).extend({
     from: z.string(),
-    table: tableOption(z).optional(),
+    table: tableOption(z),
     query: z
       .string()
       .min(1)
@@ -31,9 +31,11 @@ export const tableSource = (scheme: Scheme) =>
     carries: 'rows',
     expressions: ['query'],
     options: sourceOptions,
+    optionsIn: optionsInLocation('from'),
     async open({ from, table, query, incremental, password, ssl, retryFor }, host) {
       if ((table === undefined) === (query === undefined)) {
-        throw new Fault('a database is read by table or by query', { hint: 'Give one of the two.' })
+        const hint = 'Give one of the two, as an option or at the end of the location, as in ?table=name.'
+        throw new Fault('a database is read by table or by query', { hint })
       }
       const what: Selecting =
         query === undefined ? { table: table as string } : { query, params: sqlParamsOf(host.params) }

@@ -157,6 +157,8 @@ export interface Session {
   create(table: string, columns: readonly NewColumn[], primaryKey?: readonly string[]): Promise<Table>
   /** Makes an empty table with no constraints, which only this connection sees and which ends with the transaction. */
   staging(columns: readonly NewColumn[]): Promise<Table>
+  /** Deletes all the rows of a staging table. */
+  empty(staging: Table): Promise<void>
   /**
    * Adds rows, whose columns have the exact names of some of the table's. Cells are read as the table's types. A row
    * that would lose something by that, or that the database refuses, fails while the rest load.

@@ -77,6 +77,8 @@ async function loadEnd(kind: 'source' | 'sink', outlined: Outlined, loading: Loa
     throw new Fault(`no ${kind} takes ${name}: locations`, { hint: 'See "millrace list" for those there are.' })
 
   const { definition } = part
+  // This refuses a `${…}` in a query that stands in the location.
+  filled(definition.optionsIn?.(String(outlined.options[verb])) ?? {}, definition.expressions)
   const own = {
     ...connections.resolve(filled(outlined.options, definition.expressions), verb),
     ...definition.optionsIn?.(location as string),

@@ -1,11 +1,11 @@
 import type { TableColumn } from '../../lib/component/table.js'
 import { type Batch, columnOf } from '../../lib/data/batch.js'
-import { encodeKeys } from '../../lib/data/key.js'
 import { KeyTable } from '../../lib/data/key-table.js'
 import type { Fail } from '../../lib/data/problem.js'
 import { read } from '../../lib/data/read.js'
 import { valueAt, wholeAt } from '../../lib/data/vector.js'
 import type { Whole } from '../../lib/data/whole.js'
+import { keysIn } from './incoming.js'
 import type { Shape } from './shape.js'
 
 /** Some rows, ours or the table's, in which equal keys and equal values have equal numbers. */
@@ -21,13 +21,6 @@ export interface Compared {
   surrogateKey(row: number): Whole | null
 }
 
-const keysOf = (batch: Batch, columns: TableColumn[]) =>
-  encodeKeys(
-    columns.map(({ name }) => columnOf(batch, name)),
-    batch.rows,
-    batch.size,
-  )
-
 /** Compares by value, with a null equal to a null, whatever the database's collation. Batches have the table's types. */
 export class Comparer {
   private readonly keys = new KeyTable()
@@ -38,7 +31,7 @@ export class Comparer {
 
   /** Ours come first. A key of the table's that is not among them is `ABSENT`. */
   keysOf(batch: Batch, whose: 'ours' | 'theirs'): Int32Array {
-    return this.keys[whose === 'ours' ? 'add' : 'find'](keysOf(batch, this.shape.key), batch.rows)
+    return this.keys[whose === 'ours' ? 'add' : 'find'](keysIn(batch, this.shape.key), batch.rows)
   }
 
   compare(batch: Batch, whose: 'ours' | 'theirs', fail: Fail): Compared {
@@ -57,9 +50,9 @@ export class Comparer {
     }
     return {
       keys: this.keysOf(batch, whose),
-      values: this.values[method](keysOf(batch, tracked), rows),
+      values: this.values[method](keysIn(batch, tracked), rows),
       parts: previous.map(({ column, of }) => ({
-        values: this.parts[method](keysOf(batch, [of]), rows),
+        values: this.parts[method](keysIn(batch, [of]), rows),
         cell: scalars(of),
         previous: scalars(column),
       })),

@@ -1,5 +1,5 @@
 import { Fault } from '../../lib/component/errors.js'
-import { type Database, Refusal, type Table, type TableColumn } from '../../lib/component/table.js'
+import { type Database, Refusal, type Session, type Table, type TableColumn } from '../../lib/component/table.js'
 import type { Batch } from '../../lib/data/batch.js'
 import { batchOfObjects } from '../../lib/data/objects.js'
 import type { Fail } from '../../lib/data/problem.js'
@@ -34,6 +34,13 @@ export interface Dimension {
 
 const refuse: Fail = (_row, { message }) => {
   throw new Refusal(message)
+}
+
+/** Throws once the load is over, since a session would take a throw from within it for the database's own refusal. */
+async function loadAll(session: Session, table: Table, batch: Batch): Promise<void> {
+  const failures: Parameters<Fail>[] = []
+  await session.load(table, batch, (...failure) => void failures.push(failure))
+  if (failures.length > 0) refuse(...failures[0])
 }
 
 /** Makes the table if it is missing, and locks it, so that what is read of it stays true until the commit. */
@@ -93,9 +100,9 @@ class LockedDimension implements Dimension {
     await this.database.atomically(async (session) => {
       for (const { name, versions, columns } of due) {
         const staged = await this.staging(name, columns)
-        await session.load(staged, only(rowsFor(versions, ours, shape), columns), refuse)
+        await loadAll(session, staged, only(rowsFor(versions, ours, shape), columns))
         const count = await session.execute(sql[name](staged))
-        await session.execute(`DELETE FROM ${staged.sql}`)
+        await session.empty(staged)
         if (count === versions.length) continue
         const hint = 'Check its triggers, and that it spells its keys as its types do.'
         throw new Fault(`${shape.table.name} took ${count} rows of an ${name} of ${versions.length}`, { hint })
@@ -109,7 +116,7 @@ class LockedDimension implements Dimension {
     const cellOf = (column: TableColumn) =>
       column === this.shape.validTo ? repeated('timestamp', time, 1) : repeated(column.type, flagFor(column, false), 1)
     const columns = new Map(endColumns.map((column) => [column.name, cellOf(column)]))
-    await database.load(ending, { ...batchOfObjects([{}], 'scd'), columns }, refuse)
+    await loadAll(database, ending, { ...batchOfObjects([{}], 'scd'), columns })
     await database.execute(sql.indexOf(seen))
     const closed = await database.execute(sql.closeMissing(seen, ending))
     const [{ n }] = await database.query(sql.countMissing(seen))

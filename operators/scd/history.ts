@@ -17,6 +17,12 @@ const KEYS_AT_ONCE = 2000
 
 const byTime = (a: Version, b: Version) => Math.sign(Number(a.from) - Number(b.from)) || Number(a.to) - Number(b.to)
 
+/** Rows of ours, and the table's current rows for their keys. */
+export interface Meeting {
+  ours: Batch
+  current: Batch[]
+}
+
 /** Reads into a ledger what the table has for the keys of a batch. */
 export class History {
   private readonly columns: TableColumn[]
@@ -34,8 +40,13 @@ export class History {
     return new History(shape, await select('current'), shape.validTo && (await select('ended')))
   }
 
-  async readCurrent(ledger: Ledger, comparer: Comparer, ours: Batch): Promise<void> {
-    for (const batch of await this.fetch(this.current, ours)) {
+  /** The current rows for the keys of ours. */
+  currentFor(ours: Batch): Promise<Batch[]> {
+    return this.fetch(this.current, ours)
+  }
+
+  readCurrent(ledger: Ledger, comparer: Comparer, current: Batch[]): void {
+    for (const batch of current) {
       const theirs = comparer.compare(batch, 'theirs', this.unreadable)
       for (const row of batch.rows) {
         const key = theirs.keys[row]

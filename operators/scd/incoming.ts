@@ -2,7 +2,7 @@ import type { TableColumn } from '../../lib/component/table.js'
 import { type Batch, columnOf } from '../../lib/data/batch.js'
 import { MICROS_PER_DAY } from '../../lib/data/calendar.js'
 import { jsonCells } from '../../lib/data/json-cells.js'
-import { encodeKeys } from '../../lib/data/key.js'
+import { encodeKeys, type Keys, keyBytesOf } from '../../lib/data/key.js'
 import { type Fail, Problem } from '../../lib/data/problem.js'
 import { read } from '../../lib/data/read.js'
 import { repeated, type Vector, valuesOf } from '../../lib/data/vector.js'
@@ -15,7 +15,7 @@ export function readAs({ type }: TableColumn, vector: Vector, { rows, size }: Ba
   if (type === 'json') return jsonCells(vector, rows, size, fail)
   if (type !== 'text') return read(vector, type, rows, size, fail)
   // A blank is null in a table.
-  const { nulls } = encodeKeys([vector], rows, size)
+  const { nulls } = keyBytesOf([vector], rows, size)
   if (vector.kind === 'spans' && vector.syntax === 'csv') return { ...vector, type, nulls }
   return valuesOf(
     type,
@@ -27,6 +27,13 @@ export const only = (batch: Batch, columns: readonly TableColumn[]): Batch => ({
   ...batch,
   columns: new Map(columns.map(({ name }) => [name, columnOf(batch, name)])),
 })
+
+export const keysIn = (batch: Batch, columns: readonly TableColumn[]): Keys =>
+  encodeKeys(
+    columns.map(({ name }) => columnOf(batch, name)),
+    batch.rows,
+    batch.size,
+  )
 
 const isDaily = ({ validFrom, validTo }: Shape) => validFrom?.type === 'date' || validTo?.type === 'date'
 
@@ -45,7 +52,7 @@ export function incomingOf(batch: Batch, { effectiveAt }: Wanted, shape: Shape, 
       fail(row, problem.in(name))
   const columns = new Map<string, Vector>()
   function demand(cells: Vector, name: string, problem: Problem): void {
-    const nulls = cells.kind === 'numbers' ? cells.nulls : encodeKeys([cells], rows, size).nulls
+    const nulls = cells.kind === 'numbers' ? cells.nulls : keyBytesOf([cells], rows, size).nulls
     for (let i = 0; i < rows.length; i++) if (nulls[rows[i]]) fail(rows[i], problem.in(name))
   }
 

@@ -1,17 +1,21 @@
 import { Fault } from '../../lib/component/errors.js'
 import type { Output } from '../../lib/component/operator.js'
-import { Refusal } from '../../lib/component/table.js'
-import { type Batch, withRows } from '../../lib/data/batch.js'
+import { Refusal, type TableColumn } from '../../lib/component/table.js'
+import { type Batch, columnOf, withRows } from '../../lib/data/batch.js'
 import { type Fail, Problem } from '../../lib/data/problem.js'
+import { read } from '../../lib/data/read.js'
 import { rowsMarked } from '../../lib/data/rows.js'
 import { withColumn } from '../../lib/data/spellings.js'
-import { newNumbers, type Rows, setValue, valuesOf } from '../../lib/data/vector.js'
+import { newNumbers, type Rows, setValue, valuesOf, wholeAt } from '../../lib/data/vector.js'
 import type { Whole } from '../../lib/data/whole.js'
 import { type Dimension, lockDimension } from './dimension.js'
+import type { Meeting } from './history.js'
 import { incomingOf, startOfLoad } from './incoming.js'
 import type { Change, Ledger } from './ledger.js'
 import { reckon } from './reckon.js'
 import { rehearsedDimension } from './rehearsed.js'
+import type { Shape } from './shape.js'
+import { sieve } from './sieve.js'
 import type { Target } from './target.js'
 import { CHANGE, type Wanted } from './wanted.js'
 
@@ -22,6 +26,18 @@ interface Load {
   now: number
   /** The latest time of a row. */
   latest?: Whole
+}
+
+const meet = async ({ history }: Dimension, ours: Batch): Promise<Meeting> => ({
+  ours,
+  current: (await history?.currentFor(ours)) ?? [],
+})
+
+function latestIn(ours: Batch, { validFrom }: Shape, before: Whole | undefined): Whole | undefined {
+  const times = read(columnOf(ours, (validFrom as TableColumn).name), 'timestamp', ours.rows, ours.size, () => {})
+  let latest = before
+  for (const row of ours.rows) if (latest === undefined || wholeAt(times, row) > latest) latest = wholeAt(times, row)
+  return latest
 }
 
 /** Takes batches into a dimension, within the run's transaction. */
@@ -44,26 +60,31 @@ export class Loader {
     const sound = (some: Batch) => withRows(some, rowsMarked(batch.rows, failed, 0))
     const incoming = incomingOf(batch, this.wanted, dimension.shape, load.now, fail)
     const ours = sound(await dimension.asKept(sound(incoming), fail))
-    if (this.wanted.options.onMissing === 'close') {
+    const closes = this.wanted.options.onMissing === 'close'
+    if (closes) {
       // A key is not missing just because its row is bad.
       await dimension.remember('seen', ours)
       await dimension.remember('seen', withRows(incoming, rowsMarked(batch.rows, failed, 1)))
     }
 
-    const changes = valuesOf('text', new Array(batch.size))
+    const changes = valuesOf('text', new Array(batch.size).fill('unchanged'))
     const surrogateKeys = newNumbers('int', batch.size)
-    const counts: Record<Change, number> = { inserted: 0, updated: 0, unchanged: 0 }
-    for await (const [rows, ledger] of this.apply(dimension, ours, fail)) {
+    const left = sieve(dimension.shape, await meet(dimension, ours), surrogateKeys)
+    const counts: Record<Change, number> = {
+      inserted: 0,
+      updated: 0,
+      unchanged: ours.rows.length - left.ours.rows.length,
+    }
+    for await (const [rows, ledger] of this.apply(dimension, left, fail)) {
       for (let i = 0; i < rows.length; i++) {
         const row = rows[i]
         if (failed[row]) continue
-        const time = ledger.ours.validFrom(row) as Whole
-        if (load.latest === undefined || time > load.latest) load.latest = time
         counts[ledger.changes[row]]++
         changes.values[row] = ledger.changes[row]
         setValue(surrogateKeys, row, ledger.versions[row].surrogateKey)
       }
     }
+    if (closes) load.latest = latestIn(sound(ours), dimension.shape, load.latest)
     for (const [change, count] of Object.entries(counts)) out.count('scd_rows', change, count)
     const { surrogateKey } = this.wanted.options
     out.emit('out', withColumn(surrogateKey ? withColumn(batch, surrogateKey, surrogateKeys) : batch, CHANGE, changes))
@@ -98,12 +119,13 @@ export class Loader {
   }
 
   /** If the database refuses some of the rows, each half is tried in turn, as though those rows had never come. */
-  private async *apply(dimension: Dimension, ours: Batch, fail: Fail): AsyncGenerator<[Rows, Ledger]> {
+  private async *apply(dimension: Dimension, meeting: Meeting, fail: Fail): AsyncGenerator<[Rows, Ledger]> {
+    const { ours } = meeting
     const { rows } = ours
     if (rows.length === 0) return
     const isTimed = this.wanted.effectiveAt !== undefined
     const late: Parameters<Fail>[] = []
-    const ledger = await reckon(dimension, ours, isTimed, (...failure) => void late.push(failure))
+    const ledger = await reckon(dimension, meeting, isTimed, (...failure) => void late.push(failure))
     const numbers = ledger.added.length > 0 && (await dimension.surrogateKeys?.(ledger.added.length))
     if (numbers) for (const [i, version] of ledger.added.entries()) version.surrogateKey = numbers[i]
     try {
@@ -111,20 +133,16 @@ export class Loader {
     } catch (thrown) {
       if (!(thrown instanceof Refusal)) throw thrown
       if (rows.length === 1) return fail(rows[0], new Problem('refused', thrown.message))
-      const half = rows.length >> 1
-      yield* this.apply(dimension, withRows(ours, rows.subarray(0, half)), fail)
-      return yield* this.apply(dimension, withRows(ours, rows.subarray(half)), fail)
+      for (const half of [rows.subarray(0, rows.length >> 1), rows.subarray(rows.length >> 1)]) {
+        yield* this.apply(dimension, await meet(dimension, withRows(ours, half)), fail)
+      }
+      return
     }
     for (const failure of late) fail(...failure)
     if (isTimed && dimension.shape.validTo) {
       const successors = ledger.added.filter(({ row }) => ledger.past.has(ledger.ours.keys[row]))
-      await dimension.remember(
-        'fresh',
-        withRows(
-          ours,
-          Int32Array.from(successors, ({ row }) => row),
-        ),
-      )
+      const fresh = Int32Array.from(successors, ({ row }) => row)
+      await dimension.remember('fresh', withRows(ours, fresh))
     }
     yield [rows, ledger]
   }

@@ -45,6 +45,6 @@ export async function asKept(
       for (const row of rows) setValue(cells, places[row], valueAt(given, row))
     }
   }
-  await database.execute(`DELETE FROM ${staged.sql}`)
+  await database.empty(staged)
   return { ...ours, columns: new Map([...ours.columns, ...kept]) }
 }

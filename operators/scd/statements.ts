@@ -1,8 +1,6 @@
+import { randomBytes } from 'node:crypto'
 import type { Database, Table, TableColumn } from '../../lib/component/table.js'
 import type { Shape } from './shape.js'
-
-/** PostgreSQL cuts a name at 63 bytes. */
-const LONGEST_STEM = 50
 
 /** The SQL for one dimension. It is `d` in every statement, and a staging table is `s`. */
 export class Statements {
@@ -20,9 +18,9 @@ export class Statements {
   /** For a new table: one row for each key, or one current row and a way to find the others. */
   indexes(): string[] {
     const { table, key, validTo } = this.shape
-    if (!validTo) return table.primaryKey[0] === key[0].name ? [] : [this.index('UNIQUE INDEX', table, 'by_key')]
-    const current = `${this.index('UNIQUE INDEX', table, 'current')} WHERE ${this.name(validTo)} IS NULL`
-    return [this.index('INDEX', table, 'by_key'), current]
+    if (!validTo) return table.primaryKey[0] === key[0].name ? [] : [this.index('UNIQUE INDEX', table)]
+    const current = `${this.index('UNIQUE INDEX', table)} WHERE ${this.name(validTo)} IS NULL`
+    return [this.index('INDEX', table), current]
   }
 
   select(columns: TableColumn[], which: 'current' | 'ended'): string {
@@ -37,8 +35,7 @@ export class Statements {
 
   /** Sets, in the current row of each staged key, the other columns that are staged. */
   update(staged: Table): string {
-    const columns = staged.columns.slice(this.shape.key.length).map(this.name)
-    return `UPDATE ${this.table} AS d SET ${columns.map((name) => `${name} = s.${name}`).join(', ')}
+    return `UPDATE ${this.table} AS d SET ${this.copying(staged.columns.slice(this.shape.key.length), 's')}
       FROM ${staged.sql} AS s WHERE ${this.sameKey} AND ${this.isCurrent}`
   }
 
@@ -47,10 +44,7 @@ export class Statements {
     const { validFrom, validTo } = this.shape as Required<Shape>
     const moment = (sql: string) => (this.isSqlite ? `julianday(${sql})` : `CAST(${sql} AS timestamptz)`)
     const [from, to] = [`d.${this.name(validFrom)}`, `e.${this.name(validTo)}`].map(moment)
-    return `UPDATE ${this.table} AS d SET ${ending.columns
-      .map(this.name)
-      .map((name) => `${name} = e.${name}`)
-      .join(', ')}
+    return `UPDATE ${this.table} AS d SET ${this.copying(ending.columns, 'e')}
       FROM ${ending.sql} AS e WHERE (${from} > ${to}) IS NOT TRUE AND ${this.isMissing(seen)}`
   }
 
@@ -60,18 +54,21 @@ export class Statements {
 
   /** PostgreSQL hashes a table that it probes, where SQLite would scan it for each row. */
   indexOf(staged: Table): string {
-    return this.isSqlite ? this.index('INDEX', staged, 'by_key') : `ANALYZE ${staged.sql}`
+    return this.isSqlite ? this.index('INDEX', staged) : `ANALYZE ${staged.sql}`
   }
 
   highest(column: TableColumn): string {
     return `SELECT max(${this.name(column)}) AS n FROM ${this.table}`
   }
 
-  private index(kind: string, { name, sql }: Table, suffix: string): string {
-    const index = this.database.quote(`${name.split('.').at(-1)?.slice(0, LONGEST_STEM)}_${suffix}`)
+  /** A table that was renamed keeps the names of its indexes, so a new one needs others. PostgreSQL finds its own. */
+  private index(kind: string, { name, sql }: Table): string {
+    const columns = this.list(this.shape.key)
+    if (!this.isSqlite) return `CREATE ${kind} ON ${sql} (${columns})`
+    const index = this.database.quote(`${name.split('.').at(-1)}_by_key_${randomBytes(4).toString('hex')}`)
     // SQLite wants the schema on the index, and not on its table.
-    const [, schema = '', table = sql] = (this.isSqlite && /^("(?:[^"]|"")*"\.)(.*)$/s.exec(sql)) || []
-    return `CREATE ${kind} IF NOT EXISTS ${schema}${index} ON ${table} (${this.list(this.shape.key)})`
+    const [, schema = '', table = sql] = /^("(?:[^"]|"")*"\.)(.*)$/s.exec(sql) ?? []
+    return `CREATE ${kind} ${schema}${index} ON ${table} (${columns})`
   }
 
   private isMissing(seen: Table): string {
@@ -96,6 +93,10 @@ export class Statements {
   }
 
   private readonly name = ({ name }: { name: string }): string => this.database.quote(name)
+
+  private copying(columns: readonly TableColumn[], from: string): string {
+    return columns.map((column) => `${this.name(column)} = ${from}.${this.name(column)}`).join(', ')
+  }
 
   private list(columns: readonly TableColumn[]): string {
     return columns.map(this.name).join(', ')

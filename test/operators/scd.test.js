@@ -182,6 +182,41 @@ onBothDatabases(t, (t, { dialect, location, sql }) => {
     t.same((await linesOf('SELECT * FROM folded')).sort(), ['A y', 'a X'])
   })
 
+  t.test('a far-off end is not taken for a real one', async (t) => {
+    await sql(`CREATE TABLE endless (id int, v text, valid_from date, valid_to date);
+      INSERT INTO endless VALUES (1, 'a', '2020-01-01', '9999-12-31')`)
+    t.match(await refusal('id,v\n1,a\n', { table: 'endless' }), /ends at 9999-12-31.*Set valid_to to null/s)
+  })
+
+  t.test('a new table gets its indexes, even beside an old one that was renamed', async (t) => {
+    await load('id,v\n1,a\n', { table: 'again' })
+    await sql('ALTER TABLE again RENAME TO former')
+    await load('id,v\n1,a\n', { table: 'again' })
+    await t.rejects(sql('INSERT INTO again (id) VALUES (1)'), /unique/i)
+  })
+
+  t.test('values of every type come again unchanged, and each is seen to change', async (t) => {
+    const columns = { i: 'int', n: 'decimal', f: 'float', b: 'bool', at: 'timestamp', j: 'json', s: 'text' }
+    const cells = ['9007199254740993', '0.1', '0.3', 'true', '2024-01-01T00:00:00.000001Z', '[1]', 'é']
+    const others = ['9007199254740992', '1', '0.30000000000000004', 'false', '2024-01-01T00:00:00Z', '[2]', '']
+    const lines = (row) => cells.map((_, id) => [id, ...row(id)])
+    const loading = (row) => load(csvOf(`id,${Object.keys(columns)}`, lines(row)), { table: 'typed' }, { columns })
+    for (const [row, change] of [
+      [() => cells, 'inserted'],
+      [(id) => cells.with(id, others[id]), 'updated'],
+      [() => cells, 'updated'],
+    ]) {
+      t.same(new Set(await loading(row)), new Set([change]))
+      t.same(new Set(await loading(row)), new Set(['unchanged']))
+    }
+  })
+
+  t.test('a value that the table cannot hold fails its own row', async (t) => {
+    await sql('CREATE TABLE narrow (id int, n numeric(30,2))')
+    const outcomes = await load('id,n\n1,1\n2,12345678901234567890.123\n3,3\n', { table: 'narrow', type: 1 })
+    t.same(outcomes, ['inserted', 'refused', 'inserted'])
+  })
+
   t.test('slips are refused before any row moves', async (t) => {
     await sql('CREATE TABLE flat (id int PRIMARY KEY, v text, valid_from date, valid_to date)')
     const csv = 'id,v\n1,a\n'

@@ -29,11 +29,14 @@ function printNull(): void {
 }
 
 function textPrinter(textAt: TextAt, column: TableColumn, fail: Fail): Print {
-  const { length: longest = Number.POSITIVE_INFINITY } = column
+  const { length: longest = Number.POSITIVE_INFINITY, scale } = column
+  // Times, intervals and arrays go as text, whose fractions the server would round.
+  const tooFine = scale === undefined ? undefined : new RegExp(`\\.\\d{${Math.max(scale, 0)}}0*[1-9]`)
   return (_, row) => {
     const text = textAt(row)
     if (text === null) return printNull()
     if (text.length > longest && [...text].length > longest) fail(row, wouldChange(text, 'cut', column))
+    if (tooFine?.test(text)) fail(row, wouldChange(text, 'rounded', column))
     if (!/[\\\t\n\r\0\ud800-\udfff]/.test(text)) return out.text(text)
     if (text.includes('\0')) fail(row, hasNul)
     if (!hasUtf8(text)) fail(row, halfSurrogate)
@@ -71,7 +74,9 @@ function printerFor(column: TableColumn, vector: Vector, { rows, size }: Batch, 
   if (type === 'json') return textPrinter(jsonReader(vector, rows, size, fail), column, fail)
   if (type === 'text') {
     const print = textPrinter(textReader(vector, rows, size, fail), column, fail)
-    return vector.kind === 'spans' ? spanPrinter(vector, vector.type === 'untyped', length, print) : print
+    return vector.kind === 'spans' && column.scale === undefined
+      ? spanPrinter(vector, vector.type === 'untyped', length, print)
+      : print
   }
   const typed = read(vector, type, rows, size, fail)
   if (typed.kind === 'values')

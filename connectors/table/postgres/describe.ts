@@ -6,6 +6,8 @@ interface ColumnInfo {
   name: string
   declared: string
   oid: number
+  /** The type of an array's items. */
+  item: number | null
   modifier: number
   nullable: boolean
   hasDefault: boolean
@@ -23,6 +25,7 @@ const RELATION = "format('%I.%I', $1::text, $2::text)::regclass"
 // A domain counts as its base type. A trigger that runs before each insert may fill in any column.
 const COLUMNS = `
   SELECT attname AS name, format_type(atttypid, atttypmod) AS declared, base.oid, base.modifier,
+    (SELECT typelem FROM pg_type WHERE oid = base.oid AND typcategory = 'A') AS item,
     NOT attnotnull AS nullable, attgenerated <> '' AS generated,
     atthasdef OR attidentity <> '' OR (SELECT typdefault IS NOT NULL FROM pg_type WHERE oid = atttypid)
       OR EXISTS (SELECT FROM pg_trigger WHERE tgrelid = attrelid AND tgtype & 7 = 7) AS "hasDefault"
@@ -69,7 +72,10 @@ export async function describe(link: Link, schema: string, table: string): Promi
   )
   const dependants = await rowsOf<{ name: string }>(link, DEPENDANTS, schema, table)
   return {
-    columns: infos.map(({ oid, modifier, ...info }) => ({ ...info, type: typeOf(oid), ...limitsOf(oid, modifier) })),
+    columns: infos.map(({ oid, item, modifier, ...info }) => {
+      const limits = item ? { scale: limitsOf(item, modifier).scale } : limitsOf(oid, modifier)
+      return { ...info, type: typeOf(oid), ...limits }
+    }),
     primaryKey: keys.find(({ isPrimary }) => isPrimary)?.names ?? [],
     // ON CONFLICT cannot use a key that may be deferred.
     uniqueKeys: keys.filter(({ isImmediate }) => isImmediate).map(({ names }) => names),

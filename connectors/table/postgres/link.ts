@@ -10,7 +10,7 @@ const driver = onDemand<typeof pg>('pg')
 
 /** Values then come in one spelling, whatever the server's own settings. */
 const SETTINGS = `SET client_encoding = UTF8; SET TimeZone = UTC; SET DateStyle = ISO; SET bytea_output = hex;
-  SET extra_float_digits = 3; SET standard_conforming_strings = on`
+  SET IntervalStyle = postgres; SET extra_float_digits = 3; SET standard_conforming_strings = on`
 
 const CANCEL_REQUEST = 80_877_102
 

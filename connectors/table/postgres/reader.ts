@@ -2,6 +2,10 @@ import { Fault } from '../../../lib/component/errors.js'
 import type { Decoded } from '../../../lib/component/format.js'
 import type { Column, Stored } from '../../../lib/component/schema.js'
 import { Bell } from '../../../lib/component/waiting.js'
+import { ByteWriter } from '../../../lib/data/byte-writer.js'
+import { COMMA } from '../../../lib/data/json-scan.js'
+import { printerOf } from '../../../lib/data/print.js'
+import type { Numbers, Rows, Values } from '../../../lib/data/vector.js'
 import { quote, type Reader, type Statement } from '../connection.js'
 import { checkNames } from '../selection.js'
 import type { Link } from './link.js'
@@ -70,6 +74,25 @@ function comparing(cell: string, oid: number): { cell: string; as: string } {
   return { cell: type === 'text' ? `${cell}::text` : cell, as: declarationOf({ type } as Stored) }
 }
 
+/** Leaves out the keys that the column cannot hold, and that the server would refuse. */
+function possible(cells: Numbers | Values, oid: number, rows: Rows): Rows {
+  if (cells.type !== 'text') return rows
+  const texts = cells.values as string[]
+  return rows.filter((row) => (oid === OID.uuid ? uuid.test(texts[row]) : !texts[row].includes('\0')))
+}
+
+/** A parameter of an array type. Numbers and dates need no quotes, which the driver is slow to add. */
+function arrayOf(cells: Numbers | Values, rows: Rows): string | unknown[] {
+  if (cells.kind === 'values')
+    return Array.from(rows, (row) => parameterText({ type: cells.type, value: cells.values[row] }))
+  const [out, print] = [new ByteWriter(), printerOf(cells)]
+  for (let i = 0; i < rows.length; i++) {
+    if (i > 0) out.byte(COMMA)
+    print(out, rows[i])
+  }
+  return `{${out.bytes.toString('latin1', 0, out.length)}}`
+}
+
 export async function openReader(link: Link, statement: Statement): Promise<Reader> {
   const from = `(${statement.sql}\n) AS q`
   const values = statement.values.map(parameterText)
@@ -85,16 +108,13 @@ export async function openReader(link: Link, statement: Statement): Promise<Read
   return {
     columns: all,
     read: (columns, source) => stream(link, selecting(columns), values, new RowBuffer(columns, source), false),
-    fetch(columns, source, by, keys) {
-      const canExist = (text: string, i: number) => (oidOf(by[i]) === OID.uuid ? uuid.test(text) : !text.includes('\0'))
-      const texts = keys
-        .map((key) => key.map((value, i) => parameterText({ type: by[i].type, value }) as string))
-        .filter((key) => key.every(canExist))
-      const parts = by.map((column) => comparing(cellOf(column), oidOf(column)))
+    fetch(columns, source, keys) {
+      const rows = keys.parts.reduce((left, { column, cells }) => possible(cells, oidOf(column), left), keys.rows)
+      const parts = keys.parts.map(({ column }) => comparing(cellOf(column), oidOf(column)))
       const lists = parts.map(({ as }, i) => `$${values.length + i + 1}::${as}[]`)
-      const among = by.length === 1 ? `= ANY (${lists})` : `IN (SELECT * FROM unnest(${lists}))`
+      const among = parts.length === 1 ? `= ANY (${lists})` : `IN (SELECT * FROM unnest(${lists}))`
       const sql = `${selecting(columns)} WHERE (${parts.map(({ cell }) => cell)}) ${among}`
-      const bound = [...values, ...by.map((_, i) => texts.map((key) => key[i]))]
+      const bound = [...values, ...keys.parts.map(({ cells }) => arrayOf(cells, rows))]
       return stream(link, sql, bound, new RowBuffer(columns, source), true)
     },
   }

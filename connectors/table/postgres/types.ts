@@ -9,6 +9,7 @@ import type { Scalar } from '../connection.js'
 export const OID = {
   bool: 16,
   bytea: 17,
+  char: 18,
   name: 19,
   int8: 20,
   int2: 21,
@@ -21,8 +22,11 @@ export const OID = {
   bpchar: 1042,
   varchar: 1043,
   date: 1082,
+  time: 1083,
   timestamp: 1114,
   timestamptz: 1184,
+  interval: 1186,
+  timetz: 1266,
   numeric: 1700,
   uuid: 2950,
   jsonb: 3802,
@@ -46,10 +50,13 @@ export const typeOf = (oid: number): DeclarableType =>
 /** What a type's modifier makes PostgreSQL round or cut to without a word. */
 export function limitsOf(oid: number, modifier: number): Pick<TableColumn, 'digits' | 'scale' | 'length'> {
   if (oid === OID.money) return { scale: 2 }
+  if (oid === OID.char) return { length: 1 }
   if (oid === OID.name) return { length: 63 }
+  if (oid === OID.time || oid === OID.timetz) return { scale: modifier < 0 ? 6 : modifier }
   if (modifier < 0) return {}
   if (oid === OID.varchar) return { length: modifier - 4 }
   if (typeOf(oid) === 'timestamp') return { scale: modifier }
+  if (oid === OID.interval) return (modifier & 0xffff) === 0xffff ? {} : { scale: modifier & 0xffff }
   if (oid !== OID.numeric) return {}
   // The scale is eleven bits with a sign.
   const scale = (((modifier - 4) & 0x7ff) ^ 0x400) - 0x400

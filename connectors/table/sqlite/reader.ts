@@ -2,20 +2,21 @@ import { isUtf8 } from 'node:buffer'
 import { Fault } from '../../../lib/component/errors.js'
 import type { Decoded } from '../../../lib/component/format.js'
 import type { Column } from '../../../lib/component/schema.js'
-import { scalarOfJs, typeOfJs } from '../../../lib/data/convert.js'
+import { Refusal } from '../../../lib/component/table.js'
 import { type Fail, Problem } from '../../../lib/data/problem.js'
 import { type Vector, valuesOf } from '../../../lib/data/vector.js'
 import { narrow } from '../../../lib/data/whole.js'
-import type { Reader, Statement } from '../connection.js'
-import { checkNames, decodeReceived } from '../selection.js'
+import type { Reader, SoughtKeys, Statement } from '../connection.js'
+import { checkNames, decodeReceived, type Received } from '../selection.js'
 import type { Bindable, Prepared, SqliteFile } from './file.js'
+import { gatheredCells, gathering } from './gathered.js'
+import { keyLists } from './key-lists.js'
 import { typed } from './typed.js'
 import { typeOf } from './types.js'
 import { bindable } from './values.js'
 
 const BATCH_ROWS = 2048
 const BATCH_BYTES = 1 << 20
-const KEYS_A_CALL = 512
 const IN_HEX = '\u0001'
 
 const notUtf8 = new Problem('bad_encoding', 'the text is not UTF-8; CAST it AS BLOB to read its bytes')
@@ -52,7 +53,7 @@ export function decodeRows(
     const cells = valuesOf('json', values)
     function decode(fail: Fail): Vector {
       for (const row of garbled) fail(row, notUtf8)
-      return typed(cells, column.type, column.declared, fail)
+      return typed(cells, rows.length, column.type, column.declared, fail)
     }
     return { name: column.name, cells, decode }
   })
@@ -70,22 +71,38 @@ function nextRows(iterator: Iterator<unknown>): unknown[][] {
   return rows
 }
 
-export async function openReader(file: SqliteFile, { sql, values }: Statement): Promise<Reader> {
-  const all = await file.use((handle) => columnsOf(handle.prepare(sql)))
-  if (all.length === 0) throw new Fault('the query gives no rows', { hint: 'Write a SELECT.', path: ['query'] })
-  checkNames(all)
+export async function openReader(file: SqliteFile, statement: Statement): Promise<Reader> {
+  const columns = await file.use((handle) => columnsOf(handle.prepare(statement.sql)))
+  if (columns.length === 0) throw new Fault('the query gives no rows', { hint: 'Write a SELECT.', path: ['query'] })
+  checkNames(columns)
   const [{ encoding }] = await file.rows<{ encoding: string }>('PRAGMA encoding')
-  const isGuarded = encoding === 'UTF-8'
-  const aliasOf = (column: Column) => `c${all.indexOf(column as ResultColumn)}`
-  function selecting(columns: readonly Column[], where = ''): string {
-    const cells = columns.map((column) => (isGuarded ? guarded(aliasOf(column)) : aliasOf(column)))
-    return `WITH millrace_query (${all.map(aliasOf)}) AS (${sql}\n) SELECT ${cells} FROM millrace_query ${where} LIMIT ?`
-  }
-  await file.use((handle) => handle.prepare(selecting(all)))
+  const reader = new SqliteReader(file, statement, columns, encoding === 'UTF-8')
+  await file.use((handle) => handle.prepare(reader.selecting('*')))
+  return reader
+}
 
-  async function* stream(columns: readonly Column[], source: string, where?: string, keys: Bindable[] = []) {
-    const bound = [...values.map(bindable), ...keys]
-    const statement = await file.use(() => file.prepared(selecting(columns, where)).raw())
+class SqliteReader implements Reader {
+  private readonly values: Bindable[]
+
+  constructor(
+    private readonly file: SqliteFile,
+    private readonly query: Statement,
+    readonly columns: readonly ResultColumn[],
+    private readonly inUtf8: boolean,
+  ) {
+    this.values = query.values.map(bindable)
+  }
+
+  selecting(cells: string, where = ''): string {
+    const names = this.columns.map(this.aliasOf)
+    return `WITH millrace_query (${names}) AS (${this.query.sql}\n) SELECT ${cells} FROM millrace_query ${where}`
+  }
+
+  async *read(columns: readonly ResultColumn[], source: string, where?: string, keys: Bindable[] = []) {
+    const { file, inUtf8 } = this
+    const cells = columns.map(this.aliasOf).map((cell) => (inUtf8 ? guarded(cell) : cell))
+    const statement = await file.use(() => file.prepared(`${this.selecting(`${cells}`, where)} LIMIT ?`).raw())
+    const bound = this.values.concat(keys)
     let iterator: Iterator<unknown> | undefined
     let rows: unknown[][] = []
     try {
@@ -94,7 +111,7 @@ export async function openReader(file: SqliteFile, { sql, values }: Statement): 
         return nextRows(iterator)
       })
       for (let line = 1; rows.length > 0; ) {
-        yield decodeRows(rows, columns as ResultColumn[], isGuarded, source, line)
+        yield decodeRows(rows, columns, inUtf8, source, line)
         line += rows.length
         rows = await file.use(() => nextRows(iterator as Iterator<unknown>))
       }
@@ -104,21 +121,38 @@ export async function openReader(file: SqliteFile, { sql, values }: Statement): 
     }
   }
 
-  return {
-    columns: all,
-    read: stream,
-    async *fetch(columns, source, by, keys) {
-      for (let at = 0; at < keys.length; at += KEYS_A_CALL) {
-        const some = keys.slice(at, at + KEYS_A_CALL).map((key) => key.map((value, i) => keyValue(by[i], value)))
-        // Repeating a key up to a power of two keeps the statements few.
-        while (some.length & (some.length - 1)) some.push(some[0])
-        const tuples = some.map((key) => `(${key.map(() => '?')})`)
-        yield* stream(columns, source, `WHERE (${by.map(aliasOf)}) IN (SELECT * FROM (VALUES ${tuples}))`, some.flat())
-      }
-    },
+  async *fetch(columns: readonly ResultColumn[], source: string, keys: SoughtKeys) {
+    const names = keys.parts.map(({ column }) => this.aliasOf(column))
+    for (const { list, values } of keyLists(keys)) {
+      const where = `WHERE (${names}) IN (${list})`
+      const gathered = await this.gather(columns, where, values)
+      if (!gathered) yield* this.read(columns, source, where, values)
+      else if (gathered.size > 0) yield decodeReceived(gathered.received, gathered.size, source, 1)
+    }
   }
-}
 
-function keyValue({ type }: Column, value: unknown): Bindable {
-  return bindable(type === 'json' ? { type: typeOfJs(value), value: scalarOfJs(value) } : { type, value })
+  /** Gives nothing where the rows have to be read one by one. */
+  private async gather(columns: readonly ResultColumn[], where: string, keys: Bindable[]) {
+    const { file } = this
+    if (!this.inUtf8 || columns.some(({ type }) => type === 'bytes')) return undefined
+    const arrays = columns.map((column) => gathering(this.aliasOf(column), column.type))
+    const sql = this.selecting(`count(*), ${arrays}`, where)
+    const result = await file
+      .use(() => file.prepared(sql).raw().all(this.values.concat(keys))[0] as [bigint, ...Buffer[]])
+      .catch((thrown) => {
+        // An array has outgrown the longest value.
+        if (!(thrown instanceof Refusal)) throw thrown
+      })
+    if (!result) return undefined
+    const size = Number(result[0])
+    const received: Received[] = []
+    for (const [at, { name, type, declared }] of columns.entries()) {
+      const cells = gatheredCells(result[at + 1] as Buffer, type, size)
+      if (!cells) return undefined
+      received.push({ name, cells, decode: (fail) => typed(cells, size, type, declared, fail) })
+    }
+    return { received, size }
+  }
+
+  private readonly aliasOf = (column: Column) => `c${this.columns.indexOf(column as ResultColumn)}`
 }

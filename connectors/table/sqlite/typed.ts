@@ -19,6 +19,7 @@ import {
 import { holdsJson, placesOf } from './types.js'
 
 const notBytes = new Problem('wrong_type', 'the value is not a blob; CAST it in the query')
+const notText = new Problem('wrong_type', 'the value is a blob; CAST it in the query')
 const isoLike = /^[\d :.TZ-]*$/
 
 const out = new ByteWriter()
@@ -63,6 +64,14 @@ function numbersOf(cells: Values, type: 'int' | 'float' | 'decimal', fail: Fail)
   return numbers
 }
 
+/** `read` would spell a blob in base64. */
+function textsOf(cells: Values, fail: Fail): Values {
+  const { values } = cells
+  if (values.every((cell) => cell === null || typeof cell === 'string')) return { ...cells, type: 'text' }
+  for (const [row, cell] of values.entries()) if (cell instanceof Uint8Array) fail(row, notText)
+  return read(cells, 'text', allRows(values.length), values.length, fail)
+}
+
 function withPlaces(vector: Numbers, scale: number): Numbers {
   for (let row = 0; row < vector.nulls.length; row++) {
     if (vector.nulls[row] || vector.scales[row] >= scale) continue
@@ -71,15 +80,14 @@ function withPlaces(vector: Numbers, scale: number): Numbers {
   return vector
 }
 
-export function typed(cells: Values, type: Type, declared: string, fail: Fail): Vector {
-  const size = cells.values.length
+export function typed(cells: Spans | Values, size: number, type: Type, declared: string, fail: Fail): Vector {
   const rows = allRows(size)
-  if (holdsJson(declared)) return jsonCells(read(cells, 'text', rows, size, fail), rows, size, fail)
+  if (cells.kind === 'spans') return type === 'text' ? cells : read(cells, type, rows, size, fail)
   if (type === 'int' || type === 'float') return numbersOf(cells, type, fail)
   if (type === 'decimal') return withPlaces(numbersOf(cells, type, fail), placesOf(declared))
   if (type === 'date' || type === 'timestamp') return read(asSpans(cells) ?? cells, type, rows, size, fail)
-  if (type === 'text' && cells.values.every((cell) => cell === null || typeof cell === 'string'))
-    return { ...cells, type }
+  if (type === 'text') return textsOf(cells, fail)
+  if (holdsJson(declared)) return jsonCells(textsOf(cells, fail), rows, size, fail)
   if (type === 'bytes') for (const row of rows) if (typeof cells.values[row] === 'string') fail(row, notBytes)
   return read(cells, type, rows, size, fail)
 }

@@ -87,6 +87,7 @@ export function contractCases(t, fresh) {
       [{ n: 1 }],
     )
     t.equal((await found(numbered(1500))).length, 1500)
+    t.equal((await found([...numbered(3000), ...numbered(3000)])).length, 2000)
     await database.commit()
     t.equal(await database.describe(staging.name), undefined)
   })

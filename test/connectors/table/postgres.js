@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { inspect } from 'node:util'
 import { flow } from 'millrace'
-import { failureOf, numbered } from '../../support/flows.js'
+import { csvOf, failureOf, numbered } from '../../support/flows.js'
 import { needs } from '../../support/needs.js'
 import { startPostgres } from '../../support/postgres.js'
 import { workspace } from '../../support/workspace.js'
@@ -27,6 +27,16 @@ export function postgresCases(t, fresh, server) {
     t.match(await load(db, rows), reasons)
     await load(db, 'p,v,at,m,u\n1.20,😀é,2024-01-01T01:00:00+01:00,1234.5,\n')
     t.equal(await dump(db, 't'), 'p,v,at,m,small,u\n1.2,😀é,2024-01-01T00:00:00Z,1234.50,,\n')
+  })
+
+  t.test('nor a fraction within a time, an interval or an array', async (t) => {
+    const db = await fresh()
+    await db.sql('CREATE TABLE t (a time(0), b time, c interval(1), d numeric(4,1)[], e "char")')
+    const rows = ['10:00:00.6,,,,', ',10:00:00.0000001,,,', ',,1.25 seconds,,', ',,,{1.25},', ',,,,ab']
+    const fitting = '10:00:00.000,10:00:00.000001,1.50 seconds,{1.20},a'
+    const errors = await load(db, csvOf('a,b,c,d,e', [...rows, fitting]))
+    t.match(errors, [/rounded/, /rounded/, /rounded/, /rounded/, /cut/])
+    t.equal(await dump(db, 't'), 'a,b,c,d,e\n10:00:00,10:00:00.000001,00:00:01.5,{1.2},a\n')
   })
 
   t.test("the server's settings change no value", async (t) => {

@@ -1,5 +1,6 @@
 import { flow } from 'millrace'
 import { failureOf, numbered } from '../../support/flows.js'
+import { workspace } from '../../support/workspace.js'
 import { dump, load } from './helpers.js'
 
 export function sourceCases(t, fresh) {
@@ -31,6 +32,18 @@ export function sourceCases(t, fresh) {
     t.equal(await ids('at > :at', { at: new Date('2024-01-01T11:00:00Z') }), 'id\n2\n')
     t.equal(await ids('(id = 1) = :yes', { yes: true }), 'id\n1\n')
     t.match(await failureOf(ids('id = :idd', { id: 1 })), { message: /unknown parameter :idd.*Did you mean id\?/s })
+  })
+
+  t.test('options fit in the location, for the command line', async (t) => {
+    const { location } = await fresh()
+    const at = (options) => `${location}${location.includes('?') ? '&' : '?'}${options}`
+    const job = { params: { v: 'x' }, flow: [{ from: at(`query=SELECT \${v} FROM t`) }, { to: '-' }] }
+    const { millrace } = workspace(t, { 'in.csv': 'a,b,v\n1,1,x\n1,2,y\n1,2,z\n', 'job.json': JSON.stringify(job) })
+    t.match(await millrace(['convert', 'in.csv', location]), { status: 2, stderr: /end the location in \?table=name/ })
+    t.match(await millrace(['convert', 'in.csv', at('table=t&mod=merge')]), { status: 2, stderr: /Did you mean mode/ })
+    t.has(await millrace(['convert', 'in.csv', at('table=t&mode=merge&key=a,b')]), { status: 0 })
+    t.has(await millrace(['convert', at('query=SELECT v FROM t ORDER BY b'), '-']), { stdout: 'v\nx\nz\n' })
+    t.match(await millrace(['run', 'job.json']), { status: 2, stderr: /Write :v/ })
   })
 
   t.test('refuses what it cannot read, and never writes', async (t) => {

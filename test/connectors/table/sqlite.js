@@ -1,5 +1,9 @@
+import assert from 'node:assert/strict'
 import { readdirSync, symlinkSync } from 'node:fs'
+import fc from 'fast-check'
+import Libsql from 'libsql'
 import { flow } from 'millrace'
+import { property } from '../../data/property.js'
 import { failureOf, numbered } from '../../support/flows.js'
 import { workspace } from '../../support/workspace.js'
 import { open } from './contract.js'
@@ -20,6 +24,40 @@ export function sqliteCases(t, fresh) {
     ])
     t.match(errors, [{ position: 2, message: /column s: the text is not UTF-8/ }])
   })
+
+  t.test('a blob among text is a row error', async (t) => {
+    const db = await fresh()
+    await db.sql("CREATE TABLE t (s text); INSERT INTO t VALUES (x'4142')")
+    t.match(await failureOf(dump(db, 't')), { message: /column s: the value is a blob/ })
+  })
+
+  const declared = fc.constantFrom('INTEGER', 'TEXT', 'REAL', 'DECIMAL', 'BOOLEAN', 'DATE', 'DATETIME', 'JSON', '')
+  const stored = fc.oneof(
+    fc.constantFrom(null, 0n, 1n, 2n ** 53n + 1n, 1 + 2 ** -52, Infinity, Buffer.of(0), Buffer.of(0xff)),
+    fc.constantFrom('', 'null', '[1]', 'a\0"\\é😀', '2024-01-02', '01-02-2024', '2024-01-02 03:04:05.000006'),
+    fc.double({ noNaN: true }),
+  )
+  async function fetchedAsRead(type, values) {
+    const db = await fresh()
+    const handle = new Libsql(db.path)
+    handle.exec(`PRAGMA synchronous = off; CREATE TABLE t (id INTEGER, v ${type})`)
+    for (const value of values) handle.prepare('INSERT INTO t VALUES (1, ?)').run([value])
+    handle.close()
+    const looked = (cache) =>
+      flow()
+        .from([{ id: 1 }])
+        .lookup(db.location, { table: 't', match: 'id', cache, onDuplicate: 'all' })
+        .toArray()
+        .catch(() => 'refused')
+    assert.deepEqual(await looked('none'), await looked('full'))
+  }
+  property(
+    t,
+    'values are fetched by key as they are read',
+    [declared, fc.array(stored, { maxLength: 2 })],
+    fetchedAsRead,
+    60,
+  )
 
   t.test('lets SQLite change no value', async (t) => {
     const db = await fresh()
