@@ -70,6 +70,12 @@ async function hasWritten(database: Database): Promise<boolean> {
   return written === true
 }
 
+function withAdvice(thrown: unknown): unknown {
+  const { message, details } = Fault.of(thrown)
+  if (!/invalid transaction termination|(inside|within) a transaction/.test(message)) return thrown
+  return new Fault(message, { ...details, hint: 'Run it as a sql or procedure step with transaction: false.' })
+}
+
 /** Runs `work` on a connection of its own, and commits. */
 export async function onConnection(
   { connection: given, transaction }: OnConnection,
@@ -80,7 +86,7 @@ export async function onConnection(
   try {
     if (!transaction) return await work(database)
     await database.begin()
-    const outputs = await work(database)
+    const outputs = await work(database).catch((thrown) => Promise.reject(withAdvice(thrown)))
     if (await hasWritten(database)) await attempt.committing(database, outputs)
     await database.commit()
     return outputs

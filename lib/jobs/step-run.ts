@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { Fault, messageOf } from '../component/errors.js'
 import type { LogLevel } from '../component/host.js'
 import type { Mark } from '../component/job-link.js'
+import { isOutage } from '../component/outage.js'
 import type { Database } from '../component/table.js'
 import { whenAborted } from '../component/waiting.js'
 import type { Params } from '../plan/params.js'
@@ -145,7 +146,7 @@ export class StepRun {
       committed: this.writes.committed,
       committing: (database, outputs, isPartial = false) => {
         record.hasWritten = true
-        return this.committing(database, resultWith(outputs), isPartial)
+        return this.committing(database, resultWith(outputs), isPartial, stop.signal)
       },
       reported: (report) => run.reports.set(step, report),
       stopped() {
@@ -175,7 +176,7 @@ export class StepRun {
     }
   }
 
-  private async committing(database: Database, result: StepResult, isPartial: boolean): Promise<void> {
+  private async committing(database: Database, result: StepResult, isPartial: boolean, signal: AbortSignal) {
     const { run, writes } = this
     await run.confirm()
     if (!run.state) {
@@ -183,6 +184,7 @@ export class StepRun {
       return
     }
     await writes.leaveReceipt(database, result, isPartial).catch((thrown) => {
+      if (signal.aborted || isOutage(thrown)) throw thrown
       writes.areRepeatable = false
       this.log('warn', 'it can leave no receipt, so a crash as it commits could repeat it', {
         reason: messageOf(thrown),

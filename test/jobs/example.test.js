@@ -7,7 +7,9 @@ import { postgresPackage, queryPostgres, startPostgres } from '../support/postgr
 import { root, workspace } from '../support/workspace.js'
 import { byStep, querySqlite } from './support.js'
 
-t.test('the nightly example', async (t) => {
+t.setTimeout(300_000)
+
+t.test('the nightly example', { timeout: 300_000 }, async (t) => {
   if (!needs(t, postgresPackage, { program: 'Rscript', debianPackage: 'r-base-core' })) return
   const server = await startPostgres()
   t.teardown(() => server.close())

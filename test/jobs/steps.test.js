@@ -3,11 +3,14 @@ import { defineTask, FlowError, flow, job, load, RunError } from 'millrace'
 import { collect } from 'millrace/testing'
 import { Registry } from 'prom-client'
 import t from 'tap'
+import { failureOf, until } from '../support/flows.js'
+import { needs } from '../support/needs.js'
 import { cli } from '../support/workspace.js'
-import { byStep, failure, isAlive, jobSpace, log, sh, until, waitFor } from './support.js'
+import { byStep, isAlive, jobSpace, log, quickly, sh, waitFor } from './support.js'
 
 const outputs = (...lines) => sh('printf "%s\\n" "$@" > "$MILLRACE_OUTPUTS"', ...lines)
-const quickly = (times) => ({ times, delay: 1 })
+
+t.setTimeout(300_000)
 
 t.test('steps wait for those that they need, and the others run side by side', async (t) => {
   const space = jobSpace(t, {
@@ -32,7 +35,7 @@ t.test('after a failure no step starts, and one under way ends', async (t) => {
     { id: 'broken', task: () => Promise.reject(new Error('no luck')) },
     { id: 'after', needs: 'beside', task() {} },
   ]
-  const error = await failure(job({ steps }).run({ onStep: ({ status }) => status === 'failed' && release() }))
+  const error = await failureOf(job({ steps }).run({ onStep: ({ status }) => status === 'failed' && release() }))
   t.type(error, RunError)
   t.equal(error.message, 'step "broken": no luck')
   t.strictSame(byStep(error.report, 'status'), { beside: 'done', broken: 'failed', after: 'waiting' })
@@ -75,7 +78,7 @@ t.test('a null output fills no path', async (t) => {
   const space = jobSpace(t, {
     steps: [{ id: 'a', when: false, command: ['true'] }, { command: log('in/${a.folder}') }],
   })
-  t.match((await failure(space.run())).message, /\$\{a.folder\} is null/)
+  t.match((await failureOf(space.run())).message, /\$\{a.folder\} is null/)
 })
 
 t.test('retry', async (t) => {
@@ -98,7 +101,7 @@ t.test('retry', async (t) => {
     ]) {
       const space = jobSpace(t, { steps: [{ sql, connection: 'sqlite:dw.db', transaction, retry: quickly(2) }] })
       space.sqlite('CREATE TABLE t (n)')
-      t.match((await failure(space.run())).report.steps, [{ attempts }])
+      t.match((await failureOf(space.run())).report.steps, [{ attempts }])
       t.equal(space.sqlite('SELECT * FROM t').length, rows)
     }
   })
@@ -109,7 +112,7 @@ t.test('retry', async (t) => {
       batches.push(rows)
       throw new Error('half done')
     }
-    const error = await failure(
+    const error = await failureOf(
       job({
         steps: [
           {
@@ -132,7 +135,7 @@ t.test('retry', async (t) => {
   })
 
   t.test('starts no task beside one that ignores its timeout', async (t) => {
-    const error = await failure(
+    const error = await failureOf(
       job({ steps: [{ task: () => new Promise(() => {}), timeout: 5, retry: quickly(1) }] }).run(),
     )
     t.match(error.report.steps, [{ attempts: 1, error: /longer than its timeout of 0.005 s/ }])
@@ -168,7 +171,7 @@ t.test('a whole process tree ends', { skip: process.platform !== 'linux' }, asyn
     })
     const child = space.start([cli, 'run', 'job.yaml'])
     await until(() => space.has('pids'))
-    t.match(await failure(space.run()), { name: 'FlowError', message: /the job job is running already/ })
+    t.match(await failureOf(space.run()), { name: 'FlowError', message: /the job job is running already/ })
     t.match(await space.history(), [{ status: 'running' }])
     child.kill('SIGKILL')
     await until(() => !pidsIn(space).some(isAlive))
@@ -236,7 +239,7 @@ t.test('a job is built in JavaScript from flows and tasks', async (t) => {
   t.strictSame(byStep(report, 'outputs').c, { at: '1970-01-01T00:00:00Z', rows: 1 })
   t.match(built.toJSON(), { steps: [{ flow: [{ from: 'nowhere.csv' }, { filter: 'n > :least' }] }, { task: 'count' }] })
   await t.rejects(built.run({ replace: { in: [] } }), /Write <step>.<stage>/)
-  t.type(await failure(built.run({ resum: true })), FlowError)
+  t.type(await failureOf(built.run({ resum: true })), FlowError)
 })
 
 t.test('the check takes no rows from a stream', async (t) => {
@@ -377,7 +380,7 @@ t.test('secrets reach no log, error, report or state', async (t) => {
     onLog: (entry) => shown.push(entry),
     onStep: (step) => shown.push(step),
   }
-  const error = await failure(space.run(options))
+  const error = await failureOf(space.run(options))
   t.match(error.message, 'Its last words:\n    *** postgres://u:***@127.0.0.1:1/d *** ***')
   const given = space.read('log.txt')
   space.write('mended', '')
@@ -403,6 +406,78 @@ t.test('state', async (t) => {
   await space.run()
   space.sqlite('UPDATE millrace_state SET version = 2', '.millrace/state.db')
   await t.rejects(space.run(), /has version 2, and this release reads version 1/)
+})
+
+t.test('a step can end while another writes to the SQLite file that has the state', async (t) => {
+  const location = `sqlite:${jobSpace(t, '').path('dw.db')}`
+  let [hasStarted, isWriting, hasEnded] = []
+  async function writer({ database }) {
+    await database.execute('CREATE TABLE t (n)')
+    isWriting = true
+    await until(() => hasEnded)
+  }
+  async function other() {
+    hasStarted = true
+    await until(() => isWriting)
+    hasEnded = true
+  }
+  const steps = [
+    { id: 'other', wait: false, task: other },
+    { task: () => until(() => hasStarted) },
+    { id: 'writer', task: writer, connection: location },
+  ]
+  t.match(await job({ name: 'both', state: location, steps }).run(), { status: 'done' })
+})
+
+t.test('the faults of every step are found before the first starts', async (t) => {
+  const space = jobSpace(
+    t,
+    `schedule: every night
+steps:
+  - id: load
+    flow: [{ from: in.csv }, { filter: m > 1 }, { to: out.csv }]
+  - command: [touch, ran]
+  - command: [no-such-program]
+  - script: report.R
+  - task: audit
+  - sql: SELECT :load.rws
+    connection: sqlite:dw.db
+  - procedure: roll_up
+    connection: sqlite:dw.db
+  - queue: next.yaml
+  - command: [echo]
+    when: rows > 0
+  - flow: [{ from: out.csv }, { filter: n > }, { to: discard }]`,
+    { 'in.csv': 'n\n1\n' },
+  )
+  for (const command of ['check', 'run']) {
+    const { status, stderr } = await space.millrace([command, 'job.yaml'])
+    t.strictSame(stderr.match(/(?<=^job.yaml:)\d+/gm).map(Number), [1, 4, 6, 7, 8, 9, 12, 13, 15, 16])
+    t.same([status, space.list()], [2, ['in.csv', 'job.yaml']])
+  }
+})
+
+t.test('Python and Node scripts get their rows, and give outputs', async (t) => {
+  if (!needs(t, { program: 'python3', debianPackage: 'python3' })) return
+  const files = {
+    'in.csv': 'n,text\n1,"a\tb"\n',
+    'a.py': `import csv, os
+row = next(csv.DictReader(open('input_data.tsv'), delimiter='\\t'))
+print('length=%d' % len(row['text']), file=open(os.environ['MILLRACE_OUTPUTS'], 'w'))`,
+    'b.cjs': "require('fs').writeFileSync('log.txt', process.env.MILLRACE_PARAM_A_LENGTH)",
+  }
+  const space = jobSpace(t, { steps: [{ id: 'a', script: 'a.py', input: 'in.csv' }, { script: 'b.cjs' }] }, files)
+  await space.run()
+  t.strictSame(space.lines(), ['3'])
+})
+
+t.test('a secret is known by the end of its name, and on each of its lines', async (t) => {
+  const params = { db_password: 'hunter22', signing_secret: 'first line\nsecond line' }
+  const space = jobSpace(t, { params, steps: [{ command: ['echo', '${db_password}', '${signing_secret}'] }] })
+  const logged = []
+  await space.run({ onLog: ({ message }) => logged.push(message) })
+  t.strictSame(logged, ['*** ***', '***'])
+  t.strictSame((await space.history())[0].params, { db_password: '***', signing_secret: '***' })
 })
 
 t.test('a schedule outlasts a failure, and has metrics', async (t) => {

@@ -1,5 +1,4 @@
 import { existsSync, readFileSync } from 'node:fs'
-import { setTimeout as sleep } from 'node:timers/promises'
 import Libsql from 'libsql'
 import { load } from 'millrace'
 import { stringify } from 'yaml'
@@ -7,11 +6,8 @@ import { workspace } from '../support/workspace.js'
 
 export const sh = (script, ...args) => ['sh', '-c', script, 'sh', ...args]
 export const log = (text) => sh('echo "$1" >> log.txt', text)
+export const quickly = (times) => ({ times, delay: 1 })
 export const waitFor = (file) => `until [ -e ${file} ]; do sleep 0.01; done`
-
-export async function until(condition) {
-  while (!(await condition())) await sleep(10)
-}
 
 export function isAlive(pid) {
   try {
@@ -47,11 +43,5 @@ export function jobSpace(t, spec, files) {
     history: async (options) => (await job()).history(options),
   }
 }
-
-export const failure = (promise) =>
-  promise.then(
-    () => Promise.reject(new Error('it did not fail')),
-    (error) => error,
-  )
 
 export const byStep = ({ steps }, field) => Object.fromEntries(steps.map((step) => [step.id, step[field]]))

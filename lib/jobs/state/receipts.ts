@@ -1,10 +1,9 @@
 // A step's writes and the job's state are in two databases, and a crash can fall between the two commits. So a step
 // puts its result beside its writes, in their transaction, where the next attempt looks for it.
 
-import { Fault } from '../../component/errors.js'
 import type { Database, Session } from '../../component/table.js'
 import { formatJson, parseJson } from '../../data/json.js'
-import { STATE_VERSION, type StepResult } from './records.js'
+import { otherVersion, STATE_VERSION, type StepResult } from './records.js'
 
 const TABLE = 'millrace_receipts'
 
@@ -56,7 +55,7 @@ export async function findReceipt(database: Database, key: ReceiptKey, token: st
     const { version, ...receipt } = parseJson(found as string) as Receipt & { version: number }
     if (receipt.token !== token) return undefined
     if (version === STATE_VERSION) return receipt
-    throw new Fault(`${TABLE} has version ${version}, and this release reads version ${STATE_VERSION}`)
+    throw otherVersion(TABLE, version)
   } finally {
     await database.rollback()
   }

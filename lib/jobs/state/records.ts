@@ -1,12 +1,18 @@
 // What is stored of a run. A change to these shapes needs a new STATE_VERSION.
 
 import { createHash } from 'node:crypto'
+import { Fault } from '../../component/errors.js'
 import { formatJson } from '../../data/json.js'
 import type { StepReport } from '../../metrics/job-report.js'
 import { type Outputs, valuesIn } from '../outputs.js'
 import type { Queued } from '../step-kind.js'
 
 export const STATE_VERSION = 1
+
+export function otherVersion(what: string, version: unknown): Fault {
+  const hint = 'Run the job with the release that wrote it.'
+  return new Fault(`${what} has version ${version}, and this release reads version ${STATE_VERSION}`, { hint })
+}
 
 export interface StepRecord extends Omit<StepReport, 'outputs'> {
   outputs?: Outputs

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events'
 import { Fault, messageOf } from '../../component/errors.js'
 import type { Database, Session } from '../../component/table.js'
 import { Turns } from '../../component/turns.js'
@@ -5,9 +6,11 @@ import { whenAborted } from '../../component/waiting.js'
 import { formatJson, parseJson } from '../../data/json.js'
 import { openDatabase } from '../../runtime/databases.js'
 import { type Place, STANDARD_STATE } from './location.js'
-import { type RunRecord, type RunStatus, STATE_VERSION, type StepRecord, type Turn } from './records.js'
+import { otherVersion, type RunRecord, type RunStatus, STATE_VERSION, type StepRecord, type Turn } from './records.js'
 
 const RUNS_KEPT = 1000
+/** How long a stopped job waits for a state that does not answer. */
+const GRACE_MILLISECONDS = 5000
 /** Keeps two first runs from making the tables at once. */
 const SET_UP_LOCK = 0x6d696c6c
 
@@ -25,7 +28,7 @@ const tables = ({ dialect }: Database) => `
     job text NOT NULL, step text NOT NULL, name text NOT NULL, value text NOT NULL, PRIMARY KEY (job, step, name));
   INSERT INTO millrace_state SELECT ${STATE_VERSION} WHERE NOT EXISTS (SELECT 1 FROM millrace_state)`
 
-/** One job's part of a state database. Once it is open no stop signal reaches it, since an aborted run is recorded too. */
+/** One job's part of a state database. */
 export class State {
   /** Steps that run side by side share the connection, and must not share a transaction. */
   private readonly turns = new Turns()
@@ -33,15 +36,20 @@ export class State {
   private constructor(
     private readonly database: Database,
     private readonly job: string,
+    private readonly stop: AbortSignal,
+    private readonly givingUp: AbortController,
   ) {}
 
   /** With `readOnly` it makes nothing, and gives nothing where no job has run yet. */
-  static async open(job: string, { address, directory, signal: stop }: Place, readOnly = false) {
+  static async open(job: string, { address, directory, signal }: Place, readOnly = false): Promise<State | undefined> {
     const { location, options } = address
-    const opening = new AbortController()
-    const context = { directory, signal: opening.signal }
-    const state = new State(await openDatabase(location, { ...options, readOnly }, context), job)
-    const stopListening = whenAborted(stop, () => opening.abort(stop.reason))
+    const givingUp = new AbortController()
+    // Each waiting step listens to it.
+    const stop = AbortSignal.any([signal])
+    setMaxListeners(0, stop)
+    const database = await openDatabase(location, { ...options, readOnly }, { directory, signal: givingUp.signal })
+    const state = new State(database, job, stop, givingUp)
+    const stopListening = whenAborted(signal, () => givingUp.abort(signal.reason))
     try {
       if (await state.setUp(readOnly, location === STANDARD_STATE)) return state
     } catch (thrown) {
@@ -94,9 +102,8 @@ export class State {
     const { job } = this
     return this.write(async (session) => {
       if (run.status === 'running') {
-        await session.execute("UPDATE millrace_runs SET status = 'killed' WHERE job = :job AND status = 'running'", {
-          job,
-        })
+        const dead = "UPDATE millrace_runs SET status = 'killed' WHERE job = :job AND status = 'running'"
+        await session.execute(dead, { job })
       }
       const old = `SELECT id FROM millrace_runs WHERE job = :job AND status <> 'consuming' AND id <=
         (SELECT id FROM millrace_runs WHERE job = :job ORDER BY id DESC LIMIT 1 OFFSET ${RUNS_KEPT - 1})`
@@ -130,12 +137,12 @@ export class State {
     })
   }
 
-  /** A lock goes with its connection, so a run that outlives it may find that another has taken its place. */
+  /** A lock on a server goes with its connection, so a run that outlives it may find that another has taken its place. */
   async confirm(run: number): Promise<void> {
-    const [{ status } = { status: 'killed' }] = await this.read('SELECT status FROM millrace_runs WHERE id = :run', {
-      run,
-    })
-    if (status === 'killed') throw new Fault('the job has lost its lock, and another run has taken over')
+    // A file's lock cannot be lost. Asking could queue behind a write that waits for the caller's own transaction.
+    if (this.database.dialect === 'sqlite') return
+    const [own] = await this.read("SELECT 1 FROM millrace_runs WHERE id = :run AND status <> 'killed'", { run })
+    if (!own) throw new Fault('the job has lost its lock, and another run has taken over')
   }
 
   end(run: number, status: RunStatus, seconds: number, error: string | null): Promise<unknown> {
@@ -144,7 +151,7 @@ export class State {
   }
 
   close(): Promise<void> {
-    return this.turns.take(() => this.database.close())
+    return this.inTurn(() => this.database.close())
   }
 
   private async setUp(readOnly: boolean, isOwnFile: boolean): Promise<boolean> {
@@ -157,10 +164,7 @@ export class State {
     }
     const [{ version }] = await database.query('SELECT max(version) AS version FROM millrace_state')
     if (version === STATE_VERSION) return true
-    const hint = 'Run the job with the release that wrote it.'
-    throw new Fault(`${database.name} has version ${version}, and this release reads version ${STATE_VERSION}`, {
-      hint,
-    })
+    throw otherVersion(database.name, version)
   }
 
   private putStep(session: Session, run: number, record: StepRecord): Promise<unknown> {
@@ -170,13 +174,25 @@ export class State {
     )
   }
 
+  /** A stop signal does not end the work at once, since an aborted run is recorded too. */
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    let timer: NodeJS.Timeout | undefined
+    const stopListening = whenAborted(this.stop, () => {
+      timer = setTimeout(() => this.givingUp.abort(this.stop.reason), GRACE_MILLISECONDS)
+    })
+    return this.turns.take(work).finally(() => {
+      stopListening()
+      clearTimeout(timer)
+    })
+  }
+
   private read(query: string, params: object): Promise<Record<string, unknown>[]> {
-    return this.turns.take(() => this.database.query(query, { ...params, job: this.job }))
+    return this.inTurn(() => this.database.query(query, { ...params, job: this.job }))
   }
 
   private write<T>(work: (session: Session) => Promise<T>): Promise<T> {
     const { database } = this
-    return this.turns.take(async () => {
+    return this.inTurn(async () => {
       await database.begin()
       try {
         const result = await work(database)
