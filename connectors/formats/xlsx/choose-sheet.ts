@@ -18,7 +18,7 @@ function sheetCalled({ sheets }: Workbook, wanted: string | number): Sheet {
 
 async function hasCells(book: Workbook, sheet: Sheet): Promise<boolean> {
   for await (const rows of rowsOf(book, sheet, wholeSheet)) {
-    if (rows.some(({ cells, problem }) => cells.length > 0 || problem)) return true
+    if (rows.some(({ held, problem }) => held.length > 0 || problem)) return true
   }
   return false
 }

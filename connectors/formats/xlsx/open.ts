@@ -7,7 +7,8 @@ import { findHeader } from '../csv/title.js'
 import { lettersOf, parseRange, type Range, wholeSheet } from './address.js'
 import { chooseSheet } from './choose-sheet.js'
 import type { ReadOptions } from './options.js'
-import { rowsOf, type SheetRow } from './sheet-rows.js'
+import type { SheetRow } from './sheet-row.js'
+import { rowsOf } from './sheet-rows.js'
 import { type Table, TableReader } from './table-reader.js'
 import { withoutTotals } from './totals.js'
 import { LastStrings, readWorkbook } from './workbook.js'
@@ -18,10 +19,9 @@ const JUDGED_ROWS = 30
 async function firstRows(groups: AsyncIterable<SheetRow[]>): Promise<SheetRow[]> {
   const rows: SheetRow[] = []
   for await (const group of groups) {
-    rows.push(...group.filter(({ cells, problem }) => problem || !isBlank(cells)))
-    if (rows.length >= JUDGED_ROWS) break
+    for (const row of group) if ((row.problem || !isBlank(row.cells)) && rows.push(row) === JUDGED_ROWS) return rows
   }
-  return rows.slice(0, JUDGED_ROWS)
+  return rows
 }
 
 /** The rows as their CSV would have them: all of one width, with a blank record for each gap. */
@@ -47,7 +47,7 @@ const firstFilled = (rows: SheetRow[]) =>
 
 function findTable(rows: SheetRow[], range: Range, options: ReadOptions, host: ReadingHost): Table {
   const isTold = options.range !== undefined
-  const right = Math.max(1, ...rows.map(({ cells }) => cells.length))
+  const right = Math.max(1, ...rows.map(({ held }) => held.length))
   const leftOf = (rows: SheetRow[]) => (isTold || !options.header ? 0 : Math.min(firstFilled(rows), right - 1))
   const { firstColumn, lastColumn } = range
   if (!options.header) {

@@ -1,25 +1,15 @@
 import { decimalOfFloat, formatDecimal } from '../../../lib/data/decimal.js'
 import { Problem } from '../../../lib/data/problem.js'
 import { columnAt, lettersOf, MOST_COLUMNS, type Range } from './address.js'
+import { type Cursor, markup } from './cursor.js'
 import { type Shows, serialText } from './serial.js'
+import { placeOf, SheetRow } from './sheet-row.js'
+import { LONGEST_EXACT, UsualCell } from './usual-cell.js'
 import type { Sheet, Workbook } from './workbook.js'
-import { type Attributes, parseInPieces, RichText, unescapeText, type XmlHandler } from './xml.js'
+import { type Attributes, parseInPieces, RichText, textOfXml, unescapeText, type XmlHandler } from './xml.js'
 import { damaged, MOST_PART_BYTES } from './zip.js'
 
-/** A row that holds something. */
-export interface SheetRow {
-  line: number
-  /** The text of each column from the range's first, with holes for empty cells. */
-  cells: string[]
-  /** The places in `cells` of the numbers that have a fraction. */
-  fractions?: number[]
-  /** It starts with an empty string of its own, which like `""` in CSV makes it a row of blanks and not a gap. */
-  isSpelledOut?: boolean
-  problem?: Problem
-}
-
 const plainNumber = /^-?(0|[1-9]\d*)(\.\d*[1-9])?$/
-const LONGEST_EXACT = 15
 const MOST_REMEMBERED_DATES = 50_000
 
 /** The shortest digits of the float that the cell holds, so that 0.10000000000000001 is 0.1 again. */
@@ -30,14 +20,11 @@ function numberText(stored: string): string | undefined {
   return decimal && formatDecimal(decimal)
 }
 
-/** A row and a cell as spreadsheets write them, with nothing that needs a parser. */
-const usualRow = /\s*<row r="(\d+)"(?: [\w:]+="[^"]*")*>/y
-const usualCell =
-  /<c r="([A-Z]+)\d+"(?: s="(\d+)")?(?: t="(\w+)")?(?:\/>|><(?:v>([^<&\r]*)<\/v|is><t>([^<&\r]*)<\/t><\/is)><\/c>)/y
+const [ROW, ROW_END, QUOTE, TAG_END] = ['<row r="', '</row>', '"', '>'].map(markup)
 
 class RowGatherer implements XmlHandler {
   rows: SheetRow[] = []
-  row: SheetRow = { line: 0, cells: [] }
+  row = new SheetRow(0)
   private column = -1
   private cell: Attributes = {}
   private value = ''
@@ -45,33 +32,14 @@ class RowGatherer implements XmlHandler {
   private hasFormula = false
   private readonly dates = new Map<number, string | undefined>()
   private readonly inline = new RichText()
+  private readonly usual = new UsualCell()
 
   constructor(
     private readonly book: Workbook,
     private readonly range: Range,
   ) {}
 
-  /** This takes a third of the time that the parser does. */
-  readonly shortcut = {
-    end: '</row>',
-    take: (xml: string): boolean => {
-      usualRow.lastIndex = 0
-      const start = usualRow.exec(xml)
-      if (!start) return false
-      const before = this.row
-      this.startRow(start[1])
-      for (usualCell.lastIndex = usualRow.lastIndex; usualCell.lastIndex < xml.length; ) {
-        const cell = usualCell.exec(xml)
-        if (!cell) {
-          this.row = before
-          return false
-        }
-        this.addCell(cell[1], cell[2], cell[3], cell[4] ?? cell[5] ?? '')
-      }
-      this.close('row')
-      return true
-    },
-  }
+  readonly shortcut = { end: '</row>', take: (cursor: Cursor) => this.takeUsualRow(cursor) }
 
   open(name: string, attributes: () => Attributes): void {
     if (name === 'c') {
@@ -79,7 +47,7 @@ class RowGatherer implements XmlHandler {
       this.value = ''
     } else if (name === 'v') this.inValue = true
     else if (name === 'f') this.hasFormula = true
-    else if (name === 'row') this.startRow(attributes().r)
+    else if (name === 'row') this.startRow(Number(attributes().r ?? this.row.line + 1))
     else this.inline.open(name)
   }
 
@@ -91,63 +59,113 @@ class RowGatherer implements XmlHandler {
   close(name: string): void {
     if (name === 'v') this.inValue = false
     else if (name === 'c') this.endCell()
-    else if (name !== 'row') this.inline.close(name)
-    else if (this.row.cells.length > 0 || this.row.isSpelledOut || this.row.problem) this.rows.push(this.row)
+    else if (name === 'row') this.endRow()
+    else this.inline.close(name)
   }
 
-  private startRow(number: string | undefined): void {
-    const line = number === undefined ? this.row.line + 1 : Number(number)
-    if (!(line > this.row.line && line < 2 ** 31)) throw damaged(`row ${number} follows row ${this.row.line}`)
-    this.row = { line, cells: [], fractions: undefined, isSpelledOut: false, problem: undefined }
+  private takeUsualRow(cursor: Cursor): boolean {
+    cursor.skipText()
+    const line = cursor.skip(ROW) ? cursor.whole() : -1
+    if (line < 0 || !cursor.skip(QUOTE)) return false
+    cursor.skipAttributes()
+    if (!cursor.skip(TAG_END)) return false
+    const before = this.row
+    this.startRow(line, cursor)
+    while (!cursor.skip(ROW_END)) {
+      if (!this.usual.read(cursor)) {
+        this.row = before
+        return false
+      }
+      if (this.moveTo(this.usual.column)) this.addUsualCell(cursor.xml)
+    }
+    this.endRow()
+    return true
+  }
+
+  private startRow(line: number, source?: Cursor): void {
+    if (!(line > this.row.line && line < 2 ** 31)) throw damaged(`row ${line} follows row ${this.row.line}`)
+    this.row = new SheetRow(line, source)
     this.column = -1
   }
 
+  private endRow(): void {
+    const { row } = this
+    if (row.held.length > 0 || row.isSpelledOut || row.problem) this.rows.push(row)
+  }
+
+  /** Tells whether the cell is in the range. */
+  private moveTo(column: number): boolean {
+    const { row, range } = this
+    if (column <= this.column || column >= MOST_COLUMNS) throw damaged(`the cells of row ${row.line} are out of order`)
+    this.column = column
+    const isInRows = row.line >= range.firstRow && row.line <= range.lastRow
+    return isInRows && column >= range.firstColumn && column <= range.lastColumn
+  }
+
   private endCell(): void {
-    const { r: address, s: style, t: type } = this.cell
+    const { r: address, s: style = '0', t: type = 'n' } = this.cell
     const inline = this.inline.take()
-    this.addCell(address, style, inline ? 'inlineStr' : type, inline || this.value)
+    if (this.moveTo(address === undefined ? this.column + 1 : columnAt(address))) {
+      this.addCell(Number(style), inline ? 'inlineStr' : type, inline || this.value, this.hasFormula)
+    }
     this.hasFormula = false
   }
 
-  private addCell(address: string | undefined, style = '0', type = 'n', value: string): void {
-    const { row, range } = this
-    const column = address === undefined ? this.column + 1 : columnAt(address)
-    if (column <= this.column || column >= MOST_COLUMNS) throw damaged(`the cells of row ${row.line} are out of order`)
-    this.column = column
-    if (column < range.firstColumn || column > range.lastColumn) return
-    if (row.line < range.firstRow || row.line > range.lastRow) return
+  /** Does what `addCell` would, but for the commonest cells makes no string of their XML. */
+  private addUsualCell(xml: Buffer): void {
+    const { usual, row, book } = this
+    const { style, type, start, end, whole } = usual
+    const shows = type === 'n' ? (book.styles[style] ?? 'number') : undefined
+    const decimals = shows === 'number' ? usual.decimalsIn(xml) : -1
+    let cell: SheetRow['held'][number]
+    // Three decimals could be taken for a thousand, so the table's reader has to look at them.
+    if (decimals >= 0 ? decimals !== 3 : type === 'inlineStr' && usual.isPlainText(xml)) cell = placeOf(start, end)
+    else if (whole >= 0 && type === 's') cell = book.strings[whole]
+    else if (whole >= 0 && shows === 'date') cell = this.momentOf(whole, shows)
+    if (!cell) this.addCell(style, type, textOfXml(xml.toString('utf8', start, end)), usual.hasFormula)
+    else {
+      row.held[this.column - this.range.firstColumn] = cell
+      if (decimals > 0) this.noteFraction()
+    }
+  }
+
+  private addCell(style: number, type: string, value: string, hasFormula: boolean): void {
+    const { row, range, column } = this
     const text = this.textOf(style, type, value)
     if (text === undefined) this.fail('bad_cell', 'is damaged; type its value again')
-    else if (text !== '') row.cells[column - range.firstColumn] = text
+    else if (text !== '') row.held[column - range.firstColumn] = text
     else if (type === 'inlineStr' && column === 0) row.isSpelledOut = true
-    else if (this.hasFormula && type === 'n') {
+    else if (hasFormula && type === 'n') {
       this.fail('no_value', 'has a formula that was never calculated; open the workbook in a spreadsheet and save it')
     }
   }
 
-  private textOf(style: string, type: string, value: string): string | undefined {
-    const { book, row } = this
+  private textOf(style: number, type: string, value: string): string | undefined {
+    const { book } = this
     if (value === '') return ''
     if (type === 's') return book.strings[Number(value)]
     if (type === 'b') return value === '1' || value === 'true' ? 'true' : 'false'
     // An error such as #N/A stays as its text, so that it is neither a number nor a null.
     if (type !== 'n') return unescapeText(value)
-    const shows = book.styles[Number(style)] ?? 'number'
+    const shows = book.styles[style] ?? 'number'
     const moment = shows === 'number' ? undefined : this.momentOf(Number(value), shows)
     if (moment) return moment
     const number = numberText(value)
-    if (number?.includes('.')) {
-      row.fractions ??= []
-      row.fractions.push(this.column - this.range.firstColumn)
-    }
+    if (number?.includes('.')) this.noteFraction()
     return number
+  }
+
+  private noteFraction(): void {
+    this.row.fractions ??= []
+    this.row.fractions.push(this.column - this.range.firstColumn)
   }
 
   private momentOf(serial: number, shows: Shows): string | undefined {
     if (shows !== 'date' || !Number.isInteger(serial)) return serialText(serial, shows, this.book.from1904)
+    const known = this.dates.get(serial)
+    if (known) return known
     if (this.dates.size > MOST_REMEMBERED_DATES) this.dates.clear()
-    if (!this.dates.has(serial)) this.dates.set(serial, serialText(serial, shows, this.book.from1904))
-    return this.dates.get(serial)
+    return this.dates.set(serial, serialText(serial, shows, this.book.from1904)).get(serial)
   }
 
   private fail(code: string, what: string): void {

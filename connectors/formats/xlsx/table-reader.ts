@@ -8,11 +8,10 @@ import { isNumber } from '../../../lib/data/parse-number.js'
 import { Problem, quoted } from '../../../lib/data/problem.js'
 import { allRows } from '../../../lib/data/rows.js'
 import type { Spans } from '../../../lib/data/vector.js'
-import { isBlank } from '../csv/header.js'
 import { inQuotes } from '../csv/syntax.js'
 import { lettersOf } from './address.js'
 import type { ReadOptions } from './options.js'
-import type { SheetRow } from './sheet-rows.js'
+import type { SheetRow } from './sheet-row.js'
 
 /** Where a sheet's table is. */
 export interface Table {
@@ -28,6 +27,10 @@ const COMMA = 0x2c
 const BATCH_BYTES = 1 << 18
 
 const fieldOf = (text: string) => (/[",\r\n]/.test(text) ? inQuotes(text) : text)
+
+const likeThousands = /^-?[1-9]\d{0,2}\.\d{3}$/
+
+const isFilled = (cell: SheetRow['held'][number]) => typeof cell === 'number' || Boolean(cell?.trim())
 
 /** Spells a table's rows as CSV with an index, so that every stage treats them as it does those of a CSV file. */
 export class TableReader {
@@ -61,11 +64,11 @@ export class TableReader {
 
   /** Tells whether a batch is full. */
   add(row: SheetRow): boolean {
-    const { line, cells } = row
+    const { line } = row
     const problem = row.problem ?? this.strayCell(row)
     this.blank += line - this.nextLine
     this.nextLine = line + 1
-    if (problem) this.bad.push({ line, problem, record: Array.from(cells, (cell = '') => fieldOf(cell)).join(',') })
+    if (problem) this.bad.push({ line, problem, record: row.cells.map(fieldOf).join(',') })
     else this.write(row)
     return this.out.length >= BATCH_BYTES || this.bad.length >= 1000
   }
@@ -106,41 +109,55 @@ export class TableReader {
     return { batch: { size, rows: allRows(size), columns, hidden: noColumns, origin }, bad, blank }
   }
 
-  private strayCell({ line, cells }: SheetRow): Problem | undefined {
+  private strayCell(row: SheetRow): Problem | undefined {
     const { names, left, firstColumn } = this.table
-    if (left === 0 && cells.length <= names.length) return undefined
-    const at = cells.findIndex((cell, i) => (i < left || i >= left + names.length) && cell?.trim())
+    const { line, held } = row
+    if (held.length <= left + names.length && (left === 0 || !held.slice(0, left).some(Boolean))) return undefined
+    const { cells } = row
+    const at = cells.findIndex((cell, i) => (i < left || i >= left + names.length) && cell.trim())
     if (at < 0) return undefined
     const cell = `cell ${lettersOf(firstColumn + at)}${line}, ${quoted(cells[at])},`
     return new Problem('wrong_field_count', `${cell} is outside the table; give its column a name, or set range`)
   }
 
-  private write({ line, cells, fractions, isSpelledOut }: SheetRow): void {
+  private write(row: SheetRow): void {
     const { out, bounds } = this
     const { names, left } = this.table
-    const { nullValues } = this.options
-    if (!cells[left]?.trim() && isBlank(cells) && !isSpelledOut) {
+    const { held } = row
+    if (!held.some(isFilled) && !row.isSpelledOut) {
       this.blank++
       return
     }
-    // A line of bare commas would be no row to the next reader.
-    const isBare = cells.length === 0
-    for (const at of fractions ?? []) {
-      const decimal = this.marks[at - left]
-      if (decimal === ',') cells[at] = cells[at].replace('.', ',')
-      else if (!decimal && /^-?[1-9]\d{0,2}\.\d{3}$/.test(cells[at])) this.noteMark(this.points, at, cells[at], line)
-    }
+    if (row.fractions) this.markFractions(row, row.fractions)
+    const hasMarkers = this.options.nullValues.length > 0
     bounds.push(out.length - 1)
     for (let column = 0; column < names.length; column++) {
-      const text = cells[left + column] ?? ''
-      const field = isBare && column === 0 ? '""' : fieldOf(text)
-      if (field !== text && !this.marks[column] && isNumber(text)) this.noteMark(this.commas, left + column, text, line)
-      if (nullValues.includes(text)) this.nulls.push([this.lines.length, column])
-      out.text(field)
+      const cell = held[left + column]
+      if (typeof cell === 'number' && !hasMarkers) row.copy(cell, out)
+      else this.writeText(row, column)
       bounds.push(out.length)
       out.byte(column + 1 < names.length ? COMMA : 0x0a)
     }
-    this.lines.push(line)
+    this.lines.push(row.line)
+  }
+
+  private writeText(row: SheetRow, column: number): void {
+    const at = this.table.left + column
+    const text = row.textAt(at)
+    // A line of bare commas would be no row to the next reader.
+    const field = row.held.length === 0 && column === 0 ? '""' : fieldOf(text)
+    if (field !== text && !this.marks[column] && isNumber(text)) this.noteMark(this.commas, at, text, row.line)
+    if (this.options.nullValues.includes(text)) this.nulls.push([this.lines.length, column])
+    this.out.text(field)
+  }
+
+  private markFractions(row: SheetRow, fractions: number[]): void {
+    for (const at of fractions) {
+      const [cell, mark] = [row.held[at], this.marks[at - this.table.left]]
+      if (mark === ',') row.held[at] = row.textAt(at).replace('.', ',')
+      else if (!mark && typeof cell === 'string' && likeThousands.test(cell))
+        this.noteMark(this.points, at, cell, row.line)
+    }
   }
 
   private noteMark(examples: string[], at: number, text: string, line: number): void {

@@ -1,7 +1,7 @@
 import { filled } from '../csv/header.js'
 import { isTotalsRow, totalsRow } from '../csv/totals.js'
 import type { ReadOptions } from './options.js'
-import type { SheetRow } from './sheet-rows.js'
+import type { SheetRow } from './sheet-row.js'
 
 const LAST_ROWS = 8
 
@@ -16,9 +16,12 @@ export async function* withoutTotals(groups: AsyncIterable<SheetRow[]>, totals: 
     yield rows
   }
   for (const row of totals === 'keep' ? [] : last.slice(hasOthers ? 0 : 1).reverse()) {
-    const cells = Array.from(row.cells, (cell = '') => cell)
+    const { cells } = row
     if (isTotalsRow(cells))
-      Object.assign(row, totals === 'skip' ? { cells: [], isSpelledOut: false } : { problem: totalsRow })
+      Object.assign(
+        row,
+        totals === 'skip' ? { held: [], fractions: undefined, isSpelledOut: false } : { problem: totalsRow },
+      )
     else if (filled(cells) > 1) break
   }
   yield last

@@ -1,7 +1,8 @@
 import { posix } from 'node:path'
 import { Fault } from '../../../lib/component/errors.js'
+import { markup } from './cursor.js'
 import { type Shows, shownBy } from './serial.js'
-import { parse, RichText, unescapeText, unescapeXml } from './xml.js'
+import { parse, RichText, textOfXml, unescapeText, unescapeXml } from './xml.js'
 import type { Zip } from './zip.js'
 
 export interface Sheet {
@@ -54,6 +55,8 @@ async function readStyles(zip: Zip, part: string): Promise<Shows[]> {
   return styles
 }
 
+const [STRING, SPACED_STRING, STRING_END] = ['<si><t>', '<si><t xml:space="preserve">', '</t></si>'].map(markup)
+
 async function readStrings(zip: Zip, part: string): Promise<string[]> {
   const strings: string[] = []
   const rich = new RichText()
@@ -62,10 +65,14 @@ async function readStrings(zip: Zip, part: string): Promise<string[]> {
     text: (text) => rich.text(text),
     shortcut: {
       end: '</si>',
-      take(xml) {
-        const text = /^<si><t(?: xml:space="preserve")?>([^<&\r]*)<\/t>$/.exec(xml)?.[1]
-        if (text !== undefined) strings.push(unescapeText(text))
-        return text !== undefined
+      take(cursor) {
+        if (!cursor.skip(STRING) && !cursor.skip(SPACED_STRING)) return false
+        const start = cursor.at
+        cursor.skipText()
+        const xml = cursor.xml.toString('utf8', start, cursor.at)
+        if (!cursor.skip(STRING_END)) return false
+        strings.push(unescapeText(textOfXml(xml)))
+        return true
       },
     },
     close: (name) => (name === 'si' ? strings.push(unescapeText(rich.take())) : rich.close(name)),

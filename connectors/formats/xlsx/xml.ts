@@ -1,5 +1,6 @@
 import { StringDecoder } from 'node:string_decoder'
 import { onDemand } from '../../../lib/data/on-demand.js'
+import { Cursor } from './cursor.js'
 import { damaged, MOST_HELD_BYTES, type Zip } from './zip.js'
 
 export type Attributes = Record<string, string | undefined>
@@ -9,8 +10,8 @@ export interface XmlHandler {
   open(name: string, attributes: () => Attributes): void
   close?(name: string): void
   text?(text: string): void
-  /** May take the XML up to the next `end` tag itself, if that is usual enough. The parser then never sees it. */
-  shortcut?: { end: string; take(xml: string): boolean }
+  /** May take the XML through the next `end` tag itself, if that is usual enough. The parser then never sees it. */
+  shortcut?: { end: string; take(cursor: Cursor): boolean }
 }
 
 interface SaxParser {
@@ -38,11 +39,72 @@ export function unescapeXml(text: string): string {
   })
 }
 
+/** The text between two tags. */
+export const textOfXml = (xml: string): string => unescapeXml(xml.includes('\r') ? xml.replace(/\r\n?/g, '\n') : xml)
+
 /** A workbook spells the characters that XML cannot hold as `_x000B_`. */
 export const unescapeText = (text: string): string =>
   text.includes('_x') ? text.replace(/_x([\da-fA-F]{4})_/g, (_, hex) => String.fromCharCode(Number(`0x${hex}`))) : text
 
 const withoutPrefix = (name: string) => name.slice(name.indexOf(':') + 1)
+
+/** Hands XML to the parser, within the limits above. */
+class Feed {
+  /** What was last written ends with a tag that is surely one, and not inside a comment or the like. */
+  isAfterTag = false
+  private readonly parser = new (saxen().Parser)()
+  private readonly decoder = new StringDecoder()
+  private sinceTag = 0
+
+  constructor(
+    private readonly part: string,
+    handler: XmlHandler,
+  ) {
+    const { parser } = this
+    let depth = 0
+    parser.on('openTag', (name, attributes) => {
+      this.sinceTag = 0
+      if (++depth > MOST_DEPTH) throw damaged(`${part} is nested over ${MOST_DEPTH} levels deep`)
+      handler.open(withoutPrefix(name), attributes)
+    })
+    parser.on('closeTag', (name) => {
+      this.sinceTag = 0
+      depth--
+      handler.close?.(withoutPrefix(name))
+    })
+    parser.on('text', (text) => handler.text?.(textOfXml(text)))
+    parser.on('cdata', (text) => handler.text?.(text))
+    parser.on('error', ({ message }) => {
+      throw damaged(`${part} is not valid XML (${message})`)
+    })
+  }
+
+  write(bytes: Buffer): void {
+    const xml = this.decoder.write(bytes)
+    this.sinceTag += xml.length
+    this.parser.write(xml)
+    if (this.sinceTag > LONGEST_WITHOUT_TAG) {
+      throw damaged(`${this.part} has over ${LONGEST_WITHOUT_TAG} bytes between two tags`)
+    }
+    this.isAfterTag = this.sinceTag === 0 && !/<[!?]/.test(xml)
+  }
+
+  end(): void {
+    this.parser.end()
+  }
+}
+
+/** Gives the shortcut or the parser each element that ends in `xml`, and tells where the rest starts. */
+function takeElements(xml: Buffer, feed: Feed, { end, take }: NonNullable<XmlHandler['shortcut']>): number {
+  const cursor = new Cursor(xml)
+  for (const last = xml.lastIndexOf(end); cursor.at <= last; ) {
+    const start = cursor.at
+    if (feed.isAfterTag && take(cursor)) continue
+    cursor.at = xml.indexOf(end, start) + end.length
+    feed.write(xml.subarray(start, cursor.at))
+  }
+  return cursor.at
+}
 
 /** Parses a part of a workbook, and pauses after each piece of it. */
 export async function* parseInPieces(
@@ -51,49 +113,20 @@ export async function* parseInPieces(
   handler: XmlHandler,
   mostBytes: number,
 ): AsyncGenerator<void> {
-  const parser = new (saxen().Parser)()
-  let [sinceTag, depth] = [0, 0]
-  parser.on('openTag', (name, attributes) => {
-    sinceTag = 0
-    if (++depth > MOST_DEPTH) throw damaged(`${part} is nested over ${MOST_DEPTH} levels deep`)
-    handler.open(withoutPrefix(name), attributes)
-  })
-  parser.on('closeTag', (name) => {
-    sinceTag = 0
-    depth--
-    handler.close?.(withoutPrefix(name))
-  })
-  parser.on('text', (text) => handler.text?.(unescapeXml(text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text)))
-  parser.on('cdata', (text) => handler.text?.(text))
-  parser.on('error', ({ message }) => {
-    throw damaged(`${part} is not valid XML (${message})`)
-  })
-  function write(xml: string): void {
-    sinceTag += xml.length
-    parser.write(xml)
-    if (sinceTag > LONGEST_WITHOUT_TAG) throw damaged(`${part} has over ${LONGEST_WITHOUT_TAG} bytes between two tags`)
-  }
-
-  const decoder = new StringDecoder()
-  const { shortcut } = handler
-  let [rest, isAfterEnd] = ['', false]
+  const feed = new Feed(part, handler)
+  let rest = Buffer.alloc(0)
   for await (const piece of zip.inflate(part, mostBytes)) {
-    const parts = shortcut ? (rest + decoder.write(piece)).split(shortcut.end) : [decoder.write(piece)]
-    rest = parts.pop() as string
-    for (const xml of parts) {
-      if (isAfterEnd && shortcut?.take(xml)) continue
-      write(xml + shortcut?.end)
-      // The end may have been inside a comment or the like.
-      isAfterEnd = sinceTag === 0 && !/<[!?]/.test(xml)
+    const xml = Buffer.concat([rest, piece])
+    const taken = handler.shortcut ? takeElements(xml, feed, handler.shortcut) : 0
+    if (taken === 0) {
+      feed.write(xml)
+      feed.isAfterTag = false
     }
-    if (parts.length === 0) {
-      write(rest)
-      ;[rest, isAfterEnd] = ['', false]
-    }
+    rest = xml.subarray(taken || xml.length)
     yield
   }
-  write(rest)
-  parser.end()
+  feed.write(rest)
+  feed.end()
   yield
 }
 

@@ -7,7 +7,7 @@ import t from 'tap'
 import writeWorkbook from 'write-excel-file/node'
 import { property, textOf } from '../../data/property.js'
 import { workspace } from '../../support/workspace.js'
-import { workbookOf, zipOf } from './workbook.js'
+import { rowsXml, workbookOf, zipOf } from './workbook.js'
 
 const space = workspace(t)
 let count = 0
@@ -114,6 +114,40 @@ t.test('every spelling of a sheet gives the same text', async (t) => {
     ['東京', '_x0041_\r', '😀&lt;<&>'],
   )
 })
+
+const digits = textOf(['0', '1', '9', '25', '.', '-', 'E2', '0000000'], 5)
+const xmlText = textOf(['a', ' ', ',', '"', '&amp;', '&#10;', '\r\n', '_x0041_', 'é', '1', '>', 'long'.repeat(40)], 3)
+const formula = fc.constantFrom('', '', '<f>A1&gt;"x"</f>', '<f t="shared" ref="A>/" si="0"/>', "<f t='a>'/>")
+const storedCell = fc.oneof(
+  fc
+    .tuple(fc.constantFrom('s="0"', 's="1"', 's="2" t="n"', 't="n" s="1"', 't="b"', 't="s"', 't="d"'), formula, digits)
+    .map(([attributes, f, v]) => [attributes, `${f}<v>${v}</v>`]),
+  fc.tuple(formula, xmlText).map(([f, v]) => ['t="str"', `${f}<v>${v}</v>`]),
+  xmlText,
+  fc.constant(null),
+)
+
+property(
+  t,
+  'rows that the parser is spared read as they do through it',
+  [
+    fc.array(fc.array(storedCell, { maxLength: 4 }), { maxLength: 12 }),
+    fc.constantFrom({}, { decimal: ',' }, { nullValues: ['1', 'a'] }, { range: 'B1:C' }),
+  ],
+  async (rows, options) => {
+    const xml = rowsXml([['a', 'b', 'c'], ...rows])
+    const book = { formats: [14, 22], strings: '<si><t>x,y</t></si><si><t xml:space="preserve"> &lt;</t></si>' }
+    const readingOf = async (sheet) => {
+      const errors = []
+      const kept = await flow('f', { errors: (some) => errors.push(...some.map(({ source: _, ...rest }) => rest)) })
+        .from(saved(workbookOf({ Data: sheet }, book)), { id: 'in', skip: 0, ...options })
+        .toArray()
+      return { kept, errors }
+    }
+    assert.deepEqual(await readingOf(xml), await readingOf(xml.replaceAll('<row r', '<row  r')))
+  },
+  60,
+)
 
 t.test('headers are found and named as in CSV, and _line is the row of the sheet', async (t) => {
   const rows = [
