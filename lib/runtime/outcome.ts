@@ -77,6 +77,7 @@ export function placeAt(outcome: Outcome, firstLine: number): void {
   const origins = new Set(
     outcome.deliveries.flatMap((delivery) => ('batch' in delivery ? [delivery.batch.origin] : [])),
   )
+  for (const { samples = [] } of outcome.counts.values()) for (const { batch } of samples) origins.add(batch.origin)
   for (const origin of origins) origin.firstLine += firstLine
   for (const { samples = [] } of outcome.counts.values()) {
     for (const { batch } of samples) batch.origin.firstLine += firstLine

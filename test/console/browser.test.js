@@ -117,7 +117,7 @@ flow:
   await page.getByRole('article', { name: markup }).waitFor()
   t.strictSame([await page.locator('img').count(), await page.title()], [0, `${markup} · Millrace`])
 
-  await stage('big').locator('[data-handleid=reject]').dragTo(stage('out').locator('.target'))
+  await stage('big').locator('[data-handleid=reject]').dragTo(stage('out'))
   await page.getByRole('img', { name: 'Link from big.reject to out' }).waitFor({ state: 'attached' })
   await page.getByRole('navigation').getByRole('button', { name: /^big/ }).click()
   await stage('big').press('ArrowDown')

@@ -86,6 +86,12 @@ t.test('forms follow the connector and the format', async (t) => {
   const formOf = ({ editing }, at) => editing.forms[editing.stages[at].form].properties
   t.match(formOf(await call('view'), 0), { delimiter: {}, columns: {}, format: { enum: ['csv'] }, rate: undefined })
   t.match(formOf(await call('view'), 1), { filter: { expression: true }, keep: { type: 'boolean', default: true } })
+  const { verbs } = (await call('view')).editing
+  t.same(
+    ['lookup', 'rules', 'scd'].filter((name) => !verbs.some(({ verb }) => verb === name)),
+    [],
+    'a verb is offered even if its main argument has no JSON type',
+  )
   t.match(formOf((await set('in', 'from', 'generate:orders')).view, 0), { rate: {}, delimiter: undefined })
 })
 

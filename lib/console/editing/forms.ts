@@ -30,7 +30,6 @@ export class Forms {
 
   get verbs(): Editing['verbs'] {
     const operators = Object.entries(this.schemas.verbs)
-      .filter(([verb, { properties }]) => properties[verb]?.type ?? properties[verb]?.anyOf ?? properties[verb]?.oneOf)
       .map(([verb, { description = '' }]) => ({ verb, summary: description }))
       .sort((a, b) => a.verb.localeCompare(b.verb))
     return [{ verb: 'from', summary: summaries.from }, { verb: 'to', summary: summaries.to }, ...operators]

@@ -37,16 +37,14 @@ function Inputs({ stage }: { stage: string }) {
 }
 
 function StageForm({ node, editing, stage }: { node: DrawnNode; editing: Editing; stage: Editing['stages'][number] }) {
-  const { faults, edit, setTab } = useJob()
+  const { faults, edit, setTab, isNewStage } = useJob()
   const { id, verb } = node
   const { id: givenId, label, input: _input, position: _position, ...options } = stage.options
   const form = editing.forms[stage.form]
   const body = useRef<HTMLDivElement>(null)
-  const isNew = useRef(options[verb] === '' || JSON.stringify(options[verb]).length === 2)
   useEffect(() => {
-    const isBrowsing = document.activeElement?.closest('nav')
-    if (isNew.current && !isBrowsing) body.current?.querySelector<HTMLElement>('textarea, select, button')?.focus()
-  }, [])
+    if (isNewStage) body.current?.querySelector<HTMLElement>('textarea, select, button')?.focus()
+  }, [isNewStage])
 
   return (
     <>

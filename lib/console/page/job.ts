@@ -11,6 +11,8 @@ interface Selection {
   at?: PortName
   /** Changes when the user chooses, and not when an edit renames what was chosen. */
   serial: number
+  /** The stage has just been added. */
+  isNew?: boolean
 }
 
 /** A stage's own rows, or for a sink those that it gets. */
@@ -100,8 +102,10 @@ export function useJobState() {
       const before = 'stage' in edit ? (renamed.current.get(edit.stage) ?? edit.stage) : undefined
       const { view, stage } = await call('edit', { ...now, edit: before ? ({ ...edit, stage: before } as Edit) : edit })
       show(view)
-      if (edit.kind === 'add') select(stage)
-      else if ('stage' in edit && stage && stage !== before) {
+      if (edit.kind === 'add') {
+        select(stage)
+        setChosen((old) => ({ ...old, isNew: edit.main === undefined }))
+      } else if ('stage' in edit && stage && stage !== before) {
         renamed.current.set(edit.stage, stage)
         setChosen((old) => (old.stage === before ? { stage, serial: old.serial } : old))
       }
@@ -131,6 +135,7 @@ export function useJobState() {
       view.drawing.links.filter(({ to }) => to === id).map(({ from, port }) => ({ stage: from, port })),
     stage,
     selectionSerial: chosen.serial,
+    isNewStage: chosen.isNew,
     at: isThere ? chosen.at : portOf(view, stage ?? nodes[0]?.id),
     select,
     showRows(at: PortName) {

@@ -1,4 +1,13 @@
-import { Background, Controls, MiniMap, type OnNodesChange, Panel, ReactFlow, useReactFlow } from '@xyflow/react'
+import {
+  Background,
+  Controls,
+  MiniMap,
+  type OnConnectEnd,
+  type OnNodesChange,
+  Panel,
+  ReactFlow,
+  useReactFlow,
+} from '@xyflow/react'
 import { type KeyboardEvent, useEffect, useMemo, useRef, useState } from 'react'
 import { toneOf } from '../format.js'
 import { Icon } from '../icon.js'
@@ -29,6 +38,9 @@ function openingViewport(boxes: Box[], { width, height }: DOMRect) {
 /** How far a span must move to lie in the middle of the room, unless it is in the room already. */
 const shiftInto = (room: number, start: number, size: number) =>
   start >= 0 && start + size <= room ? 0 : (room - size) / 2 - start
+
+const stageAround = (target: EventTarget | null) =>
+  target instanceof Element ? target.closest('.react-flow__node')?.getAttribute('data-id') : undefined
 
 function useEdges(boxes: Box[]): LinkEdgeType[] {
   const { view, at, counts, isRunning } = useJob()
@@ -68,8 +80,10 @@ export function Graph({ onAdd }: { onAdd(): void }) {
         const draggable = editing?.stages.some(({ id }) => id === node.id) ?? false
         // The graph is one stop for the Tab key, however large it is.
         const focusable = stage ? node.id === stage : at === 0
-        const state = { selected: node.id === stage, draggable, focusable, ariaLabel: `Stage ${node.id}` }
-        return { id: node.id, type: 'stage', position, ...size, measured: size, data: { stage: node }, ...state }
+        const state = { selected: node.id === stage, draggable, focusable }
+        const aria = { ariaRole: 'group', ariaLabel: `Stage ${node.id}` } as const
+        const place = { position, ...size, measured: size }
+        return { id: node.id, type: 'stage', data: { stage: node }, ...place, ...state, ...aria }
       }),
     [drawing, boxes, moved, stage, editing],
   )
@@ -122,8 +136,15 @@ export function Graph({ onAdd }: { onAdd(): void }) {
     }
   }
 
+  /** A link may be dropped anywhere on a stage. */
+  const onConnectEnd: OnConnectEnd = ({ target }, { fromHandle, toHandle }) => {
+    const reader = toHandle?.nodeId ?? stageAround(target)
+    if (!reader || !fromHandle?.id || reader === fromHandle.nodeId) return
+    edit({ kind: 'link', stage: reader, input: { stage: fromHandle.nodeId, port: fromHandle.id } })
+  }
+
   function onKeyDown({ key, target }: KeyboardEvent) {
-    const id = (target as Element).closest('.react-flow__node')?.getAttribute('data-id')
+    const id = stageAround(target)
     if ((key === 'Delete' || key === 'Backspace') && id && editing) edit({ kind: 'remove', stage: id })
   }
 
@@ -145,9 +166,7 @@ export function Graph({ onAdd }: { onAdd(): void }) {
         onNodeClick={(_, { id }) => select(id)}
         onPaneClick={() => select(undefined)}
         onEdgeClick={(_, { source, sourceHandle }) => showRows({ stage: source, port: sourceHandle as string })}
-        onConnect={({ source, sourceHandle, target }) =>
-          edit({ kind: 'link', stage: target, input: { stage: source, port: sourceHandle as string } })
-        }
+        onConnectEnd={onConnectEnd}
       >
         <Background gap={20} />
         {nodes.length > 0 && <Controls showInteractive={false} orientation="horizontal" />}

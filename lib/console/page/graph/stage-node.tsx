@@ -30,7 +30,7 @@ export function StageNode({ data: { stage } }: NodeProps<StageNodeType>) {
         {lag !== undefined && <span className="tag rows">Lag {short(lag)}</span>}
       </div>
       {verb !== 'from' && !takesErrors && (
-        <Handle type="target" position={Position.Left} isConnectable={isConnectable} />
+        <Handle type="target" position={Position.Left} isConnectable={isConnectable} isConnectableStart={false} />
       )}
       <div className="head">
         <VerbIcon verb={verb} />
