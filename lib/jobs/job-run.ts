@@ -37,6 +37,7 @@ export class JobRun {
     readonly observers: Observers,
     readonly turn: Turn,
     private readonly resumed: readonly StepRecord[],
+    readonly isLocked: boolean,
   ) {
     this.signal = AbortSignal.any([observers.signal])
     setMaxListeners(0, this.signal, this.failed)
@@ -66,9 +67,9 @@ export class JobRun {
   }
 
   /** Gives `stopped` if a reader left before the end. The caller records how the run ended. */
-  async execute(isLocked: boolean): Promise<'done' | 'stopped'> {
+  async execute(): Promise<'done' | 'stopped'> {
     const { job, state, signal } = this
-    const status: RunStatus = isLocked ? 'running' : 'consuming'
+    const status: RunStatus = this.isLocked ? 'running' : 'consuming'
     const run = { ...this.turn, status, startedAt: this.startedAt.toISOString(), params: shownParams(job) }
     const resumed = this.resumed.map((record) => this.sealed(record))
     this.id = await state?.begin(run, resumed)

@@ -4,6 +4,7 @@ import { Fault, messageOf } from '../component/errors.js'
 import type { JobReport } from '../metrics/job-report.js'
 import { checkJob } from './check-job.js'
 import { abortError, refusal } from './faults.js'
+import { isConsumer } from './flows/consumers.js'
 import type { JobPlan } from './job-plan.js'
 import { JobRun } from './job-run.js'
 import type { Observers } from './observers.js'
@@ -14,8 +15,6 @@ import { type Lock, lockAtOnce, lockInTurn } from './state/lock.js'
 import type { Turn } from './state/records.js'
 import { State } from './state/state.js'
 import type { Queued } from './step-kind.js'
-import { paramsOf } from './step-setup.js'
-import { isConsumer } from './steps/flow.js'
 
 export interface Outcome {
   /** A queued job has none if it did not have to run. */
@@ -25,13 +24,6 @@ export interface Outcome {
 
 /** Runs the jobs that one has queued, and adds their reports to a list. */
 export type Follow = (queued: Queued[], series: string, reports: JobReport[]) => Promise<void>
-
-async function hasConsumer(job: JobPlan): Promise<boolean> {
-  for (const step of job.steps.filter(({ kind }) => kind === 'flow')) {
-    if (await isConsumer({ job, step, params: paramsOf(job, step, () => undefined) })) return true
-  }
-  return false
-}
 
 /** Checks a job, takes its lock, runs it and records it. */
 class Occasion {
@@ -63,13 +55,14 @@ class Occasion {
     const kept = unfinished ? stepsToKeep(job, unfinished, records) : []
     if (unfinished) observers.log(job, { level: 'info', message: `resuming run ${unfinished.id}` })
     if (mayResume) await this.check(kept)
-    return new JobRun(job, this.state, observers, turn ?? { series: unfinished?.series ?? randomUUID(), turn: 0 }, kept)
+    const own = turn ?? { series: unfinished?.series ?? randomUUID(), turn: 0 }
+    return new JobRun(job, this.state, observers, own, kept, this.lock !== undefined)
   }
 
   async execute(run: JobRun, follow: Follow | undefined): Promise<Outcome> {
     const { signal } = this.observers
     try {
-      const status = await run.execute(this.lock !== undefined)
+      const status = await run.execute()
       const queued = status === 'done' ? run.queued : []
       const reports = follow && queued.length > 0 ? await this.followUp(run, follow) : undefined
       await run.end(status)
@@ -112,7 +105,7 @@ class Occasion {
     const name = job.name as string
     const place = { address, directory: job.directory, signal: observers.signal }
     this.state = await State.open(name, place)
-    if (await hasConsumer(job)) return true
+    if (await isConsumer(job)) return true
     this.lock = await (turn ? lockInTurn(name, valuesIn(job.params), place) : lockAtOnce(name, place))
     if (this.lock) return true
     observers.log(job, { level: 'info', message: `${name} is waiting already, and is not queued again` })

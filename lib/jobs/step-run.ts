@@ -165,8 +165,12 @@ export class StepRun {
   }
 
   private async mark(name: string, marks: Record<string, string>): Promise<Mark> {
-    const { job, state } = this.run
+    const { job, state, isLocked } = this.run
     if (job.name === undefined) throw new Fault('a job with no name keeps no marks', { hint: 'Give the job a name.' })
+    if (state && !isLocked) {
+      const hint = 'Put the consumer in a job of its own, and queue that.'
+      throw new Fault('a job with a Kafka consumer takes no lock, so it keeps no marks', { hint })
+    }
     const kept = await state?.mark(this.step.id, name)
     return {
       kept,

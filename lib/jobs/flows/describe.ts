@@ -22,7 +22,7 @@ export interface StepsFlow {
   params: Record<string, unknown>
 }
 
-export type Context = Pick<StepContext, 'job' | 'step' | 'params'>
+type Context = Pick<StepContext, 'job' | 'step' | 'params'>
 type Path = readonly PropertyKey[]
 
 /** Gives a flow the parameters, connections and parts of its job. `pathInStep` says where its options are written. */

@@ -3,21 +3,13 @@ import { Flow } from '../../api/flow.js'
 import { RunError, runFlow } from '../../api/run-flow.js'
 import type { JobLink } from '../../component/job-link.js'
 import { whenAborted } from '../../component/waiting.js'
-import { allText } from '../../data/texts.js'
 import { flowOptions } from '../../plan/stage-options.js'
 import type { Run } from '../../runtime/run.js'
 import { checkAhead } from '../flows/check-ahead.js'
 import { leaveReceipts, replacementsOf, tableWriters } from '../flows/commits.js'
-import { type Context, flowOfStep, planOfStep, stagesOf } from '../flows/describe.js'
-import { countsOf, isEndless, isFileSink, otherSinks, readsAsGroup, readsStream } from '../flows/stages.js'
+import { flowOfStep, stagesOf } from '../flows/describe.js'
+import { countsOf, isEndless, isFileSink, otherSinks, readsStream } from '../flows/stages.js'
 import { defineStepKind } from '../step-kind.js'
-
-/** Whether it reads a topic as a member of a group, whose copies share the work. */
-export async function isConsumer(context: Context): Promise<boolean> {
-  const locations = allText([stagesOf(context.step).map(({ from }) => from), context.job.spec.connections])
-  if (!/kafka:|\$\{/.test(locations)) return false
-  return planOfStep(context).then(readsAsGroup, () => false)
-}
 
 /** Whether a run that has failed has taken rows or given some out, which no abort brings back. */
 const hasLeftTraces = ({ plan, counters }: Run): boolean =>
