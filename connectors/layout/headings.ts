@@ -30,7 +30,7 @@ export const fileOptions = spelledAs({
   nullValues: 'null nullif',
   encoding: 'charset',
   ...Object.fromEntries(
-    'skip decimal dateOrder escape comment types sheet range shortLines totals version'
+    'skip decimal dateOrder escape comment types sheet range shortLines lengthsIn totals version'
       .split(' ')
       .map((key) => [key, key]),
   ),

@@ -1,6 +1,7 @@
 // A layout as tables: one of fields, one of the file's options, and one of added fields. Each is known by its heading.
 
 import { Fault } from '../../lib/component/errors.js'
+import { isTotalsRow } from '../formats/csv/totals.js'
 import { lettersOf } from '../formats/xlsx/address.js'
 import {
   fieldProperties,
@@ -20,6 +21,12 @@ import type { Sheet, SheetLine } from './sheets.js'
 function valueIn(cell: string, key: string): unknown {
   if (key === 'nullValues') return cell.split(/, |[|\n]/).map((marker) => marker.trim())
   return cell.trim() === '' ? (key === 'group' || key === 'delimiter' ? cell[0] : undefined) : cell.trim()
+}
+
+/** Lists of fields often end with the length of the whole line. */
+function isTotalLength({ name, length, ...rest }: Record<string, unknown>, above: Record<string, unknown>[]): boolean {
+  const sum = above.reduce((total, field) => total + Number(field.length), 0)
+  return Number(length) === sum && Object.keys(rest).length === 0 && isTotalsRow([String(name), String(length)])
 }
 
 class Gatherer {
@@ -89,7 +96,7 @@ class Gatherer {
         )
       }
       this.places.set(`${list}.${fields.length}`, this.placeOf(line, 0))
-      if (Object.keys(field).length > 0) fields.push(field)
+      if (Object.keys(field).length > 0 && !isTotalLength(field, fields)) fields.push(field)
     }
   }
 

@@ -26,6 +26,7 @@ const readers: Record<string, (text: string) => unknown> = {
   format: word,
   totals: word,
   shortLines: word,
+  lengthsIn: word,
   dateOrder: word,
   delimiter: (text) => (word(text) === 'tab' ? '\t' : text),
   nullValues: (text) => [text],

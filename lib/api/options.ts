@@ -60,6 +60,8 @@ export interface SourceOptions extends EndOptions, HttpOptions, DatabaseOptions 
   totals?: 'fail' | 'skip' | 'keep'
   /** For fixed-width text: `pad` reads a line that ends early as if spaces followed. */
   shortLines?: 'fail' | 'pad'
+  /** For fixed-width text: what positions and lengths count. */
+  lengthsIn?: 'characters' | 'bytes'
   /** The name or number of a workbook's sheet, where several have cells. */
   sheet?: string | number
   /** The cells of a sheet to read, header included, such as `A5:F15` or `A5:F`. */

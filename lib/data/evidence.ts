@@ -29,12 +29,15 @@ export const Seen = {
   commaGroups: 1 << 17,
   pointGroups: 1 << 18,
   spaceGroups: 1 << 19,
+  /** Such as `2E-3`, which could be a code. */
+  bareExponent: 1 << 20,
 } as const
 
 export const POINTS = Seen.point | Seen.pointOrGroup
 export const COMMAS = Seen.comma | Seen.commaOrGroup
 export const NUMBERS = Seen.int | POINTS | COMMAS | Seen.float | Seen.long
-export const DRESSED = Seen.dressed | Seen.commaGroups | Seen.pointGroups | Seen.spaceGroups
+export const GROUPS = Seen.commaGroups | Seen.pointGroups | Seen.spaceGroups
+export const DRESSED = Seen.dressed | GROUPS | Seen.bareExponent
 export const MOMENTS = Seen.date | Seen.timestamp | Seen.dmy | Seen.mdy | Seen.eitherOrder
 
 /** What some values of a column have shown. Merging gives the same in any order and for any grouping. */
@@ -64,8 +67,10 @@ export function undressed(evidence: Evidence, mark: DecimalMark): Evidence {
   const twoWay = mark === '.' ? Seen.commaOrGroup : mark === ',' ? Seen.pointOrGroup : 0
   const groups = twoWay && twoWay | Seen.spaceGroups | (mark === '.' ? Seen.commaGroups : Seen.pointGroups)
   const { kinds, digits, scale } = evidence
+  const exponents = twoWay && kinds & Seen.bareExponent
+  const fractions = exponents && (mark === '.' ? Seen.point : Seen.comma)
   return {
-    kinds: (kinds & ~groups & ~Seen.dressed) | (kinds & groups ? Seen.int : 0),
+    kinds: (kinds & ~groups & ~exponents & ~Seen.dressed) | (kinds & groups ? Seen.int : 0) | fractions,
     digits: kinds & twoWay ? Math.max(digits, 6) : digits,
     scale,
   }

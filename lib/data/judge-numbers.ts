@@ -1,6 +1,7 @@
 import type { Cell } from './cell.js'
 import { bufferOf } from './convert.js'
-import { type Evidence, noteDigits, Seen } from './evidence.js'
+import type { Decimal } from './decimal.js'
+import { type Evidence, GROUPS, noteDigits, Seen } from './evidence.js'
 import { numberWith } from './parse-number.js'
 import type { Rows } from './vector.js'
 import { fitsInt64 } from './whole.js'
@@ -39,33 +40,44 @@ export function addPlainNumber(evidence: Evidence, bytes: Uint8Array, start: num
   return true
 }
 
-/** No plus sign or leading zero, which codes have, and no bare exponent, as in the code 12E3. */
-const dressedShape = /^-?(0|[1-9]\d*(?:([.,'’\s])\d+)?(?:\2\d+)*)(?:[.,]\d+(?:e[-+]?\d+)?|e[-+]\d+)?$/i
+/** No plus sign or leading zero, which codes have. */
+const groupedShape = /^-?(0|[1-9]\d*(?:([.,'’\s])\d+)?(?:\2\d+)*)(?:[.,]\d+)?$/
+/** As programs write it, which the codes 1E5 and 12E-3 are not. */
+const exponentShape = /^-?(?:(?:0|[1-9]\d{0,2})[.,]\d+e[-+]?|[1-9]e[-+])\d+$/i
 const LONGEST_DRESSED = 64
 
-/** Adds a number that only its padding, groups or exponent set apart from a plain one. Gives false for anything else. */
-export function addDressedNumber(evidence: Evidence, spelled: string): boolean {
-  const text = spelled.trim()
-  if (text !== '' && (text.length > LONGEST_DRESSED || !dressedShape.test(text))) return false
-  const bytes = new Uint8Array(Buffer.from(text))
-  if (text !== '' && !addPlainNumber(evidence, bytes, 0, bytes.length)) {
-    const withPoint = numberWith('.', text)
-    const withComma = numberWith(',', text)
-    const hasExponent = /e/i.test(text)
-    // Nobody writes both groups and an exponent.
-    const mark = hasExponent ? (text.includes(',') ? ',' : '.') : withPoint ? '.' : ','
-    const number = mark === '.' ? withPoint : withComma
-    if (!number || (number.units === 0 && text.startsWith('-'))) return false
-    const digits = String(number.units).replace('-', '').length
-    const groups = withPoint && withComma ? Seen.spaceGroups : mark === '.' ? Seen.commaGroups : Seen.pointGroups
-    if (text.includes(mark) || hasExponent) evidence.kinds |= mark === '.' ? Seen.point : Seen.comma
-    else if (fitsInt64(number.units)) evidence.kinds |= groups
-    else return false
-    evidence.kinds |= digits > FLOAT_DIGITS ? Seen.long : 0
-    noteDigits(evidence, Math.max(1, digits - number.scale), number.scale)
+/** The one way to read a dressed number, and the kind that this shows. */
+function readingOf(text: string): { number?: Decimal; kind: number } {
+  const [withPoint, withComma] = [numberWith('.', text), numberWith(',', text)]
+  // Nobody writes both groups and an exponent.
+  if (exponentShape.test(text)) {
+    if (text.includes(',')) return { number: withComma, kind: Seen.comma }
+    return { number: withPoint, kind: text.includes('.') ? Seen.point : Seen.bareExponent }
   }
-  evidence.kinds |= Seen.dressed
+  if (!groupedShape.test(text)) return { kind: Seen.text }
+  if (withPoint && withComma) return { number: withPoint, kind: Seen.spaceGroups }
+  if (withPoint) return { number: withPoint, kind: text.includes('.') ? Seen.point : Seen.commaGroups }
+  return { number: withComma, kind: text.includes(',') ? Seen.comma : Seen.pointGroups }
+}
+
+function addGroupsOrExponent(evidence: Evidence, text: string): boolean {
+  if (text.length > LONGEST_DRESSED) return false
+  const { number, kind } = readingOf(text)
+  if (!number || (number.units === 0 && text.startsWith('-'))) return false
+  if (kind & GROUPS && !fitsInt64(number.units)) return false
+  const digits = String(number.units).replace('-', '').length
+  evidence.kinds |= digits > FLOAT_DIGITS ? kind | Seen.long : kind
+  noteDigits(evidence, Math.max(1, digits - number.scale), number.scale)
   return true
+}
+
+/** Adds a number that only padding, groups, an exponent or a typeset minus set apart from a plain one, or gives false. */
+export function addDressedNumber(evidence: Evidence, spelled: string): boolean {
+  const text = spelled.trim().replace('−', '-')
+  const bytes = new Uint8Array(Buffer.from(text))
+  const isAdded = text === '' || addPlainNumber(evidence, bytes, 0, bytes.length) || addGroupsOrExponent(evidence, text)
+  if (isAdded) evidence.kinds |= Seen.dressed
+  return isAdded
 }
 
 const isInt64 = (bytes: Uint8Array, start: number, end: number) =>

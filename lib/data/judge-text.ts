@@ -12,9 +12,11 @@ const MOST_REMEMBERED_WORDS = 20_000
 
 const truths = new Set(['true', 'false', 'True', 'False', 'TRUE', 'FALSE'])
 const zoneOffset = /:.*[-+](?!00(:?00)?$)/
+/** 20240315 may be an id, and 2024.1.2 a version. */
+const codeLike = /^\s*(?:\d{8}|\d{4}\.(?!\d\d\.\d\d))/
 
 function kindsOfDate(text: string): number {
-  const readings = /^\s*\d{8}/.test(text) ? undefined : dateReadings(text)
+  const readings = codeLike.test(text) ? undefined : dateReadings(text)
   // A timestamp is kept in UTC, which would lose an offset.
   if (!readings || readings.shortYear || zoneOffset.test(text)) return Seen.text
   const { dmy, mdy, micros } = readings

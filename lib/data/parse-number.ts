@@ -24,6 +24,13 @@ export function numberWith(mark: '.' | ',', text: string): Decimal | undefined {
 /** Whether `text` is a number with one decimal mark or the other. */
 export const isNumber = (text: string): boolean => Boolean(numberWith('.', text) ?? numberWith(',', text))
 
+const LONGEST_AMOUNT = 40
+const amount = /^[-+(]?\s*\p{Sc}?\s*-?[\d.,\s]*\d\s*(?:[%\p{Sc}]\)?|[-)])?$/u
+
+/** Whether `text` is a number with a currency or percent sign, brackets, or a minus behind it. */
+export const needsMask = (text: string): boolean =>
+  text.length <= LONGEST_AMOUNT && amount.test(text) && /[%\p{Sc}]|^\(.*\)$|-$/u.test(text)
+
 /** Whether two readings of one text agree, as they do when it has no mark at all. */
 export const sameReading = (a: Decimal, b: Decimal): boolean => a.units === b.units && a.scale === b.scale
 
@@ -34,7 +41,10 @@ export function parseNumber(text: string, mark: DecimalMark): Decimal | Problem 
   if (withComma && mark === ',') return withComma
 
   const reading = withPoint ?? withComma
-  if (!reading) return new Problem('not_a_number', `${quoted(text)} is not a number`)
+  if (!reading) {
+    const fix = needsMask(text.trim()) ? '; to read it as one, declare its column with a mask or a currency' : ''
+    return new Problem('not_a_number', `${quoted(text)} is not a number${fix}`)
+  }
   if (mark === 'either' && !(withPoint && withComma && !sameReading(withPoint, withComma))) return reading
   const why =
     withPoint && withComma

@@ -1,7 +1,7 @@
 import { Fault } from '../component/errors.js'
 import type { Schema } from '../component/schema.js'
 import { dateReadings } from '../data/parse-date.js'
-import { numberWith, sameReading } from '../data/parse-number.js'
+import { needsMask, numberWith, sameReading } from '../data/parse-number.js'
 import { quoted } from '../data/problem.js'
 import { rowsMarked, rowsNotMarked } from '../data/rows.js'
 import { scan } from '../data/scan.js'
@@ -11,8 +11,6 @@ import { newNumbers, type Rows, type Vector } from '../data/vector.js'
 /** What people write where a value is missing. It says nothing about the values that are there. */
 const placeholder = /^(?:[-–—?*._#]+|#?n\.?\/?[ad]\.?|null|\\n|nil|none|nan|missing|unknown|tb[acd]|#[\w/]+[!?])$/i
 
-// Spellings that are not read, but whose order as text would be wrong. Counting them makes each a row error.
-const dressedNumber = /^[-+(]?\s*\p{Sc}?\s*-?[\d.,\s]*\d\s*(?:[%\p{Sc}]\)?|[-)])?$/u
 const oddDate = /^(?:\d{1,2}[-./]\d{1,2}[-./]|\d{1,2}[-./ ]{1,2}\p{L}{3,}[-./, ]{1,2})\d{4}(?:$|[ T,]+\d\d?:)/u
 const LONGEST_ODD_VALUE = 40
 
@@ -77,10 +75,11 @@ export class NotationTally {
     if (!isCounted && this.texts.size < TEXTS_THAT_PROVE) this.texts.add(text)
   }
 
+  /** A spelling that is not read, but whose order as text would be wrong. Counting it makes it a row error. */
   private addOddValue(text: string): boolean {
     if (text.length > LONGEST_ODD_VALUE) return false
     if (oddDate.test(text)) this.dates++
-    else if (dressedNumber.test(text) && /[%\p{Sc}]|^\(.*\)$|-$/u.test(text)) this.numbers++
+    else if (needsMask(text)) this.numbers++
     else return false
     this.hasOddity = true
     return true

@@ -15,14 +15,18 @@ import type { Knowledge } from './knowledge.js'
 import type { Setting } from './setting.js'
 import { align } from './union.js'
 
+function byPlace({ length, where }: Declared): string {
+  if (length !== undefined) return ' For fixed-width text, set format to fixed.'
+  return where ? ' To go by place and not by name, give each field a position.' : ''
+}
+
 /** The declaration that applies to each of a source's columns, by the column's own name. */
 export function declarationsFor(declarations: Declarations, names: readonly string[], open: boolean) {
   return new Map(
     Object.entries(declarations).map(([name, declared]) => {
       const [match = open ? name : undefined] = namesMatching(name, names)
       if (match === undefined) {
-        const byPlace = declared.where ? ' To go by place and not by name, give each field a position.' : ''
-        throw faultIn(name, declared, `unknown column ${name}`, suggestName(name, names, 'columns') + byPlace)
+        throw faultIn(name, declared, `unknown column ${name}`, suggestName(name, names, 'columns') + byPlace(declared))
       }
       return [match, declared]
     }),

@@ -45,6 +45,27 @@ t.test('a line that is cut or too long is a row error', async (t) => {
   )
 })
 
+t.test('a line may end early only in a file that has lost its last spaces', async (t) => {
+  const untyped = { columns: { name, code: { length: 4 } } }
+  t.strictSame((await read('Ann  1234\nBob  12\n', untyped)).faults, ['2 short_line'])
+  t.strictSame((await read('Ann  ABCD\nBob  AB\n', untyped)).faults, [])
+  const whole = '  1Ann  \n'.repeat(30)
+  t.strictSame((await read(`${whole}  2Bo\n`, { columns: { id, name } })).faults, ['31 short_line'])
+})
+
+t.test('lengths in bytes never shift a field', async (t) => {
+  const columns = { name, code: { type: 'text', length: 4 } }
+  const lines = 'Zoë 1234\nAnn  5678\n'
+  t.match((await read(lines, { columns })).errors, [{ position: 1, message: /lengthsIn/ }])
+  const { rows, faults } = await read(`${lines}Inesë123\n`, { columns, lengthsIn: 'bytes' })
+  t.strictSame(rows.flatMap(Object.values), ['Zoë', '1234', 'Ann', '5678'])
+  t.strictSame(faults, ['3 bad_encoding'])
+})
+
+t.test('a closing line of totals is no row', async (t) => {
+  t.strictSame((await read('  1Ann    1.50\n  2Bob    2.00\n          3.50\n')).faults, ['3 totals_row'])
+})
+
 t.test('the first line is lost only to a header', async (t) => {
   const line = '  1Ann    1.50\n'
   t.equal((await read(`id NAME    fee\n${line}`)).rows.length, 1)

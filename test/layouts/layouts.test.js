@@ -107,12 +107,20 @@ t.test('fields go by name, or with a position by place', async (t) => {
   const space = files(t, {
     'in.csv': 'Nr,id,LAND\n7,x,BE\n',
     'names.yaml': 'fields: [{ name: land, type: text }, { name: nr, type: int }]',
-    'places.yaml': 'fields: [{ name: id, type: int, position: 1 }, { name: country, position: 3 }]',
+    'places.yaml': 'fields: [{ name: key, type: int, position: 1 }, { name: country, position: 3 }]',
+    'moved.yaml': 'fields: [{ name: id, position: 1 }]',
+    'widths.csv': 'name,length\nall,3\nrest,3\nTotal,6\n',
+    'in.txt': 'abcdef\n',
     'years.yaml': 'input: { header: false, skip: 1 }\nfields: [{ name: z }, { name: 2025 }, { name: 2024 }]',
     'other.yaml': 'fields:\n  - { name: nr }\n  - { name: country }',
   })
   t.strictSame((await space.rows('in.csv', { layout: 'names.yaml' })).rows, [{ Nr: 7, id: 'x', LAND: 'BE' }])
-  t.strictSame((await space.rows('in.csv', { layout: 'places.yaml' })).rows, [{ id: 7, id_2: 'x', country: 'BE' }])
+  t.strictSame((await space.rows('in.csv', { layout: 'places.yaml' })).rows, [{ key: 7, id: 'x', country: 'BE' }])
+  await t.rejects(space.rows('in.csv', { layout: 'moved.yaml' }), /id has position 1, but the header has it at 2/)
+  await t.rejects(space.rows('in.txt', { layout: 'widths.csv' }), /set format to fixed/)
+  t.strictSame((await space.rows('in.txt', { layout: 'widths.csv', format: 'fixed' })).rows, [
+    { all: 'abc', rest: 'def' },
+  ])
   t.strictSame((await space.rows('in.csv', { layout: 'years.yaml' })).rows, [{ z: '7', 2025: 'x', 2024: 'BE' }])
   t.match((await space.rows('in.csv', { layout: 'names.yaml', columns: { NR: 'text' } })).rows, [{ Nr: '7' }])
   t.match(
@@ -159,14 +167,15 @@ t.test("a workbook's number and date cells are not misread by the masks of its t
       [day, 1.234],
     ],
   })
-  for (const n of [
-    { type: 'decimal', mask: '#,##0.00', decimal: ',' },
-    { type: 'decimal', decimal: ',' },
+  for (const [n, twoWay] of [
+    [{ type: 'decimal', mask: '#,##0.00', decimal: ',' }, '2 ambiguous_number'],
+    [{ type: 'decimal', decimal: ',' }, '1.234'],
   ]) {
     const columns = { day: { type: 'date', mask: 'dd/MM/yyyy' }, n }
     const { rows } = await space.rows('in.xlsx', { columns })
     t.strictSame(rows.flatMap(Object.values), ['2024-03-15', '1234.5', '2024-03-16', '7.25', '2024-03-15', '12'])
-    t.strictSame((await space.rows('two-way.xlsx', { columns })).faults, ['2 ambiguous_number'])
+    const read = await space.rows('two-way.xlsx', { columns })
+    t.strictSame([...read.faults, ...read.rows.map((row) => row.n)], [twoWay])
   }
 })
 

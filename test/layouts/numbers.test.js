@@ -27,6 +27,11 @@ t.test('padded, grouped and exponent numbers are stored as numbers, and codes ar
       ['1.5E+3', '2e-2', '1.5e3'],
       [1500, 0.02, 1500],
     ],
+    [
+      ['−5.5', '7'],
+      [-5.5, 7],
+    ],
+    [['2e-2'], [0.02], { decimal: '.' }],
     [['2,666', '12'], [2666, 12], { decimal: '.' }],
     [[' 2024-03-15'], ['2024-03-15']],
     ...[
@@ -35,6 +40,11 @@ t.test('padded, grouped and exponent numbers are stored as numbers, and codes ar
       ['100,200,300'],
       ['123 456 789'],
       ['12E3'],
+      ['1E5', '0.5'],
+      ['12E-3', '0.5'],
+      ['2E-3', '4'],
+      ['1.234.567', '2.345.678'],
+      ['2024.1.2', '2023.3.12'],
       [' 007'],
       ['+4930'],
       ['1,234.5', '1.234,5'],
@@ -59,6 +69,19 @@ t.test('padded, grouped and exponent numbers are stored as numbers, and codes ar
       expected,
     )
   }
+})
+
+t.test('1.234 is open to doubt in a file with decimal commas, whatever its delimiter', async (t) => {
+  const content = 'count\tprice\n1.234\t9,5\n'
+  const change = (port) => port.filter('count > 1000')
+  await t.rejects(copy(content, 'csv', { change }), /"1.234" reads two ways/)
+  t.equal((await copy(content, 'jsonl')).text, '{"count":"1.234","price":9.5}\n')
+  t.equal((await copy(content, 'jsonl', { reading: { decimal: ',' } })).text, '{"count":1234,"price":9.5}\n')
+})
+
+t.test('an amount that needs a mask says so', async (t) => {
+  const { errors } = await copy('v\n$5\n(5)\n5-\n5%\n', 'csv', { change: (port) => port.filter('v > 1') })
+  t.match(errors, Array(4).fill({ message: /with a mask/ }))
 })
 
 t.test('computed numbers keep the decimal comma of their file', async (t) => {
@@ -105,5 +128,20 @@ t.test('a totals row or a units row is never added up', async (t) => {
   t.strictSame(await sumOf([...rows, 'Total,20'], { totals: 'keep' }), [40])
   t.strictSame(await sumOf([...rows, 'Total Energies,5']), [25])
   t.strictSame(await sumOf(['Total,5']), [5])
+  for (const above of [rows, [...rows, ...rows]]) {
+    const { length } = above
+    for (const label of ['Total sales', 'EU total (kg)', '']) {
+      t.strictSame(await sumOf([...above, `${label},${length}`]), [length, `${length + 2} totals_row`])
+      t.strictSame(await sumOf([...above, `${label},7`]), [length + 7])
+    }
+  }
+  t.strictSame(await sumOf([...rows, 'Total Energies,500']), [520])
+  t.strictSame(await sumOf(['a,1', 'b,2', ',3']), [6])
+  t.strictSame(await sumOf([...rows, 'Totally,20']), [40])
+  const grouped = [...rows, 'EU Total,20', ...rows]
+  await t.rejects(sumOf(grouped), /in.csv:22: .*subtotals/)
+  t.strictSame(await sumOf(grouped, { totals: 'keep' }), [60])
+  const noted = await copy('k,v\na,1\nTotal,1\nSource: the shop,\n', 'csv', { reading: { totals: 'skip' } })
+  t.equal(noted.text, 'k,v\na,1\n')
   t.strictSame(await sumOf([',kg', ...rows]), [20, '2 not_a_number'])
 })

@@ -82,7 +82,7 @@ function indexChunk(chunk: Chunk<CsvLayout>) {
 }
 
 /** A quoted marker is text, which is how a file can still say `"NA"`. */
-export function markNulls(spans: Spans, size: number, markers: readonly Uint8Array[]): Uint8Array {
+function markNulls(spans: Spans, size: number, markers: readonly Uint8Array[]): Uint8Array {
   const nulls = allocate(Uint8Array, size).fill(0)
   const cell = new Cell(spans)
   for (const marker of markers) {
@@ -97,8 +97,35 @@ export function markNulls(spans: Spans, size: number, markers: readonly Uint8Arr
   return nulls
 }
 
+/** The columns of an index that has `step` bounds for each. */
+export function untypedColumns(
+  { names, nullValues }: Pick<CsvLayout, 'names' | 'nullValues'>,
+  { bytes, bounds, stride, delimiter }: Pick<Spans, 'bytes' | 'bounds' | 'stride' | 'delimiter'>,
+  step: number,
+): Map<string, Spans> {
+  const markers = nullValues.map((marker) => Buffer.from(marker))
+  return new Map(
+    names.map((name, column) => {
+      const spans: Spans = {
+        kind: 'spans',
+        type: 'untyped',
+        syntax: 'csv',
+        bytes,
+        bounds,
+        stride,
+        offset: step * column,
+        delimiter,
+        nulls: undefined,
+        notation: undefined,
+      }
+      if (markers.length > 0) spans.nulls = markNulls(spans, bounds.length / stride, markers)
+      return [name, spans]
+    }),
+  )
+}
+
 export function decode(chunk: Chunk<CsvLayout>): DecodedChunk {
-  const { names, delimiter, nullValues } = chunk.layout
+  const { names, delimiter } = chunk.layout
   const { index, bad, blank } = indexChunk(chunk)
   const size = index.rows
   const stride = names.length + 1
@@ -115,25 +142,7 @@ export function decode(chunk: Chunk<CsvLayout>): DecodedChunk {
     })
   }
 
-  const markers = nullValues.map((marker) => Buffer.from(marker))
-  const columns = new Map(
-    names.map((name, offset) => {
-      const spans: Spans = {
-        kind: 'spans',
-        type: 'untyped',
-        syntax: 'csv',
-        bytes,
-        bounds,
-        stride,
-        offset,
-        delimiter,
-        nulls: undefined,
-        notation: undefined,
-      }
-      if (markers.length > 0) spans.nulls = markNulls(spans, size, markers)
-      return [name, spans]
-    }),
-  )
+  const columns = untypedColumns(chunk.layout, { bytes, bounds, stride, delimiter }, 1)
   const origin = {
     source: chunk.source,
     firstLine: 0,

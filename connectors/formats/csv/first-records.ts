@@ -18,6 +18,8 @@ const MOST_HEADER_BYTES = 4 << 20
 export interface FirstRecords extends Parting {
   syntax: Pick<CsvLayout, 'delimiter' | 'dialect'>
   raw: (CsvRecord & { line: number })[]
+  /** The input has no other records. */
+  isWhole: boolean
 }
 
 function syntaxWith(delimiter: string, options: ReadOptions): FirstRecords['syntax'] {
@@ -58,7 +60,7 @@ function parter(input: Lookahead, delimiter: string, options: ReadOptions, first
       line += record.lines
     }
     const enough = ended || isFull() || (judged > 0 && bytes.length > JUDGED_BYTES)
-    return { delimiter, syntax, raw, records, judged, enough, line }
+    return { delimiter, syntax, raw, records, isWhole: ended && !isFull(), judged, enough, line }
   }
 }
 

@@ -15,6 +15,12 @@ export function usualWidth(records: readonly Cells[]): { width: number; count: n
   return { width, count }
 }
 
+/** The usual number of fields, if the last one is empty as a rule. */
+export function trailingWidth(records: readonly Cells[]): number {
+  const { width } = usualWidth(records)
+  return records.some((cells) => cells.length === width && cells[width - 1].trim() !== '') ? 0 : width
+}
+
 /** Names for a header's columns: trimmed, none empty and none twice. A trailing delimiter makes no column. */
 export function columnNames(header: Cells, below: readonly Cells[]): string[] {
   const isUsed = (column: number) => [header, ...below].some((cells) => cells[column]?.trim())

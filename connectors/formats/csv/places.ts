@@ -1,31 +1,30 @@
 import { faultIn } from '../../../lib/component/declarations.js'
 import { type Declarations, firstPosition, inOrder } from '../../../lib/data/declared/declared.js'
-import { type Cells, columnNames, namesWithoutHeader } from './header.js'
+import { namesMatching } from '../../../lib/data/names.js'
+import { type Cells, namesWithoutHeader } from './header.js'
 
-/** Gives each column that a field has the `position` of that field's name, whatever the header calls it. */
+const aboutPositions =
+  'Check delimiter. Here a position is the number of a column; for characters, set format to fixed.'
+const aboutNames = 'Leave out position to go by name. To pass over a wrong header, set header to false and skip to 1.'
+
+/** Gives each column that a field has the `position` of that field's name, whatever else the header calls it. */
 export function namesByPlace(names: string[], declarations: Declarations): string[] {
   const first = firstPosition(declarations)
   const placed = new Map<number, string>()
   for (const [name, declared] of Object.entries(declarations)) {
-    if (declared.position === undefined) continue
-    const column = declared.position - first
-    const hint = 'In a delimited file, position is the number of a column. For characters, set format to fixed.'
-    if (column >= names.length) {
-      throw faultIn(
-        name,
-        declared,
-        `${name} has position ${declared.position}, and there are ${names.length} columns`,
-        hint,
-      )
-    }
-    if (placed.has(column)) throw faultIn(name, declared, `${name} has the position of ${placed.get(column)}`, hint)
+    const { position } = declared
+    if (position === undefined) continue
+    const column = position - first
+    const refuse = (but: string, hint: string) =>
+      faultIn(name, declared, `${name} has position ${position}, ${but}`, hint)
+    if (column >= names.length) throw refuse(`and the last column is at ${names.length - 1 + first}`, aboutPositions)
+    if (placed.has(column)) throw refuse(`and so has ${placed.get(column)}`, aboutPositions)
+    // The file's columns have moved, and going by place would swap their values.
+    const named = names.indexOf(namesMatching(name, names)[0])
+    if (named >= 0 && named !== column) throw refuse(`but the header has it at ${named + first}`, aboutNames)
     placed.set(column, name)
   }
-  if (placed.size === 0) return names
-  // A column that had one of those names gives way, as a repeated name does.
-  const others = names.filter((_, column) => !placed.has(column))
-  const renamed = columnNames([...placed.values(), ...others], []).slice(placed.size)
-  return names.map((_, column) => placed.get(column) ?? (renamed.shift() as string))
+  return names.map((name, column) => placed.get(column) ?? name)
 }
 
 export function namesOfBareRows(rows: readonly Cells[], declarations: Declarations): string[] {

@@ -1,44 +1,64 @@
 import { isUtf8 } from 'node:buffer'
 import { Fault } from '../../../lib/component/errors.js'
-import type { ReadingHost } from '../../../lib/component/format.js'
+import type { Opened, ReadingHost } from '../../../lib/component/format.js'
 import type { Lookahead } from '../../../lib/component/lookahead.js'
 import type { Schema } from '../../../lib/component/schema.js'
 import { numberWith } from '../../../lib/data/parse-number.js'
 import { type FirstRecords, firstRecords } from './first-records.js'
-import { type Cells, columnNames, isBlank, usualWidth } from './header.js'
+import { columnNames, isBlank, trailingWidth } from './header.js'
 import type { ReadOptions } from './options.js'
 import { namesByPlace, namesOfBareRows } from './places.js'
 import { notUtf8, quoteProblems } from './problems.js'
 import type { CsvRecord } from './record.js'
 import { skipLines } from './skip-lines.js'
+import { findSubtotal, sumsOfFirst } from './sums.js'
 import { type CsvLayout, SPACE } from './syntax.js'
-import { findHeader } from './title.js'
-import { isTotalsRow } from './totals.js'
+import { findHeader, refuseRowAsHeader } from './title.js'
+import { isTotalsRow, type Totals } from './totals.js'
 
-/** Only beside semicolons is a cell such as `1,2` taken for a number before anything uses it as one. */
-function showsCommas({ delimiter, records }: FirstRecords): boolean {
-  const marked = delimiter === ';' ? records.flat().filter((cell) => /\d[.,]\d/.test(cell)) : []
+/** What the first records show of the table. */
+interface Table extends Pick<CsvLayout, 'names' | 'padded' | 'mostFields'> {
+  /** The index of the first record below the header, and its line. */
+  firstRow: number
+  firstLine: number
+}
+
+/** Whether some numbers read only with a decimal comma, and none only with a point. */
+function hasCommasAlone({ records }: FirstRecords): boolean {
+  const marked = records.flat().filter((cell) => /\d[.,]\d/.test(cell))
   const marks = marked.map((cell) => `${numberWith('.', cell) ? '.' : ''}${numberWith(',', cell) ? ',' : ''}`)
   return marks.includes(',') && !marks.includes('.')
 }
 
-function schemaOf(names: string[], first: FirstRecords, { decimal, dateOrder, types }: ReadOptions): Schema {
-  const { delimiter } = first
+function schemaOf(names: string[], looked: FirstRecords, { decimal, dateOrder, types }: ReadOptions): Schema {
+  const { delimiter } = looked
+  const hasCommas = hasCommasAlone(looked)
   return {
     columns: names.map((name) => ({ name, type: 'untyped' })),
     delimiter,
     notation: {
-      decimal: decimal ?? (delimiter === ';' ? 'either' : 'plain'),
+      // Beside semicolons, or in a file with decimal commas, 1.234 may be a thousand.
+      decimal: decimal ?? (delimiter === ';' || hasCommas ? 'either' : 'plain'),
       dateOrder,
-      showsCommas: showsCommas(first),
+      // Only beside semicolons is a cell such as `1,2` taken for a number before anything uses it as one.
+      showsCommas: delimiter === ';' && hasCommas,
     },
     keepsText: types === 'text',
   }
 }
 
-/** With no row above it to add up, Total is a name like any other. */
-const usualTotals = (rows: readonly Cells[]) =>
-  isTotalsRow(rows.find((cells) => !isBlank(cells)) ?? []) ? 'keep' : 'fail'
+function totalsOf({ records, raw, isWhole }: FirstRecords, firstRow: number, told: ReadOptions['totals']): Totals {
+  const rows = records.slice(firstRow)
+  // With no row above it to add up, Total is a name like any other.
+  const action = told ?? (isTotalsRow(rows.find((cells) => !isBlank(cells)) ?? []) ? 'keep' : 'fail')
+  if (action === 'keep') return { action }
+  const subtotal = findSubtotal(rows)
+  if (subtotal === undefined) return { action, sums: sumsOfFirst(rows, isWhole) }
+  throw new Fault('this row adds up those above it, and more rows follow, so the file seems to have subtotals', {
+    hint: 'Set totals (--totals) to keep, and leave out the rows that are not data with a filter.',
+    line: raw[firstRow + subtotal].line,
+  })
+}
 
 const isSpaced = ({ bytes, fields }: CsvRecord) =>
   fields.length > 1 && fields.slice(1).every(({ start, quoted }) => bytes[start - +quoted] === SPACE)
@@ -55,58 +75,59 @@ function refuseBadHeader(bytes: Buffer, { start, end, fault, line }: FirstRecord
   if (problem) throw new Fault(`in the header, ${problem.message}`, { line })
 }
 
+function bareTable({ records, raw }: FirstRecords, firstLine: number, { columns }: ReadOptions): Table {
+  const rows = records.filter((cells) => !isBlank(cells))
+  const padded = rows.length > 0 && raw.every((record, index) => isBlank(records[index]) || isSpaced(record))
+  const names = namesOfBareRows(rows.length > 0 ? rows : records, columns)
+  return { names, padded, mostFields: Math.max(names.length, trailingWidth(rows)), firstRow: 0, firstLine }
+}
+
+/** Leaves the input below the header. */
+function headedTable(input: Lookahead, { records, raw }: FirstRecords, options: ReadOptions, host: ReadingHost): Table {
+  const first = records.findIndex((cells) => !isBlank(cells))
+  const isTold = options.skip !== undefined
+  const index = isTold ? first : findHeader(records, first)
+  const [header, ...below] = records.slice(index)
+  const { line, lines, next } = raw[index]
+  refuseBadHeader(input.bytes, raw[index])
+  if (!isTold) refuseRowAsHeader(header, below, line)
+  if (index > first) host.note(`the header is on line ${line}, and the title above it was passed over`)
+  input.skip(next)
+  return {
+    names: namesByPlace(columnNames(header, below), options.columns),
+    padded: isSpaced(raw[index]),
+    mostFields: Math.max(header.length, trailingWidth(below)),
+    firstRow: index + 1,
+    firstLine: line + lines,
+  }
+}
+
 /** Finds the delimiter and the header, and leaves the input at its first row. */
-export async function readPreamble(input: Lookahead, options: ReadOptions, host: ReadingHost) {
-  const { header, skip, nullValues } = options
-  const skipped = await skipLines(input, skip ?? 0, host.maxRecordBytes)
+export async function readPreamble(
+  input: Lookahead,
+  options: ReadOptions,
+  host: ReadingHost,
+): Promise<Opened<CsvLayout>> {
+  const { header, skip = 0, nullValues } = options
+  const skipped = await skipLines(input, skip, host.maxRecordBytes)
   const told = { ...options, delimiter: options.delimiter ?? skipped.delimiter }
   const looked = await firstRecords(input, told, skipped.line, host.maxRecordBytes)
   const { delimiter, syntax, raw, records } = looked
-  const opened = (
-    names: string[],
-    padded: boolean,
-    mostFields: number,
-    firstLine: number,
-    rows: readonly Cells[] = [],
-  ) => ({
-    schema: names.length > 0 ? schemaOf(names, looked, options) : undefined,
-    layout: {
-      ...syntax,
-      names,
-      padded,
-      mostFields: Math.max(mostFields, names.length),
-      nullValues,
-      totals: options.totals ?? usualTotals(rows),
-    } as CsvLayout,
-    firstLine,
-  })
 
   const first = records.findIndex((cells) => !isBlank(cells))
   if (first < 0 && (header || records.length === 0)) {
     host.note('it is empty')
     input.skip(input.bytes.length)
-    return opened([], false, 0, skipped.line)
+    return { layout: { ...syntax, names: [], padded: false, mostFields: 0, nullValues }, firstLine: skipped.line }
   }
   if (first >= 0 && delimiter !== '\0') refuseBinary(input.bytes, raw[first])
-  if (!header) {
-    const rows = first < 0 ? records : records.filter((cells) => !isBlank(cells))
-    const padded = first >= 0 && raw.every((record, index) => isBlank(records[index]) || isSpaced(record))
-    return opened(namesOfBareRows(rows, options.columns), padded, trailingWidth(rows), skipped.line, rows)
+
+  const { firstRow, firstLine, ...shape } = header
+    ? headedTable(input, looked, options, host)
+    : bareTable(looked, skipped.line, options)
+  return {
+    schema: schemaOf(shape.names, looked, options),
+    layout: { ...syntax, ...shape, nullValues, totals: totalsOf(looked, firstRow, options.totals) },
+    firstLine,
   }
-
-  const index = skip === undefined ? findHeader(records, first) : first
-  const { line, lines, next } = raw[index]
-  refuseBadHeader(input.bytes, raw[index])
-  if (index > first) host.note(`the header is on line ${line}, and the title above it was passed over`)
-  input.skip(next)
-  const below = records.slice(index + 1)
-  const mostFields = Math.max(records[index].length, trailingWidth(below))
-  const names = namesByPlace(columnNames(records[index], below), options.columns)
-  return opened(names, isSpaced(raw[index]), mostFields, line + lines, below)
-}
-
-/** The usual number of fields, if the last one is empty as a rule. */
-function trailingWidth(records: FirstRecords['records']): number {
-  const { width } = usualWidth(records)
-  return records.some((cells) => cells.length === width && cells[width - 1].trim() !== '') ? 0 : width
 }

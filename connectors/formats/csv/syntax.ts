@@ -1,5 +1,4 @@
-/** What becomes of a row of totals at an input's end. */
-export type Totals = 'fail' | 'skip' | 'keep'
+import type { Totals } from './totals.js'
 
 export const LF = 0x0a
 export const CR = 0x0d

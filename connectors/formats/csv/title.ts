@@ -50,12 +50,41 @@ function namesTooFew([first, ...rest]: readonly Cells[]): boolean {
   return filled(first) === 1 && width > 1 && count > 1 && fitsNone && rest.some((cells) => filled(cells) > 1)
 }
 
+/** Whether the first record looks like merged cells, each above several of the columns that the second one names. */
+function groupsColumns([first, second, ...rest]: readonly Cells[]): boolean {
+  const rows = rest.filter((cells) => cells.length === first.length && !isBlank(cells))
+  if (second?.length !== first.length || rows.length === 0) return false
+  const unnamed = second.filter((cell, column) => cell.trim() && !first[column].trim()).length
+  const isCornerShared = !second[0].trim() && first[0].trim() !== '' && rows.every(([cell]) => cell.trim())
+  return unnamed > 1 && (isCornerShared || (!second.some(isValue) && namesValues(second, rows)))
+}
+
 /** The index of the header among an input's first records, of which `first` is the first that is not blank. */
 export function findHeader(records: readonly Cells[], first: number): number {
   const belowTitle = headerBelowTitle(records)
   if (belowTitle?.isPlain) return belowTitle.index
-  if (!belowTitle && !namesTooFew(records.slice(first))) return first
+  const table = records.slice(first)
+  if (!belowTitle && !namesTooFew(table) && !groupsColumns(table)) return first
   throw new Fault(`the first line, ${quoted(records[first].join(' ').trim())}, may be a title and not the header`, {
     hint: 'Set skip (--skip) to the number of lines above the header, or to 0 if there are none. Check delimiter too.',
   })
+}
+
+const kindOf = (cell = '') => (isNumber(cell) ? 'number' : dateReadings(cell) ? 'date' : 'text')
+
+/** Years and a count, as in `0,1,2`, are the numbers that columns are commonly named by. */
+const areNames = (numbers: Cells) =>
+  numbers.every((cell) => /^\s*(1[89]|2[01])\d\d\s*$/.test(cell)) ||
+  (numbers.length > 1 && numbers.every((cell, index) => Number(cell) === Number(numbers[0]) + index))
+
+/** Refuses a header that has a number or a date wherever the rows below have them. */
+export function refuseRowAsHeader(header: Cells, below: readonly Cells[], line: number): void {
+  const columns = header.map((name, column) => {
+    const kinds = new Set(below.filter((cells) => cells[column]?.trim()).map((cells) => kindOf(cells[column])))
+    return { name, kind: kinds.size === 1 ? [...kinds][0] : 'text' }
+  })
+  const ofValues = columns.filter(({ name, kind }) => kind !== 'text' && name.trim() !== '')
+  if (ofValues.some(({ name, kind }) => kindOf(name) !== kind) || areNames(ofValues.map(({ name }) => name))) return
+  const hint = 'If it is a row, set header to false (--no-header). If it is the header, set skip (--skip) to 0.'
+  throw new Fault('the first line has numbers or dates wherever the others do, and may not be a header', { hint, line })
 }

@@ -11,7 +11,7 @@ import { Problem, quoted } from '../../../lib/data/problem.js'
 import { type Vector, valueAt } from '../../../lib/data/vector.js'
 import { hasUtf8 } from '../../../lib/expression/kernels/match.js'
 import { CR, LF, SPACE } from '../csv/syntax.js'
-import type { FixedField } from './fields.js'
+import { cutTo, type FixedField, leftToRight } from './fields.js'
 
 const out = new ByteWriter()
 const cellOut = new ByteWriter(256)
@@ -35,9 +35,13 @@ function printerFor(vector: Vector): Print {
       else into.copy(cell.bytes, cell.view, cell.start, cell.end)
     }
   }
-  const print = vector.kind === 'numbers' ? printerOf(vector) : undefined
+  if (vector.kind === 'numbers') {
+    const print = printerOf(vector)
+    return (into, row) => {
+      if (!vector.nulls[row]) print(into, row)
+    }
+  }
   return (into, row) => {
-    if (vector.kind === 'numbers') return vector.nulls[row] ? undefined : print?.(into, row)
     const value = valueAt(vector, row)
     if (value !== null) printText(into, formatValue(value, vector.type))
   }
@@ -89,6 +93,16 @@ function printLine(slots: Slot[], printers: Print[], row: number): Problem | und
   return undefined
 }
 
+function headerLine(slots: Slot[]): Buffer {
+  const printerOfName =
+    ({ name, length }: Slot): Print =>
+    (into) =>
+      into.text(cutTo(length, name.replace(/[\r\n]/g, ' ')))
+  out.length = 0
+  printLine(slots, slots.map(printerOfName), 0)
+  return Buffer.from(out.bytes.subarray(0, out.length))
+}
+
 /** Numbers stand at the right of their fields, and all else at the left. A value that does not fit fails its row. */
 export function fixedEncoder(fields: FixedField[], schema: Schema, header: boolean): Encoder {
   const strays = namesOf(schema).filter((name) => !fields.some((field) => field.name === name))
@@ -97,31 +111,15 @@ export function fixedEncoder(fields: FixedField[], schema: Schema, header: boole
       hint: 'Give each a length, or drop it before the sink.',
     })
   }
-  const slots = fields
-    .toSorted((a, b) => a.start - b.start)
-    .map(({ name, start, end, declared }, index, sorted) => ({
-      name,
-      gap: start - (sorted[index - 1]?.end ?? 0),
-      length: end - start,
-      alignsRight: isQuantity(declared.type ?? schema.columns.find((column) => column.name === name)?.type),
-    }))
+  const slots = leftToRight(fields).map(({ name, start, end, declared }, index, sorted) => ({
+    name,
+    gap: start - (sorted[index - 1]?.end ?? 0),
+    length: end - start,
+    alignsRight: isQuantity(declared.type ?? schema.columns.find((column) => column.name === name)?.type),
+  }))
   return {
     parallel: true,
-    head() {
-      const cutNames = slots.map(({ name, length }) =>
-        Array.from(name.replace(/[\r\n]/g, ' '))
-          .slice(0, length)
-          .join(''),
-      )
-      out.length = 0
-      if (header)
-        printLine(
-          slots,
-          cutNames.map((name) => (into) => into.text(name)),
-          0,
-        )
-      return Buffer.from(out.bytes.subarray(0, out.length))
-    },
+    head: () => (header ? headerLine(slots) : Buffer.alloc(0)),
     encode(batch, fail) {
       const printers = slots.map(({ name }) => printerFor(columnOf(batch, name)))
       out.length = 0

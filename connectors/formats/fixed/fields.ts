@@ -12,6 +12,11 @@ export interface FixedField {
   declared: Declared
 }
 
+export const leftToRight = (fields: FixedField[]): FixedField[] => fields.toSorted((a, b) => a.start - b.start)
+
+/** A header has only as much of a name as its field holds. */
+export const cutTo = (length: number, name: string): string => Array.from(name).slice(0, length).join('')
+
 /** Places the fields. One with no position follows the one before. */
 export function fixedFields(declarations: Declarations): FixedField[] {
   const first = firstPosition(declarations)
@@ -32,7 +37,7 @@ export function fixedFields(declarations: Declarations): FixedField[] {
   if (fields.length === 0) {
     throw new Fault('fixed-width text needs its fields', { hint: 'Give a layout, or columns that each have a length.' })
   }
-  const [leftmost] = fields.toSorted((a, b) => a.start - b.start)
+  const [leftmost] = leftToRight(fields)
   if (leftmost.start > 0) {
     const hint = 'Add a field at position 0 or 1 for the start of the line.'
     throw faultIn(leftmost.name, leftmost.declared, 'nothing shows whether positions count from 0 or from 1', hint)
@@ -43,7 +48,7 @@ export function fixedFields(declarations: Declarations): FixedField[] {
 
 /** Fields overlap where a length or a position is wrong. */
 function refuseOverlaps(fields: FixedField[]): void {
-  const sorted = fields.toSorted((a, b) => a.start - b.start)
+  const sorted = leftToRight(fields)
   for (const [index, { name, start, declared }] of sorted.entries()) {
     if (index === 0 || start >= sorted[index - 1].end) continue
     throw faultIn(

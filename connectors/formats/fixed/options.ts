@@ -6,6 +6,10 @@ export const readOptions = (z: Zod) =>
     .pick({ skip: true, nullValues: true, decimal: true, dateOrder: true, types: true, totals: true, columns: true })
     .extend({
       header: z.boolean().optional().describe('By default the first line is a header only if it names the fields.'),
+      lengthsIn: z
+        .enum(['characters', 'bytes'])
+        .default('characters')
+        .describe('What positions and lengths count. Bytes are those of UTF-8.'),
       shortLines: z
         .enum(['fail', 'pad'])
         .default('fail')

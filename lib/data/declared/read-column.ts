@@ -6,7 +6,7 @@ import { read } from '../read.js'
 import { allocate } from '../scratch.js'
 import { isNumeric, type NumericType, plainNotation } from '../types.js'
 import { type Numbers, newNumbers, type Rows, setValue, type Vector } from '../vector.js'
-import { type Declared, isMasked, isQuantity } from './declared.js'
+import { type Declared, isMasked } from './declared.js'
 import { MaskedReader, type Spelling } from './read-masked.js'
 import { tidier } from './tidy.js'
 
@@ -42,8 +42,7 @@ export function withDefault(vector: Numbers, value: unknown, rows: Rows): Number
 }
 
 function typedReader(declared: Declared, type: NumericType, source: Spelling): ColumnReader {
-  const hasOwnMark = source.isWorkbook && declared.decimal === ',' && isQuantity(type)
-  const masked = isMasked(declared) || hasOwnMark ? new MaskedReader(declared, source) : undefined
+  const masked = isMasked(declared) ? new MaskedReader(declared, source) : undefined
   const fallback = defaultOf(declared, source)
   const tidy = tidier(declared, undefined)
   return (cells, { rows, size }, fail) => {

@@ -39,6 +39,9 @@ t.test('a header is never taken for a title', async (t) => {
     ',value\napple,n/a\npear,3\n': ['column1', 'value'],
     ',a,b\n\nx,y,z\n\np,q,r\n': ['column1', 'a', 'b'],
     'id,name,\n\nx,y,z\np,q,r\n': ['id', 'name', 'column3'],
+    'city,2023,2024\nKöln,5,6\n': ['2023', '2024', 'city'],
+    'city,2024-03-15\nKöln,5\n': ['city', '2024-03-15'],
+    ',0,1\n0,5,6\n': ['0', '1', 'column1'],
     'remark\nfine\nlate;damaged\n': ['remark'],
   }
   for (const [text, names] of Object.entries(headers)) t.strictSame((await readCsv(text)).names, names, text)
@@ -60,6 +63,10 @@ t.test('declared columns, null markers, globs and empty files', async (t) => {
 t.test('refusals name the fix', async (t) => {
   const refusals = [
     ['Sales,\ncity,n\nKöln,5\n', {}, /may be a title.*skip/s],
+    [`Place,,Sales,\nid,city,n,m\n1,Köln,5,6\n`, {}, /may be a title.*skip/s],
+    [`City,Sales,,Costs,\n,2023,2024,2023,2024\nKöln,5,6,7,8\n`, {}, /may be a title.*skip/s],
+    [body, {}, /may not be a header.*--no-header/s],
+    ['Köln,2024-03-15\nBonn,2024-03-16\n', {}, /may not be a header/],
     ['a;b,c\n1;2,3\n', {}, /Set delimiter/],
     ['n,m\n"1,234",1\n', { where: 'n > 1' }, /reads two ways.*decimal/s],
     ['d\n1/2/2024\n', { where: "d > '2024-01-15'" }, /reads two ways.*dateOrder/s],
