@@ -1,5 +1,5 @@
-import { readSync, type Stats } from 'node:fs'
-import { open, readdir, stat } from 'node:fs/promises'
+import { closeSync, openSync, readSync, type Stats, statSync } from 'node:fs'
+import { readdir } from 'node:fs/promises'
 import { basename, dirname, isAbsolute, resolve } from 'node:path'
 import { type ByteReader, readerOfStream } from '../../lib/component/byte-reader.js'
 import { Fault } from '../../lib/component/errors.js'
@@ -8,13 +8,20 @@ import { nearestName } from '../../lib/data/names.js'
 import { onFile } from './file-fault.js'
 import { identityOf, statIfThere } from './paths.js'
 
+const CLOSED = -1
+
+/** A trip through the thread pool would double the time of reading a chunk, and be most of a small file's. */
 async function readerOfFile(path: string): Promise<ByteReader> {
-  const file = await open(path)
-  // Reading a chunk takes a tenth of the time that decoding it does, and a trip through the thread pool would double that.
+  let file = openSync(path, 'r')
   return {
-    read: async (into) => readSync(file.fd, into),
-    readAt: (into, position) => readSync(file.fd, into, { position }),
-    close: () => file.close(),
+    read: async (into) => readSync(file, into),
+    readAt: (into, position) => readSync(file, into, { position }),
+    async close() {
+      const closing = file
+      // Its number may go to another file, which a late read must not reach.
+      file = CLOSED
+      if (closing !== CLOSED) closeSync(closing)
+    },
   }
 }
 
@@ -58,8 +65,6 @@ export const fileSource = defineSource({
       if (stats) return [inputOf(from, path, stats)]
       const names = await matchesOf(from, directory)
       if (names.length === 0) throw await missing(from, path)
-      return Promise.all(
-        names.sort().map(async (name) => inputOf(name, resolve(directory, name), await stat(resolve(directory, name)))),
-      )
+      return names.sort().map((name) => inputOf(name, resolve(directory, name), statSync(resolve(directory, name))))
     }),
 })

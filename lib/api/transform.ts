@@ -1,4 +1,4 @@
-import { Duplex, PassThrough, Writable } from 'node:stream'
+import { Duplex, Readable, Writable } from 'node:stream'
 import type { Row as AnyRow } from '../data/objects.js'
 import { Flow } from './flow.js'
 import type { FlowOptions, SourceOptions } from './options.js'
@@ -12,6 +12,22 @@ export interface TransformOptions extends Omit<FlowOptions, 'params'>, Omit<RunO
   outputFormat?: string | null
 }
 
+/** Holds a writer back while its reader has no room. */
+class Valve {
+  private waiting?: () => void
+
+  pass(hasRoom: boolean, done: () => void): void {
+    if (hasRoom) done()
+    else this.waiting = done
+  }
+
+  open(): void {
+    const { waiting } = this
+    this.waiting = undefined
+    waiting?.()
+  }
+}
+
 /** A flow as a `Duplex`, for `stream.pipeline`. It takes and gives objects, or with `format` bytes. */
 export function transform<Row = AnyRow>(
   build: (rows: Stage<Row>) => Pick<Port<unknown>, 'to'>,
@@ -20,26 +36,22 @@ export function transform<Row = AnyRow>(
   const { name, errors, delivery, use, format, outputFormat = format, ...rest } = options
   const { params, signal, drainTimeout, threads, chunkBytes, metrics, onProgress, onLog, ...sourceOptions } = rest
   const runOptions = { params, drainTimeout, threads, chunkBytes, metrics, onProgress, onLog }
-  const input = new PassThrough({ objectMode: !format })
-  let resume: (() => void) | undefined
+  const [inlet, outlet] = [new Valve(), new Valve()]
+  const input = new Readable({ objectMode: !format, read: () => inlet.open() }).on('close', () => inlet.open())
   const output = new Writable({
     objectMode: !outputFormat,
-    write(chunk, _encoding, done) {
-      if (duplex.push(chunk)) done()
-      else resume = done
-    },
+    write: (chunk, _encoding, done) => outlet.pass(duplex.push(chunk), done),
   })
   const duplex = new Duplex({
     writableObjectMode: !format,
     readableObjectMode: !outputFormat,
     // A flow that has ended, well or not, has no use for more, and its own outcome is the one to report.
-    write: (chunk, _encoding, done) => (input.destroyed ? done() : void input.write(chunk, () => done())),
-    final: (done) => void input.end(() => done()),
-    read() {
-      const waiting = resume
-      resume = undefined
-      waiting?.()
+    write: (chunk, _encoding, done) => inlet.pass(input.destroyed || input.push(chunk), done),
+    final(done) {
+      input.push(null)
+      done()
     },
+    read: () => outlet.open(),
     destroy(error, done) {
       stop.abort()
       ended.then(() => done(error))

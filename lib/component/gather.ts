@@ -56,18 +56,34 @@ export class Gatherer<T> {
     await settlesWithin(Promise.resolve(this.iterator.return?.()), CLOSING_MILLISECONDS)
   }
 
+  private get hasRoom(): boolean {
+    return !this.ended && this.weight < this.gathering.capacity
+  }
+
+  private add(item: T): void {
+    const { weigh, keep } = this.gathering
+    this.weight += weigh(item)
+    if (this.group.push(keep ? keep(item) : item) === 1) this.bell.ring()
+  }
+
+  /** What a stream has ready needs none of the promises that its iterator makes for each item. */
+  private addReady(stream: Readable): void {
+    while (this.hasRoom && !stream.destroyed) {
+      const item = stream.read()
+      if (item === null) return
+      this.add(item)
+    }
+  }
+
   private async pull(): Promise<void> {
     if (this.pulling) return
     this.pulling = true
-    const { capacity, weigh, keep } = this.gathering
     try {
-      while (!this.ended && this.weight < capacity) {
+      while (this.hasRoom) {
         const { done, value } = await this.iterator.next()
         if (done) this.ended = true
-        else if (!this.ended) {
-          this.weight += weigh(value)
-          if (this.group.push(keep ? keep(value) : value) === 1) this.bell.ring()
-        }
+        else if (!this.ended) this.add(value)
+        if (this.source instanceof Readable) this.addReady(this.source)
       }
     } catch (error) {
       this.failure = this.ended ? undefined : { error }

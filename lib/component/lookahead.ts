@@ -30,6 +30,11 @@ export class Lookahead implements ByteReader {
     return true
   }
 
+  /** Whether nothing is left to read. */
+  get isSpent(): boolean {
+    return this.ended && this.bytes.length === 0
+  }
+
   skip(count: number): void {
     this.bytes = this.bytes.subarray(count)
   }
@@ -52,8 +57,15 @@ export class Lookahead implements ByteReader {
 
   private async extend(): Promise<void> {
     const next = Buffer.allocUnsafe(Math.max(FIRST_READ_BYTES, this.bytes.length))
-    const count = await this.reader.read(next)
-    this.bytes = Buffer.concat([this.bytes, next.subarray(0, count)])
+    let filled = 0
+    let count: number
+    // A small file shows its end at once, and so makes one chunk and not two.
+    do {
+      count = await this.reader.read(next.subarray(filled))
+      filled += count
+    } while (count > 0 && filled < next.length && this.reader.readAt)
+    const arrived = next.subarray(0, filled)
+    this.bytes = this.bytes.length === 0 ? arrived : Buffer.concat([this.bytes, arrived])
     this.ended = count === 0
     this.pending = undefined
   }

@@ -3,8 +3,10 @@
 import { Cell } from './cell.js'
 import { type Evidence, noEvidence, provesText, Seen, undressed } from './evidence.js'
 import { addDressedNumber, addPlainNumber, addPlainNumbers } from './judge-numbers.js'
+import { scanUsual } from './mask/usual.js'
 import { dateReadings } from './parse-date.js'
 import { scan } from './scan.js'
+import { plainNotation } from './types.js'
 import { newNumbers, type Rows, type Spans, type Values } from './vector.js'
 
 const SPACE = 0x20
@@ -67,10 +69,27 @@ function judgeSpans(spans: Spans, rows: Rows): Evidence {
   const size = rows[rows.length - 1] + 1
   if (evidence.kinds & Seen.date) left = scan(spans, left, newNumbers('date', size))
   if (evidence.kinds & Seen.timestamp) left = scan(spans, left, newNumbers('timestamp', size))
-  for (let i = 0; i < left.length && !provesText(evidence); i++) {
-    if (cell.seek(left[i]) && cell.start < cell.end) evidence.kinds |= kindsOfWord(cell.text())
-  }
+  const judged = addWords(evidence, cell, left, showsOrder)
+  if (judged === left.length || provesText(evidence)) return evidence
+
+  // Dates that fit the order, and are spelled like one that has been judged, can add nothing.
+  const notation = { ...plainNotation, dateOrder: evidence.kinds & Seen.dmy ? 'dmy' : 'mdy' } as const
+  left = scanUsual({ ...spans, notation }, left.subarray(judged), newNumbers('timestamp', size), left[judged - 1])
+  addWords(evidence, cell, left, () => false)
   return evidence
+}
+
+/** Whether some date fits only one order of day and month, and another differs between the two. */
+const showsOrder = ({ kinds }: Evidence) => (kinds & (Seen.dmy | Seen.mdy)) !== 0 && (kinds & Seen.eitherOrder) !== 0
+
+/** Adds cells until they prove text or `isEnough`, and counts them. */
+function addWords(evidence: Evidence, cell: Cell, rows: Rows, isEnough: (evidence: Evidence) => boolean): number {
+  for (let i = 0; i < rows.length; i++) {
+    if (!cell.seek(rows[i]) || cell.start === cell.end) continue
+    evidence.kinds |= kindsOfWord(cell.text())
+    if (provesText(evidence) || isEnough(evidence)) return i + 1
+  }
+  return rows.length
 }
 
 function judgeValues({ values }: Values, rows: Rows): Evidence {

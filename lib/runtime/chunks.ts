@@ -1,4 +1,4 @@
-import type { ByteReader } from '../component/byte-reader.js'
+import type { Lookahead } from '../component/lookahead.js'
 import { copyBytes } from '../data/byte-writer.js'
 
 /** A chunk's buffer has this many times its size after it, for what it is encoded to. Unused pages cost nothing. */
@@ -33,7 +33,7 @@ export const roomAfter = ({ buffer, byteOffset, length }: Uint8Array): Uint8Arra
  * The last may be empty.
  */
 export async function* readChunks(
-  reader: ByteReader,
+  reader: Lookahead,
   cut: (bytes: Uint8Array) => number,
   buffers: ChunkBuffers,
 ): AsyncGenerator<{ bytes: Uint8Array; last: boolean }> {
@@ -42,7 +42,7 @@ export async function* readChunks(
   for (let last = false; !last; ) {
     const count = await reader.read(buffer.subarray(filled))
     filled += count
-    last = count === 0
+    last = count === 0 || reader.isSpent
     const length = last ? filled : cut(buffer.subarray(0, filled)) || (filled === buffer.length ? filled : 0)
     if (length === 0 && !last) continue
 

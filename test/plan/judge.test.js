@@ -16,9 +16,11 @@ const moments = [
   '1/2/2024',
   '',
 ]
+const afterOrder = [...moments, '1/13/2024', '30/2/2024', '2/3/24', '2/3/2024 0:00', ' 02/03/2024', '2/3/2024x']
 const cells = fc.oneof(
   fc.array(textOf(['0', '1', '90', '123', '.', '.', ',', '-', '/', ':', 'é'], 5), { maxLength: 3 }),
   fc.array(fc.constantFrom(...moments), { maxLength: 4 }),
+  fc.array(fc.constantFrom(...afterOrder), { maxLength: 3 }).map((rest) => ['13/1/2024', '1/2/2024', ...rest]),
 )
 
 function spansOf(cells) {

@@ -36,13 +36,13 @@ function dateReaderFor(text: string, { dateOrder }: Notation): DateReader | unde
   return kept(dateReaders, mask, () => new DateReader(dateMask(mask)))
 }
 
-/** Fills `into` from the cells that it can read, and gives the rows that are left. */
-export function scanUsual(spans: Spans, rows: Rows, into: Numbers): Rows {
+/** Fills `into` from the cells that it can read, and gives the rows that are left. Dates must be spelled as in `model`. */
+export function scanUsual(spans: Spans, rows: Rows, into: Numbers, model = rows[rows.length >> 1]): Rows {
   if (rows.length === 0 || into.type === 'bool') return rows
   const { notation = plainNotation } = spans
   const cell = new Cell(spans)
   const isMoment = into.type === 'date' || into.type === 'timestamp'
-  const sample = isMoment && cell.seek(rows[rows.length >> 1]) ? cell.text() : ''
+  const sample = isMoment && cell.seek(model) ? cell.text() : ''
   const reader = isMoment ? dateReaderFor(sample, notation) : numberReaderFor(notation)
   const left = allocate(Int32Array, rows.length)
   return reader ? left.subarray(0, reader.scan(cell, rows, into, left)) : rows
