@@ -9,6 +9,8 @@ export class Lookahead implements ByteReader {
   bytes: Buffer = Buffer.alloc(0)
   /** Nothing follows `bytes`. */
   ended = false
+  /** How many bytes have left `bytes`. */
+  passed = 0
   private pending?: Promise<void>
 
   constructor(
@@ -36,6 +38,7 @@ export class Lookahead implements ByteReader {
   }
 
   skip(count: number): void {
+    this.passed += Math.min(count, this.bytes.length)
     this.bytes = this.bytes.subarray(count)
   }
 

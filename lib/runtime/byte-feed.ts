@@ -11,10 +11,16 @@ import { plainBytes } from './plain-bytes.js'
 
 type Closable = Pick<ByteReader, 'close'>
 
-interface Reading {
+/** What a format made of an input's start. */
+interface Opening {
+  opened: Opened<unknown>
+  /** The bytes before the first row, if the same ones would always open the same way. */
+  header?: Buffer
+}
+
+interface Reading extends Opening {
   input: ByteInput
   ahead: Lookahead
-  opened: Opened<unknown>
   /** The bytes read since the last call, before decompression. */
   progress(): number
   close(): Promise<void>
@@ -35,6 +41,23 @@ function inInput({ name }: ByteInput, thrown: unknown): Fault {
   return new Fault(`${name}${details.line === undefined ? '' : `:${details.line}`}: ${message}`, details)
 }
 
+/** Finding a header is most of the work on a small file, so it is not done again while the header stays the same. */
+async function openingOf(
+  ahead: Lookahead,
+  open: () => Opened<unknown> | Promise<Opened<unknown>>,
+  earlier?: Opening,
+): Promise<Opening> {
+  const { bytes, passed } = ahead
+  if (earlier?.header?.equals(bytes.subarray(0, earlier.header.length))) {
+    ahead.skip(earlier.header.length)
+    return earlier
+  }
+  const opened = await open()
+  const length = ahead.passed - passed
+  const isPlain = 'layout' in opened && opened.schema && length > 0 && length < bytes.length
+  return { opened, header: isPlain ? Buffer.from(bytes.subarray(0, length)) : undefined }
+}
+
 /** Joins any transport to any format. */
 export async function openByteFeed(inputs: ByteInput[], options: ByteFeedOptions): Promise<Feed> {
   const { format, formatOptions, encoding, maxRecordBytes, declared, buffers, host } = options
@@ -43,7 +66,7 @@ export async function openByteFeed(inputs: ByteInput[], options: ByteFeedOptions
   // A pipe may still be waiting for its first line when the run is torn down.
   host.signal.addEventListener('abort', () => closeAll().catch(() => {}))
 
-  async function open(input: ByteInput): Promise<Reading> {
+  async function open(input: ByteInput, earlier?: Opening): Promise<Reading> {
     try {
       const raw = await input.open()
       let bytesRead = 0
@@ -75,7 +98,11 @@ export async function openByteFeed(inputs: ByteInput[], options: ByteFeedOptions
         return copy
       }
       const readingHost = { ...host, note, file, source: input.name, declared, maxRecordBytes }
-      const opened = await format.reading.open(ahead, formatOptions, readingHost)
+      const { opened, header } = await openingOf(
+        ahead,
+        () => format.reading.open(ahead, formatOptions, readingHost),
+        earlier,
+      )
       const progress = () => {
         const count = bytesRead
         bytesRead = 0
@@ -85,7 +112,7 @@ export async function openByteFeed(inputs: ByteInput[], options: ByteFeedOptions
         for (const copy of copies) if (openReaders.delete(copy)) await copy.close()
         await ahead.close()
       }
-      return { input, ahead, opened, progress, close }
+      return { input, ahead, opened, header, progress, close }
     } catch (thrown) {
       throw inInput(input, thrown)
     }
@@ -122,11 +149,13 @@ export async function openByteFeed(inputs: ByteInput[], options: ByteFeedOptions
   }
 
   // Files are opened for their columns and closed again, as a glob may match more than there are handles.
-  const firstLooks: { schema: Opened<unknown>['schema']; kept?: Reading }[] = []
+  const firstLooks: { schema: Opened<unknown>['schema']; kept?: Reading; opening?: Opening }[] = []
   for (const input of inputs) {
     const reading = await open(input)
     if (input.size !== undefined) await reading.close()
-    firstLooks.push({ schema: reading.opened.schema, kept: input.size === undefined ? reading : undefined })
+    const { opened, header } = reading
+    const kept = input.size === undefined ? reading : undefined
+    firstLooks.push({ schema: opened.schema, kept, opening: header && { opened, header } })
   }
   const schemas = firstLooks.flatMap(({ schema }) => schema ?? [])
   const rereadable = firstLooks.every(({ kept }) => !kept)
@@ -138,7 +167,7 @@ export async function openByteFeed(inputs: ByteInput[], options: ByteFeedOptions
     size: rereadable ? inputs.reduce((sum, { size = 0 }) => sum + size, 0) : undefined,
     async *read() {
       for (const [index, input] of inputs.entries()) {
-        const reading = firstLooks[index].kept ?? (await open(input))
+        const reading = firstLooks[index].kept ?? (await open(input, firstLooks[index].opening))
         if (columnsOf(reading.opened) !== columnsOf(firstLooks[index])) {
           throw new Fault(`${input.name}: its columns changed during the run`, {
             hint: 'Run again once it is written.',

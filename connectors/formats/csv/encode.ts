@@ -10,6 +10,7 @@ import { type Fail, Problem } from '../../../lib/data/problem.js'
 import { allocate } from '../../../lib/data/scratch.js'
 import { type Rows, type Spans, type Vector, valueAt } from '../../../lib/data/vector.js'
 import { hasUtf8 } from '../../../lib/expression/kernels/match.js'
+import { endOfRow } from './end-of-row.js'
 import { CR, inQuotes, LF, QUOTE } from './syntax.js'
 
 /** Above this many bytes, a call into Node copies faster than a loop. */
@@ -216,6 +217,7 @@ export function csvEncoder(names: string[], delimiterText: string, header: boole
   return {
     parallel: true,
     head: () => Buffer.from(header ? headerLine : ''),
+    endOfRow,
     encode(batch: Batch, fail) {
       const vectors = names.map((name) => columnOf(batch, name))
       const runs = runsOf(vectors, delimiter)

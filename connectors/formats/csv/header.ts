@@ -5,7 +5,7 @@ export type Cells = readonly string[]
 
 export const filled = (cells: Cells): number => cells.filter((cell) => cell.trim() !== '').length
 
-export const isBlank = (cells: Cells): boolean => filled(cells) === 0
+export const isBlank = (cells: Cells): boolean => cells.every((cell) => cell.trim() === '')
 
 /** The commonest number of fields, and how many records have it. The earliest wins a tie. */
 export function usualWidth(records: readonly Cells[]): { width: number; count: number } {

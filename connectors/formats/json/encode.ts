@@ -133,6 +133,7 @@ export function linesEncoder(schema: Schema): Encoder {
   const writer = new ObjectWriter(schema)
   return {
     parallel: true,
+    endOfRow: (encoded, start) => encoded.indexOf(0x0a, start) + 1,
     encode(batch, fail) {
       out.length = 0
       writer.write(batch, 'line', fail)

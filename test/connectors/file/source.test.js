@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process'
+import { writeFileSync } from 'node:fs'
 import { writeFile } from 'node:fs/promises'
 import { gzipSync } from 'node:zlib'
 import { flow } from 'millrace'
@@ -62,3 +63,23 @@ t.test('a FIFO is read as a pipe, and can be left while it has no writer', async
   t.equal(rows.length, 50_000)
   t.match(await failureOf(read(space, 'pipe', { signal: AbortSignal.timeout(100) })), { name: 'AbortError' })
 })
+
+t.test(
+  'a file that is written again before its turn is read as it then is, unless its columns have changed',
+  async (t) => {
+    function readWith(rewritten) {
+      const space = workspace(
+        t,
+        Object.fromEntries(Array.from({ length: 50 }, (_, n) => [`in/${10 + n}.csv`, 'x\n1\n'])),
+      )
+      const rewrite = (row) => {
+        writeFileSync(space.path('in/59.csv'), rewritten)
+        return row
+      }
+      return flow().from(space.path('in/*.csv')).map(rewrite).toArray()
+    }
+    t.strictSame((await readWith('x\n2\n3\n')).slice(49), [{ x: '2' }, { x: '3' }])
+    t.strictSame((await readWith('"x"\r\n2\r\n')).slice(49), [{ x: '2' }])
+    await t.rejects(readWith('xy\n2\n'), /its columns changed/)
+  },
+)
