@@ -15,7 +15,7 @@ const readers = {
 export async function digestOf(path, { ordered = true } = {}) {
   const instance = await DuckDBInstance.create()
   const connection = await instance.connect()
-  const rows = readers[path.split('.').at(-1)](path)
+  const rows = readers[path.replace(/\.gz$/, '').split('.').at(-1)](path)
   const names = (await connection.runAndReadAll(`SELECT * FROM ${rows} LIMIT 0`)).columnNames()
   const cells = names.map((name) => {
     const cell = `"${name.replaceAll('"', '""')}"::VARCHAR`
