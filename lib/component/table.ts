@@ -130,7 +130,7 @@ export interface Selection {
   pieces(): AsyncIterable<Decoded>
   /**
    * The rows that equal some row of `keys` in all its columns, which have the exact names of some of `columns`. Each
-   * comes once, in no set order. A key that is not of its column's type fails, and a null one matches nothing.
+   * comes once, and those of one key in the order of any ORDER BY. A key that is not of its column's type fails, and a null one matches nothing.
    */
   fetch(keys: Batch, fail: Fail): Promise<Batch[]>
 }

@@ -7,7 +7,7 @@ import { type Keys, keyBytesOf } from '../../lib/data/key.js'
 import { ABSENT, KeyTable } from '../../lib/data/key-table.js'
 import { read } from '../../lib/data/read.js'
 import { rowsMarked } from '../../lib/data/rows.js'
-import { type Numbers, type Rows, setValue, valueAt } from '../../lib/data/vector.js'
+import { type Numbers, type Rows, setWhole, wholeAt } from '../../lib/data/vector.js'
 import type { Meeting } from './history.js'
 import { keysIn } from './incoming.js'
 import type { Shape } from './shape.js'
@@ -31,24 +31,27 @@ function partUnequalNumbers(ours: Numbers, theirs: Numbers, rows: Rows, partners
   }
 }
 
-function partUnequalBytes(ours: Keys, theirs: Keys, rows: Rows, partners: Partners): void {
+function partUnequalBytes({ bytes, starts, ends, nulls }: Keys, theirs: Keys, rows: Rows, partners: Partners): void {
+  const theirBytes = theirs.bytes
   for (let i = 0; i < rows.length; i++) {
     const their = rows[i]
     const our = partners[their]
     if (our === NO_ROW) continue
-    const end = ours.ends[our]
-    const shift = theirs.starts[their] - ours.starts[our]
-    let isSame = ours.nulls[our] === theirs.nulls[their] && end + shift === theirs.ends[their]
-    for (let at = ours.starts[our]; isSame && at < end; at++) isSame = ours.bytes[at] === theirs.bytes[at + shift]
-    if (!isSame) partners[their] = NO_ROW
+    const end = ends[our]
+    const shift = theirs.starts[their] - starts[our]
+    let differences = (nulls[our] ^ theirs.nulls[their]) | ((end + shift) ^ theirs.ends[their])
+    if (differences === 0) for (let at = starts[our]; at < end; at++) differences |= bytes[at] ^ theirBytes[at + shift]
+    if (differences !== 0) partners[their] = NO_ROW
   }
 }
 
 function partEarlier(ours: Numbers, theirs: Numbers, rows: Rows, partners: Partners): void {
   for (let i = 0; i < rows.length; i++) {
     const their = rows[i]
-    const isLater = !theirs.nulls[their] && ours.values[partners[their]] >= theirs.values[their]
-    if (!isLater) partners[their] = NO_ROW
+    const our = partners[their]
+    if (our === NO_ROW) continue
+    const isInTime = !theirs.nulls[their] && ours.values[our] >= theirs.values[their]
+    if (!isInTime) partners[their] = NO_ROW
   }
 }
 
@@ -85,34 +88,60 @@ function soleRows(ids: Int32Array, rows: Rows, keys: number): Int32Array {
   return sole
 }
 
-/** Gives the rows that are left. The others are unchanged, and get the keys of their versions in `surrogateKeys`. */
-export function sieve(shape: Shape, { ours, current }: Meeting, surrogateKeys: Numbers): Meeting {
-  if (current.length === 0) return { ours, current }
+/** A key with several current rows is left to the rules, which refuse it. */
+function takeOnce(ids: Int32Array, rows: Rows, isTaken: Uint8Array, sole: Int32Array): void {
+  for (let i = 0; i < rows.length; i++) {
+    const id = ids[rows[i]]
+    if (id === ABSENT) continue
+    if (isTaken[id]) sole[id] = NO_ROW
+    isTaken[id] = 1
+  }
+}
+
+function toPartners(ids: Int32Array, rows: Rows, sole: Int32Array): Partners {
+  for (let i = 0; i < rows.length; i++) ids[rows[i]] = ids[rows[i]] === ABSENT ? NO_ROW : sole[ids[rows[i]]]
+  return ids
+}
+
+function handOver(theirs: Numbers, rows: Rows, partners: Partners, ours: Numbers): void {
+  for (let i = 0; i < rows.length; i++) {
+    const their = rows[i]
+    if (theirs.nulls[their]) partners[their] = NO_ROW
+    else if (partners[their] !== NO_ROW) setWhole(ours, partners[their], wholeAt(theirs, their))
+  }
+}
+
+function partnersOf(shape: Shape, { ours, current }: Meeting): Partners[] {
   const table = new KeyTable()
   const sole = soleRows(table.add(keysIn(ours, shape.key), ours.rows), ours.rows, table.size)
-  const found = current.map((theirs) => ({ theirs, ids: table.find(keysIn(theirs, shape.key), theirs.rows) }))
+  const ids = current.map((theirs) => table.find(keysIn(theirs, shape.key), theirs.rows))
   const isTaken = new Uint8Array(table.size)
-  for (const { theirs, ids } of found) {
-    // The rules refuse a key that has several current rows.
-    for (const row of theirs.rows) if (ids[row] !== ABSENT && isTaken[ids[row]]++ > 0) sole[ids[row]] = NO_ROW
-  }
+  for (const [at, { rows }] of current.entries()) takeOnce(ids[at], rows, isTaken, sole)
+  return current.map(({ rows }, at) => toPartners(ids[at], rows, sole))
+}
 
+/** Gives the rows of the table's that have no partner. */
+function settle(rows: Rows, partners: Partners, settled: Uint8Array): Rows {
+  const isLeft = new Uint8Array(partners.length)
+  for (let i = 0; i < rows.length; i++) {
+    if (partners[rows[i]] === NO_ROW) isLeft[rows[i]] = 1
+    else settled[partners[rows[i]]] = 1
+  }
+  return rowsMarked(rows, isLeft, 1)
+}
+
+/** Gives the rows that are left. The others are unchanged, and get the keys of their versions in `surrogateKeys`. */
+export function sieve(shape: Shape, meeting: Meeting, surrogateKeys: Numbers): Meeting {
+  const { ours, current } = meeting
+  if (current.length === 0) return meeting
   const tests = shape.tracked.map((column) => sameIn(column, ours))
   if (shape.validFrom) tests.push(noEarlierIn(shape.validFrom, ours))
   const settled = new Uint8Array(ours.size)
-  const left = found.map(({ theirs, ids }) => {
-    const partners = ids.map((id) => (id === ABSENT ? NO_ROW : sole[id]))
+  const left = partnersOf(shape, meeting).map((partners, at) => {
+    const theirs = current[at]
     for (const test of tests) test(theirs, partners)
-    const numbers = shape.surrogateKey && numbersIn(theirs, shape.surrogateKey, 'int')
-    const isLeft = new Uint8Array(theirs.size)
-    for (const row of theirs.rows) {
-      if (partners[row] === NO_ROW || numbers?.nulls[row]) isLeft[row] = 1
-      else {
-        settled[partners[row]] = 1
-        if (numbers) setValue(surrogateKeys, partners[row], valueAt(numbers, row))
-      }
-    }
-    return withRows(theirs, rowsMarked(theirs.rows, isLeft, 1))
+    if (shape.surrogateKey) handOver(numbersIn(theirs, shape.surrogateKey, 'int'), theirs.rows, partners, surrogateKeys)
+    return withRows(theirs, settle(theirs.rows, partners, settled))
   })
   return { ours: withRows(ours, rowsMarked(ours.rows, settled, 0)), current: left }
 }

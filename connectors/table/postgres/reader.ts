@@ -1,22 +1,17 @@
 import { Fault } from '../../../lib/component/errors.js'
 import type { Decoded } from '../../../lib/component/format.js'
-import type { Column, Stored } from '../../../lib/component/schema.js'
+import type { Column } from '../../../lib/component/schema.js'
 import { Bell } from '../../../lib/component/waiting.js'
-import { ByteWriter } from '../../../lib/data/byte-writer.js'
-import { COMMA } from '../../../lib/data/json-scan.js'
-import { printerOf } from '../../../lib/data/print.js'
-import type { Numbers, Rows, Values } from '../../../lib/data/vector.js'
 import { quote, type Reader, type Statement } from '../connection.js'
 import { checkNames } from '../selection.js'
+import { amongKeys } from './among-keys.js'
 import type { Link } from './link.js'
 import { RowBuffer } from './row-buffer.js'
 import { RowTap } from './row-tap.js'
-import { declarationOf, OID, parameterText, typeOf } from './types.js'
+import { OID, parameterText, typeOf } from './types.js'
 
 /** The batches that may wait for the flow before the socket is left unread. */
 const MOST_WAITING = 2
-
-const uuid = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/
 
 /** Streams a query, which as one statement has one snapshot. With `keepsAll` no batch is given before the last. */
 async function* stream(link: Link, sql: string, values: unknown[], rows: RowBuffer, keepsAll: boolean) {
@@ -64,35 +59,6 @@ async function* stream(link: Link, sql: string, values: unknown[], rows: RowBuff
   }
 }
 
-/** How a key is compared so that the column's index serves, and no key is refused by the server. */
-function comparing(cell: string, oid: number): { cell: string; as: string } {
-  const type = typeOf(oid)
-  if (oid === OID.uuid) return { cell, as: 'uuid' }
-  if (oid === OID.bpchar) return { cell, as: 'bpchar' }
-  if (oid === OID.float4) return { cell, as: 'real' }
-  if (type === 'json') return { cell: `${cell}::jsonb`, as: 'jsonb' }
-  return { cell: type === 'text' ? `${cell}::text` : cell, as: declarationOf({ type } as Stored) }
-}
-
-/** Leaves out the keys that the column cannot hold, and that the server would refuse. */
-function possible(cells: Numbers | Values, oid: number, rows: Rows): Rows {
-  if (cells.type !== 'text') return rows
-  const texts = cells.values as string[]
-  return rows.filter((row) => (oid === OID.uuid ? uuid.test(texts[row]) : !texts[row].includes('\0')))
-}
-
-/** A parameter of an array type. Numbers and dates need no quotes, which the driver is slow to add. */
-function arrayOf(cells: Numbers | Values, rows: Rows): string | unknown[] {
-  if (cells.kind === 'values')
-    return Array.from(rows, (row) => parameterText({ type: cells.type, value: cells.values[row] }))
-  const [out, print] = [new ByteWriter(), printerOf(cells)]
-  for (let i = 0; i < rows.length; i++) {
-    if (i > 0) out.byte(COMMA)
-    print(out, rows[i])
-  }
-  return `{${out.bytes.toString('latin1', 0, out.length)}}`
-}
-
 export async function openReader(link: Link, statement: Statement): Promise<Reader> {
   const from = `(${statement.sql}\n) AS q`
   const values = statement.values.map(parameterText)
@@ -103,18 +69,16 @@ export async function openReader(link: Link, statement: Statement): Promise<Read
   const oids = new Map(fields.map(({ name, dataTypeID }) => [name, dataTypeID]))
   const oidOf = ({ name }: Column) => oids.get(name) as number
   const cellOf = (column: Column) => `q.${quote(column.name)}${oidOf(column) === OID.money ? '::numeric' : ''}`
+  const isOrdered = /\bORDER\s+BY\b/i.test(statement.sql)
   const selecting = (columns: readonly Column[]) => `SELECT ${columns.map(cellOf)} FROM ${from}`
 
   return {
     columns: all,
     read: (columns, source) => stream(link, selecting(columns), values, new RowBuffer(columns, source), false),
     fetch(columns, source, keys) {
-      const rows = keys.parts.reduce((left, { column, cells }) => possible(cells, oidOf(column), left), keys.rows)
-      const parts = keys.parts.map(({ column }) => comparing(cellOf(column), oidOf(column)))
-      const lists = parts.map(({ as }, i) => `$${values.length + i + 1}::${as}[]`)
-      const among = parts.length === 1 ? `= ANY (${lists})` : `IN (SELECT * FROM unnest(${lists}))`
-      const sql = `${selecting(columns)} WHERE (${parts.map(({ cell }) => cell)}) ${among}`
-      const bound = [...values, ...keys.parts.map(({ cells }) => arrayOf(cells, rows))]
+      const bound: unknown[] = [...values]
+      const bind = (value: unknown) => `$${bound.push(value)}`
+      const sql = `${selecting(columns)} WHERE ${amongKeys(keys, { isOrdered, cellOf, oidOf, bind })}`
       return stream(link, sql, bound, new RowBuffer(columns, source), true)
     },
   }

@@ -3,6 +3,7 @@ import { TypedValue } from '../../../dist/lib/component/table.js'
 import { batchOfObjects, objectsOf } from '../../../dist/lib/data/objects.js'
 import { openDatabase } from '../../../dist/lib/runtime/databases.js'
 import { failureOf, numbered } from '../../support/flows.js'
+import { load } from './helpers.js'
 
 export async function open(t, { location }, options = {}, signal = new AbortController().signal) {
   const database = await openDatabase(location, options, { directory: '.', signal })
@@ -90,6 +91,29 @@ export function contractCases(t, fresh) {
     t.equal((await found([...numbered(3000), ...numbered(3000)])).length, 2000)
     await database.commit()
     t.equal(await database.describe(staging.name), undefined)
+  })
+
+  t.test('fetches few keys or many, near or far apart, in the order of a query', async (t) => {
+    const db = await fresh()
+    await load(
+      db,
+      numbered(12_000).map(({ n }) => ({ n, k: n >> 1, j: 1 })),
+    )
+    const database = await open(t, db)
+    for (const order of ['', 'ORDER BY n DESC']) {
+      const selection = await database.select({ query: `SELECT * FROM t ${order}` })
+      for (const [count, step, rest] of [
+        [3, 2],
+        [1100, 2],
+        [1100, 5],
+        [1100, 5, { j: 1 }],
+      ]) {
+        const keys = Array.from({ length: count }, (_, i) => ({ k: 1 + i * step, ...rest }))
+        const found = (await selection.fetch(batchOfObjects(keys, ''), unexpected)).flatMap((batch) => objectsOf(batch))
+        found.sort((a, b) => a.k - b.k || (order ? 0 : b.n - a.n))
+        t.equal(`${found.map(({ n }) => n)}`, `${keys.flatMap(({ k }) => [2 * k + 1, 2 * k])}`)
+      }
+    }
   })
 
   t.test('undoes work that throws, and goes on after a rollback', async (t) => {
