@@ -1,3 +1,5 @@
+import { existsSync, linkSync, mkdirSync } from 'node:fs'
+import { join } from 'node:path'
 import { script } from '../harness/contenders.js'
 import { ordersCsv, where } from '../harness/inputs.js'
 
@@ -9,9 +11,18 @@ const race = (name, input, output) => ({
   },
 })
 
-export default async function* ({ rows, isWanted }) {
+/** A glob that reads one file ten times over. */
+function tenTimes(path) {
+  const folder = `${path}-ten-times`
+  mkdirSync(folder, { recursive: true })
+  const links = Array.from({ length: 10 }, (_, copy) => join(folder, `${copy}.csv`))
+  for (const link of links) if (!existsSync(link)) linkSync(path, link)
+  return join(folder, '*.csv')
+}
+
+export default async function* ({ rows }) {
+  const input = await ordersCsv(rows)
   // The short run shows what it costs to start a console, and the long one what it costs to keep one.
-  yield { ...race('CSV filter with a console', await ordersCsv(rows), 'out.csv'), outputs: ['out.csv'] }
-  const name = `CSV filter with a console, ${(10 * rows).toLocaleString('en-US')} rows`
-  if (isWanted(name)) yield race(name, await ordersCsv(10 * rows), '/dev/null')
+  yield { ...race('CSV filter with a console, short', input, 'out.csv'), outputs: ['out.csv'] }
+  yield race('CSV filter with a console, ten times as long', tenTimes(input), '/dev/null')
 }

@@ -150,6 +150,7 @@ test('a running flow of 100 stages is watched from the keyboard', async (t) => {
   t.ok(x > 0 && x < 1400 && y > 0 && y < 900, 'the chosen stage is brought into view')
   await tab('Activity')
   await page.getByRole('img', { name: 'Rows read a second, over time' }).waitFor()
+  await page.locator('#find').clear()
   await page.getByRole('navigation').getByRole('img', { name: 'bottleneck' }).waitFor()
   t.equal(
     await page

@@ -84,7 +84,7 @@ export function TopBar() {
         {flow && <RunStatus flow={flow} />}
         {view.steps && live.failure && (
           <button type="button" className="run-status" onClick={() => setTab('Activity')}>
-            <span className="dot failed" /> <b role="status">Job failed</b>
+            <span className="dot failed" /> <b>Job failed</b>
           </button>
         )}
       </span>

@@ -7,6 +7,7 @@ import {
   Panel,
   ReactFlow,
   useReactFlow,
+  useUpdateNodeInternals,
 } from '@xyflow/react'
 import { type KeyboardEvent, useEffect, useMemo, useRef, useState } from 'react'
 import { toneOf } from '../format.js'
@@ -88,6 +89,10 @@ export function Graph({ onAdd }: { onAdd(): void }) {
     [drawing, boxes, moved, stage, editing],
   )
 
+  // An edit may have changed the ports of a stage. All are measured at once, since each measuring redraws every link.
+  const measure = useUpdateNodeInternals()
+  useEffect(() => measure(drawing.nodes.map(({ id }) => id)), [measure, drawing])
+
   // biome-ignore lint/correctness/useExhaustiveDependencies: the view follows only a change in the number of stages.
   useEffect(() => {
     const room = frame.current?.getBoundingClientRect()
@@ -155,6 +160,7 @@ export function Graph({ onAdd }: { onAdd(): void }) {
         edges={edges}
         nodeTypes={nodeTypes}
         edgeTypes={edgeTypes}
+        onlyRenderVisibleElements
         minZoom={0.05}
         maxZoom={1.5}
         deleteKeyCode={null}

@@ -1,5 +1,4 @@
-import { Handle, type Node, type NodeProps, Position, useUpdateNodeInternals } from '@xyflow/react'
-import { useEffect } from 'react'
+import { Handle, type Node, type NodeProps, Position } from '@xyflow/react'
 import type { DrawnNode } from '../../../plan/drawing.js'
 import { count, plural, short, toneOf } from '../format.js'
 import { VerbIcon } from '../icon.js'
@@ -17,10 +16,6 @@ export function StageNode({ data: { stage } }: NodeProps<StageNodeType>) {
   // The job’s errors location reads every error port, and so many links would hide the flow.
   const takesErrors = view.drawing.links.some(({ to, implied }) => to === id && implied)
   const rowsAt = (port: string) => live && (Object.hasOwn(live.rowsOut, port) ? live.rowsOut[port] : 0)
-
-  const measure = useUpdateNodeInternals()
-  const portNames = ports.join()
-  useEffect(() => void (portNames && measure(id)), [measure, id, portNames])
 
   return (
     <div className={faultCount > 0 ? 'stage faulty' : 'stage'}>
