@@ -2,8 +2,8 @@ import type { Keys } from '../../lib/data/key.js'
 import { KeyTable } from '../../lib/data/key-table.js'
 import { allRows, rowsMarked } from '../../lib/data/rows.js'
 import { newNumbers, type Vector } from '../../lib/data/vector.js'
-import type { Ledger } from '../summary/ledger.js'
 import type { Accumulator } from './accumulator.js'
+import type { Ledger } from './ledger.js'
 
 export class Counts {
   protected readonly field: number

@@ -3,10 +3,10 @@ import type { Column } from '../../lib/component/schema.js'
 import type { Batch } from '../../lib/data/batch.js'
 import type { Fail } from '../../lib/data/problem.js'
 import type { AggregateCall } from '../../lib/expression/aggregates.js'
-import type { Ledger } from '../summary/ledger.js'
 import type { Accumulator, Wanted } from './accumulator.js'
 import { RowCount } from './counts.js'
 import { recipes } from './functions.js'
+import type { Ledger } from './ledger.js'
 import type { Operand } from './operands.js'
 
 /** Something to keep for every group. */

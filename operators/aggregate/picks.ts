@@ -6,9 +6,9 @@ import { grown } from '../../lib/data/key-arrays.js'
 import { isScaled, type NumericType, type Type } from '../../lib/data/types.js'
 import { type Numbers, newNumbers, type Vector, valueAt } from '../../lib/data/vector.js'
 import { comparatorOf } from '../../lib/expression/kernels/order.js'
-import type { Ledger } from '../summary/ledger.js'
 import type { Accumulator } from './accumulator.js'
 import { HeldCells } from './held-cells.js'
+import type { Ledger } from './ledger.js'
 import type { Ranked } from './operands.js'
 
 const MOST_EXACT_POWER = 22

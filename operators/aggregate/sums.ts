@@ -2,9 +2,9 @@
 
 import { decimalAt, type Numbers, newNumbers, setDecimal, type Vector } from '../../lib/data/vector.js'
 import { divide } from '../../lib/expression/functions/exact.js'
-import { ExactSums } from '../summary/exact-sums.js'
-import type { Ledger } from '../summary/ledger.js'
 import type { Accumulator, Wanted } from './accumulator.js'
+import { ExactSums } from './exact-sums.js'
+import type { Ledger } from './ledger.js'
 
 export class ExactSum implements Accumulator<Numbers> {
   private readonly sums: ExactSums

@@ -4,8 +4,7 @@ import { allocate } from '../../lib/data/scratch.js'
 import { type Numbers, type Rows, wholeAt } from '../../lib/data/vector.js'
 import { multiply } from '../../lib/data/whole.js'
 import { compareDecimals } from '../../lib/expression/kernels/order.js'
-import { ExactSums, sumOf } from '../summary/exact-sums.js'
-import { Ledger } from '../summary/ledger.js'
+import { sumOf, ZERO } from '../summary/sum-of.js'
 import { addValues, type Histogram, histogramOver, mergeHistograms } from './histogram.js'
 
 /** Figures about some numbers, or some moments in microseconds. Moments have no sum, and are binned as days. */
@@ -24,13 +23,14 @@ const exactAt = (vector: Numbers, row: number): Decimal => ({
 
 const compareAt = (vector: Numbers, a: number, b: number) => compareDecimals(exactAt(vector, a), exactAt(vector, b))
 
-/** Puts the float nearest to each value in `floats`. Gives the rows of the extremes, and the sum of the counts. */
+/** Puts the float nearest to each value in `floats`. Gives the rows of the extremes, the count and the largest scale. */
 function survey(vector: Numbers, rows: Rows, counts: Int32Array, floats: Float64Array) {
   const { values, scales } = vector
   const isMoment = vector.type === 'timestamp'
   let least = rows[0]
   let most = least
   let count = 0
+  let scale = 0
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i]
     const power = isMoment ? MICROS_PER_DAY : floatPowers[scales[row]]
@@ -38,49 +38,41 @@ function survey(vector: Numbers, rows: Rows, counts: Int32Array, floats: Float64
     const float = Number.isNaN(near * power) ? floatOf(exactAt(vector, row)) / (isMoment ? power : 1) : near
     floats[row] = float
     count += counts[row]
+    if (!isMoment && scales[row] > scale) scale = scales[row]
     if (float <= floats[least] && (float < floats[least] || compareAt(vector, row, least) < 0)) least = row
     if (float >= floats[most] && (float > floats[most] || compareAt(vector, row, most) > 0)) most = row
   }
-  return { least, most, count }
+  return { least, most, count, scale }
 }
 
-/** The sum of the units, or NaN unless all have one scale and a float holds every step exactly. */
-function plainSum({ values, scales }: Numbers, rows: Rows, counts: Int32Array): number {
-  const scale = scales[rows[0]]
+/** The sum in units of the largest scale, or NaN unless a float holds every step exactly. */
+function plainSum({ values, scales }: Numbers, scale: number, rows: Rows, counts: Int32Array): number {
   let sum = 0
   let size = 0
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i]
-    const units = scales[row] === scale ? values[row] * counts[row] : Number.NaN
+    const units = values[row] * counts[row] * floatPowers[scale - scales[row]]
     sum += units
     size += Math.abs(units)
   }
   return size <= Number.MAX_SAFE_INTEGER ? sum : Number.NaN
 }
 
-function weightedSum(vector: Numbers, rows: Rows, counts: Int32Array): Decimal {
-  const { values, scales } = vector
-  const units = plainSum(vector, rows, counts)
-  if (!Number.isNaN(units)) return { units, scale: scales[rows[0]] }
-  const ledger = new Ledger()
-  const sums = new ExactSums(ledger)
-  ledger.reserve(1)
-  for (let i = 0; i < rows.length; i++) {
-    const row = rows[i]
-    if (sums.add(0, values[row] * counts[row], scales[row])) continue
-    sums.addWide(0, { units: multiply(wholeAt(vector, row), counts[row]), scale: scales[row] })
-  }
-  return sums.at(0)
+function weightedSum(vector: Numbers, scale: number, rows: Rows, counts: Int32Array): Decimal {
+  const units = plainSum(vector, scale, rows, counts)
+  if (!Number.isNaN(units)) return { units, scale }
+  const termAt = (row: number) => ({ units: multiply(wholeAt(vector, row), counts[row]), scale: vector.scales[row] })
+  return rows.reduce((sum, row) => sumOf(sum, termAt(row)), ZERO)
 }
 
 /** `counts` says how often each row's value occurs. */
 export function spreadOf(vector: Numbers, rows: Rows, counts: Int32Array): Spread | undefined {
   if (rows.length === 0) return undefined
   const floats = allocate(Float64Array, counts.length)
-  const { least, most, count } = survey(vector, rows, counts, floats)
+  const { least, most, count, scale } = survey(vector, rows, counts, floats)
   const histogram = histogramOver(floats[least], floats[most])
   addValues(histogram, floats, counts, rows)
-  const sum = vector.type === 'timestamp' ? { units: 0, scale: 0 } : weightedSum(vector, rows, counts)
+  const sum = vector.type === 'timestamp' ? ZERO : weightedSum(vector, scale, rows, counts)
   return { count, min: exactAt(vector, least), max: exactAt(vector, most), sum, histogram }
 }
 

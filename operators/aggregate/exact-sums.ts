@@ -1,5 +1,5 @@
-import { type Decimal, floatPowers, unitsAt } from '../../lib/data/decimal.js'
-import { add } from '../../lib/data/whole.js'
+import { type Decimal, floatPowers } from '../../lib/data/decimal.js'
+import { sumOf, ZERO } from '../summary/sum-of.js'
 import type { Ledger } from './ledger.js'
 
 const SAFE = Number.MAX_SAFE_INTEGER
@@ -8,12 +8,6 @@ const UNITS = 0
 const SCALE = 1
 const COUNT = 2
 const FIELDS = 3
-
-/** Unlike `+` in an expression, it has no limit of digits. */
-export function sumOf(a: Decimal, b: Decimal): Decimal {
-  const scale = Math.max(a.scale, b.scale)
-  return { units: add(unitsAt(a, scale), unitsAt(b, scale)), scale }
-}
 
 /** Numbered sums of decimals. Each runs in a float while that is exact, and carries the rest over as a bigint. */
 export class ExactSums {
@@ -79,6 +73,6 @@ export class ExactSums {
   }
 
   private carry(index: number, value: Decimal): void {
-    this.carried[index] = sumOf(this.carried[index] ?? { units: 0, scale: 0 }, value)
+    this.carried[index] = sumOf(this.carried[index] ?? ZERO, value)
   }
 }
