@@ -6,12 +6,12 @@ import { cached, orderColumns, orderMaker, ordersCsv, where, writeLines } from '
 
 const dates = ['order_dt', 'start_dt', 'end_dt']
 
-/** The same orders as `ordersCsv`, with the cells of some columns spelled another way. */
-function respelled(name, rows, delimiter, spellings) {
+/** The same orders as `ordersCsv`, saved another way. */
+function respelled(name, rows, { delimiter, spellings = {}, lineEnd = '\n' }) {
   const order = orderMaker()
   const spell = (cell, column) => spellings[orderColumns[column]]?.(cell) ?? cell
-  const quote = (cell) => (cell.includes(delimiter) || cell.includes('"') ? `"${cell.replaceAll('"', '""')}"` : cell)
-  const lineOf = (cells) => `${cells.map(quote).join(delimiter)}\n`
+  const quote = (cell) => (cell.includes(delimiter[0]) || cell.includes('"') ? `"${cell.replaceAll('"', '""')}"` : cell)
+  const lineOf = (cells) => `${cells.map(quote).join(delimiter)}${lineEnd}`
   return cached(`orders-${rows}-${name}.csv`, (path) =>
     writeLines(path, lineOf(orderColumns), rows, (id) => lineOf(order(id).map(spell))),
   )
@@ -23,11 +23,32 @@ const digest = (path) =>
     .update(readFileSync(path, 'latin1').replace(/[,;].*/g, ''))
     .digest('hex')
 
-const filtering = (source, sink) => job(source, { filter: where }, { to: 'out.csv', ...sink })
+const filtering = (source) => job(source, { filter: where }, { to: 'out.csv' })
 
 function withLayout(contender, fields) {
   return { ...contender, files: { ...contender.files, 'layout.yaml': stringify({ fields }) } }
 }
+
+const withComma = (cell) => cell.replace('.', ',')
+const dayFirst = (cell) => cell.split('-').reverse().join('/')
+const dayFirstDates = Object.fromEntries(dates.map((name) => [name, dayFirst]))
+
+const shapes = {
+  'semicolons and decimal commas': { delimiter: ';', spellings: { total: withComma, discount: withComma } },
+  'day-first dates and padded numbers': {
+    delimiter: ',',
+    spellings: { ...dayFirstDates, total: (cell) => cell.padStart(8) },
+  },
+  'a space after each comma': { delimiter: ', ' },
+  'a comma after the last field': { delimiter: ',', lineEnd: ',\n' },
+  'CR line ends': { delimiter: ',', lineEnd: '\r' },
+}
+
+const masked = { delimiter: ';', spellings: { ...dayFirstDates, total: withComma } }
+const fields = [
+  ...dates.map((name) => ({ name, type: 'Date', mask: 'dd/MM/yyyy' })),
+  { name: 'total', type: 'BigNumber', mask: '#,##0.00', decimal: ',', group: '.' },
+]
 
 export default async function* ({ rows, isWanted }) {
   const clean = await ordersCsv(rows)
@@ -38,26 +59,16 @@ export default async function* ({ rows, isWanted }) {
     contenders: { Millrace, 'Millrace, the clean file': filtering({ from: clean }), ...others },
   })
 
-  const withComma = (cell) => cell.replace('.', ',')
-  const commas = 'CSV filter, semicolons and decimal commas'
-  if (isWanted(commas)) {
-    yield race(
-      commas,
-      filtering({ from: await respelled('commas', rows, ';', { total: withComma, discount: withComma }) }),
-    )
+  for (const [words, shape] of Object.entries(shapes)) {
+    const name = `CSV filter, ${words}`
+    if (isWanted(name)) yield race(name, filtering({ from: await respelled(words.replaceAll(' ', '-'), rows, shape) }))
   }
 
-  const masks = 'CSV filter, a layout with four masks'
-  if (!isWanted(masks)) return
-  const dayFirst = (cell) => cell.split('-').reverse().join('/')
-  const spellings = { ...Object.fromEntries(dates.map((name) => [name, dayFirst])), total: withComma }
-  const fields = [
-    ...dates.map((name) => ({ name, type: 'Date', mask: 'dd/MM/yyyy' })),
-    { name: 'total', type: 'BigNumber', mask: '#,##0.00', decimal: ',', group: '.' },
-  ]
-  const from = await respelled('masks', rows, ';', spellings)
+  const name = 'CSV filter, a layout with four masks'
+  if (!isWanted(name)) return
+  const from = await respelled('masks', rows, masked)
   const columns = Object.fromEntries(fields.map(({ name, type }) => [name, type]))
-  yield race(masks, withLayout(filtering({ from, layout: 'layout.yaml' }), fields), {
+  yield race(name, withLayout(filtering({ from, layout: 'layout.yaml' }), fields), {
     'Millrace, the clean file, with the same types': filtering({ from: clean, columns }),
   })
 }
