@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import type { BadRecord, Chunk, DecodedChunk } from '../../../lib/component/format.js'
 import { noColumns } from '../../../lib/data/batch.js'
-import { ByteWriter, joinBytes, viewOf } from '../../../lib/data/byte-writer.js'
+import { viewOf } from '../../../lib/data/byte-writer.js'
 import { Cell } from '../../../lib/data/cell.js'
 import { bufferOf } from '../../../lib/data/convert.js'
 import type { Problem } from '../../../lib/data/problem.js'
@@ -10,13 +10,11 @@ import { allocate, borrow } from '../../../lib/data/scratch.js'
 import type { Spans } from '../../../lib/data/vector.js'
 import { addRow, type FieldIndex, indexRegular, startIndex } from './field-index.js'
 import { indexLoose } from './index-loose.js'
+import { hasQuote, mended, mendInQuotes, withMended } from './mended.js'
 import { notUtf8, quoteProblems, wrongWidth } from './problems.js'
 import { recordReader } from './reader.js'
 import { type CsvRecord, isEmpty } from './record.js'
-import { type CsvLayout, QUOTE, SPACE } from './syntax.js'
-
-/** Records that were written again. They follow the chunk in its batch's bytes. */
-const mended = new ByteWriter(256)
+import { type CsvLayout, SPACE } from './syntax.js'
 
 export function badRecord(bytes: Uint8Array, line: number, problem: Problem): BadRecord {
   if (isUtf8(bytes)) return { line, problem, record: bufferOf(bytes).toString() }
@@ -35,16 +33,8 @@ function mend(record: CsvRecord, chunk: Chunk<CsvLayout>, index: FieldIndex): vo
     const { end, quoted } = record.fields[column]
     let { start } = record.fields[column]
     if (layout.padded && column > 0 && bytes[start] === SPACE) start++
-    let hasQuote = false
-    for (let at = start; at < end && !quoted; at++) hasQuote ||= bytes[at] === QUOTE
-    if (hasQuote) {
-      mended.byte(QUOTE)
-      for (const byte of bytes.subarray(start, end)) {
-        mended.byte(byte)
-        if (byte === QUOTE) mended.byte(QUOTE)
-      }
-      mended.byte(QUOTE)
-    } else mended.copy(bytes, view, start, end)
+    if (!quoted && hasQuote(bytes, start, end)) mendInQuotes(bytes, start, end)
+    else mended.copy(bytes, view, start, end)
     index.bounds[count++] = chunk.bytes.length + mended.length
     mended.byte(layout.delimiter)
   }
@@ -62,7 +52,7 @@ function indexChunk(chunk: Chunk<CsvLayout>) {
   mended.length = 0
   for (;;) {
     if (!layout.dialect && !layout.padded) indexRegular(bytes, layout.delimiter, width, index)
-    if (!layout.dialect && isLoose) indexLoose(bytes, layout, index, mended)
+    if (!layout.dialect && isLoose) indexLoose(bytes, layout, index)
     const record = index.at < bytes.length && readRecord(bytes, index.at, last)
     if (!record) return { index, bad, blank }
 
@@ -129,7 +119,7 @@ export function decode(chunk: Chunk<CsvLayout>): DecodedChunk {
   const { index, bad, blank } = indexChunk(chunk)
   const size = index.rows
   const stride = names.length + 1
-  const bytes = mended.length > 0 ? joinBytes([chunk.bytes, mended.bytes.subarray(0, mended.length)]) : chunk.bytes
+  const bytes = withMended(chunk.bytes)
   const bounds = borrow(index.bounds, size * stride)
   const records = borrow(index.records, 2 * size)
   const lines = borrow(index.lines, size)

@@ -1,11 +1,12 @@
 import { isUtf8 } from 'node:buffer'
-import { ByteWriter, joinBytes, viewOf } from '../../../lib/data/byte-writer.js'
-import { bufferOf } from '../../../lib/data/convert.js'
+import { viewOf } from '../../../lib/data/byte-writer.js'
 import { Problem } from '../../../lib/data/problem.js'
 import { allocate } from '../../../lib/data/scratch.js'
+import { hasQuote, mended, mendInQuotes } from '../csv/mended.js'
 import { notUtf8 } from '../csv/problems.js'
-import { CR, inQuotes, LF, QUOTE, SPACE } from '../csv/syntax.js'
+import { CR, LF, QUOTE } from '../csv/syntax.js'
 import type { Totals } from '../csv/totals.js'
+import { isBlank, spacesFrom, spacesUpTo } from './spaces.js'
 
 /** What every thread needs to decode the chunks of one fixed-width input. */
 export interface FixedLayout {
@@ -23,23 +24,23 @@ export interface FixedLayout {
   totals: Totals
 }
 
-/** Old DOS programs end a file with it. */
-const END_OF_FILE = 0x1a
-
-/** Cells that were written again, in quotes. They follow the chunk in its batch's bytes. */
-const mended = new ByteWriter(256)
-
 const isInsideCharacter = (byte: number) => (byte & 0xc0) === 0x80
 
-/** The first byte from `from` that is a control character, a quote or not ASCII, or else the length. */
-function nextSpecial(bytes: Uint8Array, view: DataView, from: number): number {
+/** Sets the top bit of each byte that is a control character, a quote or not ASCII. The xor swaps quote and space. */
+const specialsIn = (word: number) => (((word ^ 0x02020202) - 0x21212121) | word) & 0x80808080
+
+/** The first such byte from `from`, or else the length. */
+function nextSpecial(view: DataView, from: number, length: number): number {
   let at = from
-  for (; at + 4 <= bytes.length; at = (at + 4) | 0) {
-    const word = view.getInt32(at, true)
-    // The xor swaps the quote with the space.
-    if (((((word ^ 0x02020202) - 0x21212121) | word) & 0x80808080) !== 0) break
+  for (const last = (length - 8) | 0; at <= last; at = (at + 8) | 0) {
+    const low = specialsIn(view.getInt32(at, true))
+    const high = specialsIn(view.getInt32((at + 4) | 0, true))
+    if ((low | high) === 0) continue
+    const marks = (low >>> 7) | (high >>> 3)
+    const bits = Math.imul(marks, 0x01020408) >>> 24
+    return (at + 31 - Math.clz32(bits & -bits)) | 0
   }
-  while (at < bytes.length && bytes[at] >= SPACE && bytes[at] < 0x80 && bytes[at] !== QUOTE) at++
+  while (at < length && (specialsIn(view.getUint8(at)) & 0x80) === 0) at++
   return at
 }
 
@@ -49,8 +50,12 @@ export class LineIndexer {
   bounds: Int32Array
   private readonly places: Int32Array
   private readonly view: DataView
-  /** Where each character of a line that is not ASCII starts. */
-  private readonly offsets: Int32Array
+  /** Spares each line a check of its own. */
+  private readonly isAllUtf8: boolean
+
+  /** For each byte of the current line that continues a character: the number of characters up to that one. */
+  private readonly continuations: Int32Array
+  private continuationCount = 0
   private isAscii = true
   private hasQuote = false
 
@@ -60,78 +65,89 @@ export class LineIndexer {
   ) {
     this.places = Int32Array.from(layout.places)
     this.view = viewOf(bytes)
-    this.offsets = allocate(Int32Array, layout.width + 1)
+    this.isAllUtf8 = isUtf8(bytes)
+    this.continuations = allocate(Int32Array, 3 * layout.width + 1)
     this.bounds = allocate(Int32Array, 2 * layout.names.length * (Math.ceil(bytes.length / (layout.width + 1)) + 1))
-    mended.length = 0
   }
 
   endOfLine(start: number): number {
-    const { bytes, view } = this
+    const { bytes, view, continuations } = this
+    let [at, count] = [start, 0]
     this.isAscii = true
     this.hasQuote = false
-    for (let at = nextSpecial(bytes, view, start); ; at = nextSpecial(bytes, view, at + 1)) {
-      if (at >= bytes.length || bytes[at] === LF || bytes[at] === CR) return Math.min(at, bytes.length)
+    for (; ; at++) {
+      at = nextSpecial(view, at, bytes.length)
+      if (at === bytes.length || bytes[at] === LF || bytes[at] === CR) break
       if (bytes[at] === QUOTE) this.hasQuote = true
       if (bytes[at] >= 0x80) this.isAscii = false
+      if (!isInsideCharacter(bytes[at])) continue
+      if (count < continuations.length) continuations[count] = at - start - count
+      count++
     }
+    this.continuationCount = this.layout.countsBytes ? 0 : count
+    return at
   }
 
   /** Adds the line that `endOfLine` has just found. */
   add(start: number, end: number): Problem | undefined {
-    const { bytes, layout, offsets, isAscii } = this
-    const { width, countsBytes } = layout
-    if (!isAscii && !isUtf8(bytes.subarray(start, end))) return notUtf8
-    const byBytes = isAscii || countsBytes
-    const length = byBytes ? end - start : this.placeCharacters(start, end)
+    const { bytes, layout, isAscii } = this
+    const { width } = layout
+    if (!isAscii && !this.isAllUtf8 && !isUtf8(bytes.subarray(start, end))) return notUtf8
+    const length = end - start - this.continuationCount
     const isShort = length < layout.shortest && length !== layout.lastStart
-    const isLong = length > width && !isBlank(bytes, byBytes ? start + width : offsets[width], end)
+    const isLong = length > width && !isBlank(bytes, start + this.bytesBefore(width), end)
     if (isShort || isLong) return wrongLength(length, end - start, layout)
-    if (!isAscii && countsBytes && this.splitsCharacter(start, end)) return splitCharacter
-    this.addBounds(start, end, length, byBytes)
+    if (!isAscii && layout.countsBytes && this.splitsCharacter(start, end)) return splitCharacter
+    this.addBounds(start, end)
+    if (this.hasQuote) this.mendQuotes()
+    this.rows++
     return undefined
   }
 
-  /** What the bounds are places in. */
-  allBytes(): Uint8Array {
-    return mended.length > 0 ? joinBytes([this.bytes, mended.bytes.subarray(0, mended.length)]) : this.bytes
+  /** The bytes that the line's first characters take. */
+  private bytesBefore(place: number): number {
+    const { continuations } = this
+    let [low, high] = [0, Math.min(this.continuationCount, continuations.length)]
+    while (low < high) {
+      const middle = (low + high) >> 1
+      if (continuations[middle] <= place) low = middle + 1
+      else high = middle
+    }
+    return place + low
   }
 
   private splitsCharacter(start: number, end: number): boolean {
-    return this.places.some(
-      (place, i) => i % 4 < 2 && start + place < end && isInsideCharacter(this.bytes[start + place]),
-    )
+    const splitsAt = (place: number) => start + place < end && isInsideCharacter(this.bytes[start + place])
+    return this.places.some((place, i) => i % 4 < 2 && splitsAt(place))
   }
 
-  private placeCharacters(start: number, end: number): number {
-    const { bytes, offsets } = this
-    let count = 0
-    for (let at = start; at < end; at++) {
-      if (isInsideCharacter(bytes[at])) continue
-      if (count < offsets.length) offsets[count] = at
-      count++
-    }
-    return count
-  }
-
-  private addBounds(start: number, end: number, length: number, byBytes: boolean): void {
-    const { bytes, places, offsets, hasQuote } = this
+  private addBounds(start: number, end: number): void {
+    const { view, places } = this
     const stride = places.length >> 1
-    let slot = Math.imul(this.rows++, stride)
+    const isNarrow = this.continuationCount === 0
+    let slot = Math.imul(this.rows, stride)
     if (slot + stride > this.bounds.length) this.bounds = doubled(this.bounds)
     const { bounds } = this
     for (let i = 0; i < places.length; i += 4) {
-      let first = places[i] >= length ? end : byBytes ? start + places[i] : offsets[places[i]]
-      let last = places[i + 1] >= length ? end : byBytes ? start + places[i + 1] : offsets[places[i + 1]]
-      if (places[i + 3] === 1) while (first < last && bytes[last - 1] === SPACE) last--
-      if (places[i + 2] === 1) while (first < last && bytes[first] === SPACE) first++
-      if (hasQuote && bytes.subarray(first, last).includes(QUOTE)) {
-        const text = inQuotes(bufferOf(bytes).toString('utf8', first, last))
-        first = bytes.length + mended.length
-        mended.text(text)
-        last = bytes.length + mended.length
-      }
-      bounds[slot++] = first - 1
+      let first = Math.min(end, (start + (isNarrow ? places[i] : this.bytesBefore(places[i]))) | 0)
+      let last = Math.min(end, (start + (isNarrow ? places[i + 1] : this.bytesBefore(places[i + 1]))) | 0)
+      if (places[i + 3] === 1) last = spacesUpTo(view, first, last)
+      if (places[i + 2] === 1) first = spacesFrom(view, first, last)
+      bounds[slot++] = (first - 1) | 0
       bounds[slot++] = last
+    }
+  }
+
+  /** The cells are read as those of CSV, where a quote stands only inside quotes. */
+  private mendQuotes(): void {
+    const { bytes, bounds } = this
+    const stride = this.places.length >> 1
+    for (let slot = this.rows * stride; slot < (this.rows + 1) * stride; slot += 2) {
+      const [first, last] = [bounds[slot] + 1, bounds[slot + 1]]
+      if (!hasQuote(bytes, first, last)) continue
+      bounds[slot] = bytes.length + mended.length - 1
+      mendInQuotes(bytes, first, last)
+      bounds[slot + 1] = bytes.length + mended.length
     }
   }
 }
@@ -140,11 +156,6 @@ function doubled(array: Int32Array): Int32Array {
   const larger = new Int32Array(2 * array.length)
   larger.set(array)
   return larger
-}
-
-export function isBlank(bytes: Uint8Array, start: number, end: number): boolean {
-  for (let at = start; at < end; at++) if (bytes[at] !== SPACE && bytes[at] !== END_OF_FILE) return false
-  return true
 }
 
 const splitCharacter = new Problem('bad_encoding', 'a field ends inside a character; check the lengths, and lengthsIn')
