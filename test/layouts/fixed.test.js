@@ -63,7 +63,7 @@ t.test('lengths in bytes never shift a field', async (t) => {
 })
 
 t.test('a closing line of totals is no row', async (t) => {
-  t.strictSame((await read('  1Ann    1.50\n  2Bob    2.00\n          3.50\n')).faults, ['3 totals_row'])
+  t.strictSame((await read(`${'  1Ann    1.50\n'.repeat(4)}          6.00\n`)).faults, ['5 totals_row'])
 })
 
 t.test('the first line is lost only to a header', async (t) => {
