@@ -100,6 +100,8 @@ function streamLive(response: ServerResponse, service: Service): () => void {
 
 /** Serves the page and its calls on loopback, to whoever has the token. */
 export async function serveConsole(port: number, service: Service): Promise<ConsoleServer> {
+  if (!Number.isInteger(port) || port < 0 || port > 65_535)
+    throw new Fault('console: a port is a number from 0 to 65535')
   const token = randomBytes(24).toString('hex')
   const streams = new Set<() => void>()
 

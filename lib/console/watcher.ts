@@ -10,11 +10,10 @@ import { noDrawing, Viewer } from './viewer.js'
 /** Fewer than a preview keeps, since copying them takes time from a flow that has work to do. */
 const SAMPLE_ROWS = 200
 
-const port = z.int().min(0).max(65_535)
 const consoleOption = z.union([
   z.literal(true).transform(() => ({})),
-  port.transform((port) => ({ port })),
-  z.strictObject({ port: port.optional(), onAddress: userFunction<(url: string) => void>(z).optional() }),
+  z.number().transform((port) => ({ port })),
+  z.strictObject({ port: z.number().optional(), onAddress: userFunction<(url: string) => void>(z).optional() }),
 ])
 
 interface Settings {

@@ -186,6 +186,10 @@ test('a form is reached, changed and left with the keys alone', async (t) => {
   t.equal(space.read('job.yaml'), job.replace('100', '400'))
   await press('Control+z')
   await page.getByText('Not saved').waitFor()
+  await press('a', 'd', 'e', 'Enter')
+  await focused('New name in derive')
+  await press('n', 'Tab')
+  await focused('derive n')
   t.strictSame([space.list(), problems], [['job.yaml', 'orders.csv'], []])
 })
 

@@ -91,6 +91,7 @@ t.test('a console that cannot open refuses the run', async (t) => {
       .run(options)
   await t.rejects(run({ console: true }), { name: 'FlowError', message: /nothing would learn its address/ })
   await t.rejects(run({ console: '0.0.0.0:80' }), { name: 'FlowError', message: /expected true, a port/ })
+  await t.rejects(run({ console: 70_000, onLog() {} }), { name: 'FlowError', message: /from 0 to 65535/ })
   const logged = []
   await run({ console: true, onLog: (entry) => logged.push(entry) })
   t.match(logged, [{ url: /^http:\/\/127\.0\.0\.1:\d+\/\?token=/ }])

@@ -105,6 +105,8 @@ export function TextInput({ label, value, revision, placeholder, isInvalid, colu
         onKeyDown={(event) => {
           const action = event.nativeEvent.isComposing ? undefined : actionFor(event)
           if (action) event.preventDefault()
+          // What the text adds to the form must be there before the focus moves on.
+          else if (event.key === 'Tab') commit()
           else if (/^(Arrow|Home|End)/.test(event.key)) setOffer(undefined)
           action?.()
         }}

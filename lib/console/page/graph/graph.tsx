@@ -11,10 +11,10 @@ import {
 } from '@xyflow/react'
 import { type KeyboardEvent, useEffect, useMemo, useRef, useState } from 'react'
 import { toneOf } from '../format.js'
-import { Icon } from '../icon.js'
 import { useJob } from '../job.js'
 import { type Box, boxesOf, type Point } from './layout.js'
 import { LinkEdge, type LinkEdgeType } from './link-edge.js'
+import { NoStages } from './no-stages.js'
 import { StageNode, type StageNodeType } from './stage-node.js'
 
 const nodeTypes = { stage: StageNode }
@@ -187,19 +187,7 @@ export function Graph({ onAdd }: { onAdd(): void }) {
           </Panel>
         )}
       </ReactFlow>
-      {nodes.length === 0 && (
-        <div className="empty">
-          <h2>{view.steps && !view.step ? 'No flow to show' : 'No stages to show'}</h2>
-          {editing && (!view.steps || view.step) && (
-            <>
-              <p>A flow reads rows from a source, works on them in stages, and writes them to a sink.</p>
-              <button type="button" className="button primary" onClick={onAdd}>
-                <Icon name="plus" /> Add a source
-              </button>
-            </>
-          )}
-        </div>
-      )}
+      {nodes.length === 0 && <NoStages onAdd={onAdd} />}
     </section>
   )
 }

@@ -6,6 +6,9 @@ import { useJob } from '../job.js'
 
 export type StageNodeType = Node<{ stage: DrawnNode }, 'stage'>
 
+/** There is room for little, and a topic or a table says more than its server. */
+const withoutServer = (detail: string) => detail.replace(/^(\w+:)\/\/[^/\s]+(?=\/.)/, '$1…')
+
 export function StageNode({ data: { stage } }: NodeProps<StageNodeType>) {
   const { counts, flow, faults, isRunning, at, showRows, view, stage: selected } = useJob()
   const { id, verb, label, detail, ports } = stage
@@ -33,7 +36,7 @@ export function StageNode({ data: { stage } }: NodeProps<StageNodeType>) {
         {live && isRunning && <span className="figure">{short(live.rate)}/s</span>}
       </div>
       <code title={detail}>
-        <i>{verb}</i> {detail}
+        <i>{verb}</i> {withoutServer(detail)}
       </code>
       {verb === 'to' && (
         <div className="port">
