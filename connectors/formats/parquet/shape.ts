@@ -90,6 +90,6 @@ export const bitsFor = (largest: number): number => 32 - Math.clz32(largest)
 
 export function countOf(levels: Uint8Array | Int32Array, level: number): number {
   let count = 0
-  for (let i = 0; i < levels.length; i++) if (levels[i] === level) count++
+  for (let i = 0; i < levels.length; i++) count += +(levels[i] === level)
   return count
 }

@@ -217,9 +217,11 @@ t.test('threads, chunk sizes and large row groups change nothing', async (t) => 
   ])
 })
 
-t.test('its text works in every verb and output', async (t) => {
-  const texts = ['b,c', 'say "x"', '"', '', 'line\nend', ' é\\', null, 'b,c']
+async function textWorks(t, repeats) {
+  const texts = Array(repeats).fill(['b,c', 'say "x"', '"', '', 'line\nend', 'a\tb\r', ' é\\', null]).flat()
   const input = await theirs(`SELECT unnest([${texts.map((text) => (text === null ? 'NULL' : literal(text)))}]) k, 1 n`)
+  const encodings = await sql(`SELECT encodings FROM parquet_metadata(${literal(input)}) WHERE column_id = 0`)
+  t.equal(/DICTIONARY/.test(encodings), repeats > 1)
   const twin = texts.map((k) => ({ k, n: 1 }))
   const flows = [
     (rows) => rows.sort(['k']),
@@ -229,7 +231,9 @@ t.test('its text works in every verb and output', async (t) => {
     (rows, source, options) =>
       rows.lookup(source, { match: 'k', return: { found: 'k' }, onDuplicate: 'first', ...options }),
   ]
-  for (const [build, name] of flows.flatMap((build) => ['out.csv', 'out.jsonl'].map((name) => [build, name]))) {
+  for (const [build, name] of flows.flatMap((build) =>
+    ['out.csv', 'out.tsv', 'out.jsonl'].map((name) => [build, name]),
+  )) {
     const texts = []
     for (const [source, options] of [
       [input, {}],
@@ -240,7 +244,10 @@ t.test('its text works in every verb and output', async (t) => {
     }
     t.equal(texts[0], texts[1])
   }
-})
+}
+
+t.test('its text works in every verb and output', (t) => textWorks(t, 1))
+t.test('and so does that of a dictionary', (t) => textWorks(t, 40))
 
 t.test('only reads some columns, and leaves the others undecoded', async (t) => {
   const input = await theirs("SELECT {x: 1, y: 2} a, DATE 'infinity' b, make_timestamp_ns(1) c")

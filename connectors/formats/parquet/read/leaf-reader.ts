@@ -23,7 +23,12 @@ function decode(reader: PlainReader, count: number): Decoded {
 /** Numbers the entries that have a value, and gives their count. The others get -1. */
 function numberValues(definitions: Int32Array, from: number, defined: number, picks: Int32Array): number {
   let count = 0
-  for (let i = 0; i < picks.length; i++) picks[i] = definitions[from + i] === defined ? count++ : -1
+  for (let i = 0; i < picks.length; i++) {
+    // With no branch, since nulls come in no order.
+    const isDefined = +(definitions[from + i] === defined)
+    picks[i] = count | (isDefined - 1)
+    count += isDefined
+  }
   return count
 }
 
@@ -31,10 +36,10 @@ function lookUp(picks: Int32Array, indices: Int32Array): void {
   for (let i = 0; i < picks.length; i++) if (picks[i] >= 0) picks[i] = indices[picks[i]]
 }
 
-function largestOf(indices: Int32Array): number {
-  let largest = -1
-  for (let i = 0; i < indices.length; i++) if (indices[i] > largest) largest = indices[i]
-  return largest
+function areBelow(indices: Int32Array, count: number): boolean {
+  let signs = -1
+  for (let i = 0; i < indices.length; i++) signs &= indices[i] - count
+  return signs < 0
 }
 
 /** Reads the entries of one column of a row group as vectors. */
@@ -54,8 +59,9 @@ export class LeafReader {
     while (this.entry >= this.page.entries) {
       const { done, value: page } = this.pages.next()
       if (done) return 0
-      const values = page.values instanceof Int32Array ? page.values : new PlainReader(page.values, this.column)
-      if (page.isDictionary) this.dictionary = decode(values as PlainReader, page.entries)
+      const { values: stored, isDictionary } = page
+      const values = stored instanceof Int32Array ? stored : new PlainReader(stored, this.column, isDictionary)
+      if (isDictionary) this.dictionary = decode(values as PlainReader, page.entries)
       else Object.assign(this, { page, values, entry: 0 })
     }
     return this.page.entries - this.entry
@@ -73,7 +79,7 @@ export class LeafReader {
     else {
       from = this.dictionary ?? decode(new PlainReader(new Uint8Array(0), this.column), 0)
       const indices = values.subarray(0, count)
-      if (largestOf(indices) >= from.count) throw new Error('a page points past the end of its dictionary')
+      if (!areBelow(indices, from.count)) throw new Error('a page points past the end of its dictionary')
       this.values = values.subarray(count)
       if (picks) lookUp(picks, indices)
       else picks = indices

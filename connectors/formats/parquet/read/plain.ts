@@ -1,6 +1,5 @@
 // From values in Parquet's plain encoding to a vector.
 
-import { isUtf8 } from 'node:buffer'
 import { viewOf } from '../../../../lib/data/byte-writer.js'
 import { bufferOf } from '../../../../lib/data/convert.js'
 import { type Fail, Problem } from '../../../../lib/data/problem.js'
@@ -8,12 +7,10 @@ import { allocate } from '../../../../lib/data/scratch.js'
 import { type Numbers, newVector, type Spans, setValue, type Vector } from '../../../../lib/data/vector.js'
 import { narrow } from '../../../../lib/data/whole.js'
 import type { Leaf } from '../leaf.js'
+import { textsAt } from './texts.js'
 
-const QUOTE = 0x22
 const JULIAN_DAY_OF_1970 = 2_440_588
 const NANOSECONDS_PER_DAY = 86_400_000_000_000n
-
-const notUtf8 = new Problem('bad_encoding', 'the text is not UTF-8')
 
 export const endsTooSoon = (): Error => new Error('a page ends too soon')
 
@@ -74,6 +71,7 @@ export class PlainReader {
   constructor(
     private readonly bytes: Uint8Array,
     private readonly leaf: Leaf,
+    private readonly isDictionary = false,
   ) {
     this.view = viewOf(bytes)
   }
@@ -126,62 +124,10 @@ export class PlainReader {
     }
   }
 
-  /** The cells stay where they are, undecoded, unless one has a quote in it. */
   private takeTexts(count: number, fail: Fail): Spans {
-    const { bytes, at: start } = this
     const bounds = allocate(Int32Array, 2 * count)
+    const start = this.at
     this.at = findTexts(this.view, start, bounds)
-    const cells = { bytes, bounds, stride: 2, offset: 0, delimiter: -1, nulls: undefined, notation: undefined }
-    const spans: Spans = { kind: 'spans', type: 'text', syntax: 'csv', ...cells }
-    const all = bufferOf(bytes.subarray(start, this.at))
-    // The lengths between the texts are mostly ASCII, and a length under 128 ends a broken character.
-    if (!isUtf8(all) || hasLongText(bounds)) markBadTexts(spans, count, fail)
-    return all.includes(QUOTE) && hasQuote(spans) ? withQuotes(spans, all.length) : spans
+    return textsAt(this.bytes, bounds, this.bytes.subarray(start, this.at), this.isDictionary, fail)
   }
-}
-
-function hasLongText(bounds: Int32Array): boolean {
-  for (let i = 0; i < bounds.length; i += 2) if (bounds[i + 1] - bounds[i] > 0x80) return true
-  return false
-}
-
-function markBadTexts(spans: Spans, count: number, fail: Fail): void {
-  const { bytes, bounds } = spans
-  for (let i = 0; i < count; i++) {
-    let bits = 0
-    for (let at = bounds[2 * i] + 1; at < bounds[2 * i + 1]; at++) bits |= bytes[at]
-    if (bits < 0x80 || isUtf8(bytes.subarray(bounds[2 * i] + 1, bounds[2 * i + 1]))) continue
-    fail(i, notUtf8)
-    bounds[2 * i + 1] = bounds[2 * i] + 1
-  }
-}
-
-function hasQuoteIn(bytes: Uint8Array, start: number, end: number): boolean {
-  for (let at = start; at < end; at++) if (bytes[at] === QUOTE) return true
-  return false
-}
-
-function hasQuote({ bytes, bounds }: Spans): boolean {
-  for (let i = 0; i < bounds.length; i += 2) if (hasQuoteIn(bytes, bounds[i] + 1, bounds[i + 1])) return true
-  return false
-}
-
-/** Writes the cells again as CSV would have them. The four bytes of each length leave room for two quotes. */
-function withQuotes(spans: Spans, length: number): Spans {
-  const { bytes: from, bounds } = spans
-  const bytes = allocate(Uint8Array, 2 * length)
-  let to = 0
-  for (let i = 0; i < bounds.length; i += 2) {
-    const [start, end] = [bounds[i] + 1, bounds[i + 1]]
-    const isQuoted = hasQuoteIn(from, start, end)
-    bounds[i] = to - 1
-    if (isQuoted) bytes[to++] = QUOTE
-    for (let at = start; at < end; at++) {
-      bytes[to++] = from[at]
-      if (from[at] === QUOTE) bytes[to++] = QUOTE
-    }
-    if (isQuoted) bytes[to++] = QUOTE
-    bounds[i + 1] = to
-  }
-  return { ...spans, bytes: bytes.subarray(0, to) }
 }

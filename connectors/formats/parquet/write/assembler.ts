@@ -2,6 +2,7 @@ import type { RowGroup, SchemaElement } from 'hyparquet'
 import { ByteWriter as LibraryWriter } from 'hyparquet-writer/src/bytewriter.js'
 import { writeMetadata } from 'hyparquet-writer/src/metadata.js'
 import { ByteWriter, joinBytes, viewOf } from '../../../../lib/data/byte-writer.js'
+import { withScratch } from '../../../../lib/data/scratch.js'
 import type { CodecName } from '../codecs.js'
 import { countOf, type LeafColumn } from '../shape.js'
 import { writeColumnChunk } from './column-chunk.js'
@@ -100,7 +101,9 @@ export class Assembler {
   }
 
   private writeGroup(): void {
-    const metas = this.strips.map((strip) => writeColumnChunk(out, this.offset, strip, this.options.codec))
+    const metas = this.strips.map((strip) =>
+      withScratch(() => writeColumnChunk(out, this.offset, strip, this.options.codec)),
+    )
     this.groups.push({
       columns: metas.map((meta_data) => ({ file_offset: 0n, meta_data })),
       total_byte_size: metas.reduce((sum, meta) => sum + meta.total_uncompressed_size, 0n),

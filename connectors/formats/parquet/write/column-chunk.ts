@@ -2,10 +2,11 @@ import type { ColumnMetaData } from 'hyparquet/src/types.js'
 import { ByteWriter as LibraryWriter } from 'hyparquet-writer/src/bytewriter.js'
 import { writePageHeader } from 'hyparquet-writer/src/datapage.js'
 import { ByteWriter } from '../../../../lib/data/byte-writer.js'
+import { allocate } from '../../../../lib/data/scratch.js'
 import { type CodecName, checksumOf, codecs } from '../codecs.js'
 import { bitsFor, countOf } from '../shape.js'
 import { dictionaryOf } from './dictionary.js'
-import { writeRuns } from './runs.js'
+import { writeRun, writeRuns } from './runs.js'
 import { boundsOf } from './statistics.js'
 import { append, type Strip, writtenTo } from './strip.js'
 
@@ -13,12 +14,20 @@ type PageHeader = Parameters<typeof writePageHeader>[1]
 
 const page = new ByteWriter()
 
+/** Whether every level is the first. This is many times faster than a loop. */
+const areAllSame = (levels: Uint8Array) => Buffer.compare(levels.subarray(1), levels.subarray(0, -1)) === 0
+
 function writeLevels(levels: Uint8Array, max: number): void {
   if (max === 0) return
   const start = page.length
   page.reserve(4)
   page.length += 4
-  writeRuns(page, new Int32Array(levels), bitsFor(max))
+  if (areAllSame(levels)) writeRun(page, levels[0], levels.length, bitsFor(max))
+  else {
+    const widened = allocate(Int32Array, levels.length)
+    widened.set(levels)
+    writeRuns(page, widened, bitsFor(max))
+  }
   page.view.setUint32(start, page.length - start - 4, true)
 }
 
@@ -44,7 +53,8 @@ export function writeColumnChunk(out: ByteWriter, offset: number, strip: Strip, 
     expandedSize += writer.offset + bytes.length
   }
 
-  const count = countOf(definitions, leaf.maxDefinition)
+  const isFull = definitions[0] === leaf.maxDefinition && areAllSame(definitions)
+  const count = isFull ? definitions.length : countOf(definitions, leaf.maxDefinition)
   const dictionary = dictionaryOf(values, count, leaf.width)
   page.length = 0
   writeLevels(repetitions, leaf.maxRepetition)

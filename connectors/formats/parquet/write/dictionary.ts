@@ -1,4 +1,5 @@
 import { ByteWriter, viewOf } from '../../../../lib/data/byte-writer.js'
+import { allocate } from '../../../../lib/data/scratch.js'
 import { writtenTo } from './strip.js'
 
 /** A larger dictionary saves little, and falls out of the processor's cache. */
@@ -12,43 +13,59 @@ export interface Dictionary {
   indices: Int32Array
 }
 
-/** For each slot, where its word first stood, plus one; and its index. */
-const firstPlaces = new Int32Array(SLOTS)
-const slotIndices = new Int32Array(SLOTS)
+/** For each slot, the index of its word, plus one. */
+const slots = new Uint16Array(SLOTS)
+/** For each word, where it first stood, and its first and last four bytes. Those are all of a number. */
+const places = new Int32Array(MOST_WORDS)
+const heads = new Int32Array(MOST_WORDS)
+const tails = new Int32Array(MOST_WORDS)
 
-function hashOf(view: DataView, start: number, end: number): number {
+function hashOfMiddle(view: DataView, start: number, end: number): number {
   let hash = 0
-  for (let at = start; at < end - 4; at += 4) {
+  for (let at = start + 4; at < end - 4; at += 4) {
     hash = Math.imul(hash ^ view.getInt32(at, true), 0x9e3779b1)
     hash ^= hash >>> 15
   }
-  // Every value has four bytes, if only of its length.
-  return Math.imul(hash ^ view.getInt32(end - 4, true), 0x85ebca6b) >>> 16
+  return hash
 }
 
-function isSame(view: DataView, other: number, start: number, end: number): boolean {
+function hasSameMiddle(view: DataView, other: number, start: number, end: number): boolean {
   const shift = other - start
-  for (let at = start; at < end - 4; at += 4)
+  for (let at = start + 4; at < end - 4; at += 4) {
     if (view.getInt32(at, true) !== view.getInt32(at + shift, true)) return false
-  return view.getInt32(end - 4, true) === view.getInt32(end - 4 + shift, true)
+  }
+  return true
 }
 
-/** Gives the number of words, or -1 once there are over `most`. */
+/** Gives the number of words, or -1 once there are over `most`. Every value has four bytes, if only of its length. */
 function findWords(values: Uint8Array, width: number, most: number, indices: Int32Array, words: ByteWriter): number {
   const view = viewOf(values)
   let count = 0
   for (let i = 0, start = 0; i < indices.length; i++) {
-    const end = start + (width || 4 + view.getUint32(start, true))
-    let slot = hashOf(view, start, end)
-    while (firstPlaces[slot] !== 0 && !isSame(view, firstPlaces[slot] - 1, start, end)) slot = (slot + 1) & (SLOTS - 1)
-    if (firstPlaces[slot] === 0) {
+    const head = view.getInt32(start, true)
+    const end = (start + (width || 4 + head)) | 0
+    const tail = view.getInt32(end - 4, true)
+    const mixed = Math.imul(head ^ hashOfMiddle(view, start, end), 0x9e3779b1)
+    let slot = Math.imul(mixed ^ (mixed >>> 15) ^ tail, 0x85ebca6b) >>> 16
+    let word = slots[slot] - 1
+    while (
+      word >= 0 &&
+      !(heads[word] === head && tails[word] === tail && hasSameMiddle(view, places[word], start, end))
+    ) {
+      slot = (slot + 1) & (SLOTS - 1)
+      word = slots[slot] - 1
+    }
+    if (word < 0) {
       if (count === most) return -1
-      firstPlaces[slot] = start + 1
-      slotIndices[slot] = count++
+      word = count++
+      slots[slot] = count
+      places[word] = start
+      heads[word] = head
+      tails[word] = tail
       words.reserve(end - start)
       words.copy(values, view, start, end)
     }
-    indices[i] = slotIndices[slot]
+    indices[i] = word
     start = end
   }
   return count
@@ -57,8 +74,8 @@ function findWords(values: Uint8Array, width: number, most: number, indices: Int
 /** A dictionary for `count` plain values, if they repeat enough to be worth one. */
 export function dictionaryOf(values: Uint8Array, count: number, width: number): Dictionary | undefined {
   if (count === 0 || (width > 0 && width < 4)) return undefined
-  const [indices, words] = [new Int32Array(count), new ByteWriter(1 << 12)]
-  firstPlaces.fill(0)
+  const [indices, words] = [allocate(Int32Array, count), new ByteWriter(1 << 12)]
+  slots.fill(0)
   const found = findWords(values, width, Math.min(MOST_WORDS, count >> 2), indices, words)
   return found < 0 ? undefined : { words: writtenTo(words), count: found, indices }
 }

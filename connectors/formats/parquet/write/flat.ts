@@ -11,6 +11,8 @@ import { type Numbers, type Rows, type Spans, type Vector, valueAt } from '../..
 import type { Leaf } from '../leaf.js'
 import type { Strip } from './strip.js'
 
+const QUOTE = 0x22
+
 function copyCell(cell: Cell, start: number, end: number, values: ByteWriter): void {
   values.reserve(4 + end - start)
   values.view.setUint32(values.length, end - start, true)
@@ -18,25 +20,26 @@ function copyCell(cell: Cell, start: number, end: number, values: ByteWriter): v
   values.copy(cell.bytes, cell.view, start, end)
 }
 
-/** Stops at a cell that has escapes, and gives its place in `rows`. */
-function copyTexts(cell: Cell, blankIsNull: boolean, rows: Rows, from: number, { definitions, values }: Strip): number {
-  let i = from
-  for (; i < rows.length; i++) {
-    const isNull = !cell.seek(rows[i]) || (blankIsNull && cell.start >= cell.end)
-    if (!isNull && cell.isEscaped()) break
-    definitions.byte(isNull ? 0 : 1)
-    if (!isNull) copyCell(cell, cell.start, cell.end, values)
+function copyUnescaped({ bytes, start, end }: Cell, values: ByteWriter): void {
+  values.reserve(4 + end - start)
+  const lengthAt = values.length
+  values.length += 4
+  for (let at = start; at < end; at++) {
+    values.byte(bytes[at])
+    if (bytes[at] === QUOTE && bytes[at + 1] === QUOTE) at++
   }
-  return i
+  values.view.setUint32(lengthAt, values.length - lengthAt - 4, true)
 }
 
-function addTexts(spans: Spans, rows: Rows, strip: Strip): void {
+function addTexts(spans: Spans, rows: Rows, { definitions, values }: Strip): void {
   const cell = new Cell(spans)
   const blankIsNull = spans.type === 'untyped'
-  for (let i = copyTexts(cell, blankIsNull, rows, 0, strip); i < rows.length; ) {
-    strip.definitions.byte(1)
-    strip.addText(cell.text())
-    i = copyTexts(cell, blankIsNull, rows, i + 1, strip)
+  for (let i = 0; i < rows.length; i++) {
+    const isNull = !cell.seek(rows[i]) || (blankIsNull && cell.start >= cell.end)
+    definitions.byte(isNull ? 0 : 1)
+    if (isNull) continue
+    if (cell.quoted) copyUnescaped(cell, values)
+    else copyCell(cell, cell.start, cell.end, values)
   }
 }
 

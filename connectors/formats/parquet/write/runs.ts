@@ -29,6 +29,12 @@ function writePacked(out: ByteWriter, values: Int32Array, from: number, to: numb
   out.length = pack(out.bytes, out.length, values, from, to, width)
 }
 
+export function writeRun(out: ByteWriter, value: number, count: number, width: number): void {
+  out.reserve(9)
+  writeHeader(out, count << 1)
+  for (let shift = 0; shift < width; shift += 8) out.byte(value >>> shift)
+}
+
 function endOfRun(values: Int32Array, from: number): number {
   let end = from + 1
   while (end < values.length && values[end] === values[from]) end++
@@ -45,9 +51,7 @@ export function writeRuns(out: ByteWriter, values: Int32Array, width: number): v
       continue
     }
     writePacked(out, values, packedFrom, at, width)
-    out.reserve(9)
-    writeHeader(out, (end - at) << 1)
-    for (let shift = 0; shift < width; shift += 8) out.byte(values[at] >>> shift)
+    writeRun(out, values[at], end - at, width)
     packedFrom = at = end
   }
   writePacked(out, values, packedFrom, at, width)
