@@ -116,6 +116,9 @@ const formatOfExtension = new Map(
   }),
 )
 
+/** Files of these kinds are never written, and Excel would refuse an .xlsx workbook under such a name. */
+export const isOtherWorkbook = (location: unknown): boolean => /\.xlsm?$/i.test(String(location))
+
 /** The name of the format that a location's extension stands for. */
 export function formatFor(location: unknown): string {
   const name = typeof location === 'string' ? location.toLowerCase().replace(/\.gz$/, '') : ''

@@ -1,5 +1,5 @@
 import type { ZodObject } from 'zod'
-import { connectorFor, formatFor } from '../catalog.js'
+import { connectorFor, formatFor, isOtherWorkbook } from '../catalog.js'
 import { Fault } from '../component/errors.js'
 import type { Format, RecordFormat } from '../component/format.js'
 import type { Operator } from '../component/operator.js'
@@ -87,6 +87,9 @@ async function loadEnd(kind: 'source' | 'sink', outlined: Outlined, loading: Loa
   const layout = hasLayout ? await (await import('./layout.js')).loadLayout(own, kind, loading) : undefined
   const given = { ...layout?.options, ...own }
   const fileName = (definition.kind === 'source' && definition.fileName?.(given)) || location
+  if (kind === 'sink' && definition.carries === 'bytes' && given.format === undefined && isOtherWorkbook(location)) {
+    throw new Fault('only .xlsx workbooks can be written', { hint: 'End the name in .xlsx.', path: [verb] })
+  }
   const format = await loadFormat(definition.carries, given.format, fileName, parts).catch(layout?.rethrow)
   const formatSchema = format?.definition[kind === 'source' ? 'reading' : 'writing'].options(z, loading.directory)
   const schemas: (ZodObject | undefined | false)[] = [

@@ -124,6 +124,16 @@ t.test('the sheet has a name, and its header even with no rows', async (t) => {
   t.strictSame(await readSheet(space.path('by/b.xlsx')), [['b', 2]])
 })
 
+t.test('a name that Excel would take for another kind of file is refused', async (t) => {
+  for (const name of ['out.xls', 'out.XLSM']) {
+    const run = flow()
+      .from([{ n: 1 }])
+      .to(space.path(name))
+      .run()
+    await t.rejects(run, { name: 'FlowError', message: /only .xlsx workbooks can be written/ })
+  }
+})
+
 t.test('an endless flow is refused, for Parquet too', async (t) => {
   const ticks = defineSource({
     name: 'ticks',
