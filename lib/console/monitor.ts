@@ -8,6 +8,8 @@ const READING_MILLISECONDS = 500
 /** Rates are taken over this many readings, since rows come in batches. */
 const WINDOW = 4
 const LONGEST_HISTORY = 240
+/** A flow that works for less of the time than this is waiting for rows, and no stage holds it up. */
+const LEAST_BUSY = 0.25
 
 interface Reading {
   seconds: number
@@ -92,7 +94,7 @@ export class Monitor {
     })
     const { bytesRead = 0, totalBytes = 0 } = run && kind === 'run' && !ending ? progressOf(run) : {}
     // The sinks of a preview do no work, and a run's first second is mostly spent on starting.
-    const hasBottleneck = kind === 'run' && now.seconds >= 1 && allBusy > 0
+    const hasBottleneck = kind === 'run' && now.seconds >= 1 && allBusy > LEAST_BUSY * elapsed
     return {
       serial,
       kind,

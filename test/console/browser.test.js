@@ -137,8 +137,11 @@ flow:
 })
 
 test('a running flow of 100 stages is watched from the keyboard', async (t) => {
-  const stages = Array.from({ length: 98 }, (_, n) => `  - { id: s${n}, filter: order_id > ${n} }\n`).join('')
-  const space = workspace(t, { 'job.yaml': `flow:\n  - from: generate:orders?rate=200\n${stages}  - to: discard\n` })
+  const stages = Array.from({ length: 97 }, (_, n) => `  - { id: s${n}, filter: order_id > ${n} }\n`).join('')
+  const space = workspace(t, {
+    'slow.mjs': 'export default (row) => new Promise((resolve) => setTimeout(resolve, 8, row))',
+    'job.yaml': `flow:\n  - from: generate:orders?rate=100\n${stages}  - { id: slow, map: slow.mjs }\n  - to: discard\n`,
+  })
   const { page, problems, child, tab } = await pageOf(t, space, ['run', 'job.yaml', '--console'])
   await page.getByText('Read-only').waitFor()
   await page.keyboard.press('/')
@@ -151,7 +154,7 @@ test('a running flow of 100 stages is watched from the keyboard', async (t) => {
   await tab('Activity')
   await page.getByRole('img', { name: 'Rows read a second, over time' }).waitFor()
   await page.locator('#find').clear()
-  await page.getByRole('navigation').getByRole('img', { name: 'bottleneck' }).waitFor()
+  await page.getByRole('navigation').getByRole('button', { name: 'slow bottleneck' }).waitFor()
   t.equal(
     await page
       .locator('.top-bar')

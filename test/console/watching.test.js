@@ -1,5 +1,6 @@
+import { EventEmitter, once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { flow } from 'millrace'
+import { flow, load } from 'millrace'
 import t from 'tap'
 import { workspace } from '../support/workspace.js'
 import { clientOf, startCommand } from './support.js'
@@ -22,9 +23,9 @@ async function watched(t, built, options) {
 t.test('a running flow is shown, and cannot be changed', async (t) => {
   const orders = flow('orders', { errors: 'discard' })
   orders
-    .from('generate:orders', { id: 'in', rate: 2000 })
+    .from('generate:orders', { id: 'in', rate: 1000 })
     .derive({ third: '1 / (order_id % 3)' }, { id: 'divide' })
-    .to((rows) => sleep(5 * rows.length), { id: 'slow', label: 'Slow sink' })
+    .to((rows) => sleep(rows.length), { id: 'slow', label: 'Slow sink' })
   const { call, send, until, rows, stop, ended } = await watched(t, orders)
 
   const view = await call('view')
@@ -114,6 +115,31 @@ t.test('run --console follows the steps of a job', async (t) => {
   t.match(await call('view', { step: 'second' }), { steps: { length: 2 }, drawing: { nodes: [{ id: 'in' }] } })
   child.kill('SIGTERM')
   t.not((await exited)[0], null)
+})
+
+t.test('a watched job shows no secret, and keeps its own steps apart from those of a job that it queues', async (t) => {
+  const space = workspace(t, {
+    'job.yaml': `params: { password: param-secret }
+steps:
+  - id: copy
+    flow:
+      - from: generate:orders?rows=7
+      - { id: tell, derive: { said: ':password' } }
+      - to: discard
+  - { id: next, queue: next.yaml }
+`,
+    'next.yaml': `steps: [{ id: copy, flow: [{ from: 'generate:orders?rate=100' }, { to: discard }] }]`,
+  })
+  const progress = new EventEmitter()
+  const isQueuedRunning = once(progress, 'queued')
+  const onProgress = ({ stages }) => stages[0]?.rowsIn > 7 && progress.emit('queued')
+  const { call, until, rows, heard } = await watched(t, await load(space.path('job.yaml')), { onProgress })
+  await isQueuedRunning
+  t.match(await until(() => true), { flows: [{ step: 'copy', rows: 7 }], steps: [{ status: 'done' }, { id: 'next' }] })
+  t.equal((await rows('tell', 'out', 'copy'))[0].at(-1), '***')
+  await call('view')
+  await call('profile', { step: 'copy', at: { stage: 'tell', port: 'out' } })
+  t.notMatch(heard.join(), 'param-secret')
 })
 
 t.test('a flow with no console loads none of it', async (t) => {
