@@ -38,9 +38,9 @@ export function decode(chunk: Chunk<FixedLayout>): DecodedChunk {
   const { indexer, records, lines, bad, blank, at, line } = indexChunk(chunk)
   const { layout, source } = chunk
   const size = indexer.rows
+  const bounds = indexer.finish()
   const bytes = withMended(chunk.bytes)
   const stride = 2 * layout.names.length
-  const bounds = indexer.bounds.subarray(0, size * stride)
   const columns = untypedColumns(layout, { bytes, bounds, stride, delimiter: LF }, 2)
   const asRead = { kind: 'bytes', bytes, bounds: records.subarray(0, 2 * size) } as const
   const origin = { source, firstLine: 0, lines: lines.subarray(0, size), records: asRead }

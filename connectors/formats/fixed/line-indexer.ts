@@ -6,13 +6,14 @@ import { hasQuote, mended, mendInQuotes } from '../csv/mended.js'
 import { notUtf8 } from '../csv/problems.js'
 import { CR, LF, QUOTE } from '../csv/syntax.js'
 import type { Totals } from '../csv/totals.js'
-import { isBlank, spacesFrom, spacesUpTo } from './spaces.js'
+import { isBlank, type Trim, trimField } from './spaces.js'
 
 /** What every thread needs to decode the chunks of one fixed-width input. */
 export interface FixedLayout {
   names: string[]
-  /** For each field: its first character, the one after its last, and whether spaces go from its left and its right. */
+  /** For each field: its first character, and the one after its last. */
   places: number[]
+  trims: Trim[]
   /** Places and lengths are in bytes of UTF-8, and not in characters. */
   countsBytes: boolean
   /** The characters in a whole line, and the fewest that a line may have. */
@@ -47,7 +48,8 @@ function nextSpecial(view: DataView, from: number, length: number): number {
 /** Reads one line after another into the bounds of their fields. */
 export class LineIndexer {
   rows = 0
-  bounds: Int32Array
+  private bounds: Int32Array
+  private readonly rowsWithQuotes: number[] = []
   private readonly places: Int32Array
   private readonly view: DataView
   /** Spares each line a check of its own. */
@@ -98,8 +100,8 @@ export class LineIndexer {
     const isLong = length > width && !isBlank(bytes, start + this.bytesBefore(width), end)
     if (isShort || isLong) return wrongLength(length, end - start, layout)
     if (!isAscii && layout.countsBytes && this.splitsCharacter(start, end)) return splitCharacter
-    this.addBounds(start, end)
-    if (this.hasQuote) this.mendQuotes()
+    this.addBounds(start, end, length)
+    if (this.hasQuote) this.rowsWithQuotes.push(this.rows)
     this.rows++
     return undefined
   }
@@ -117,38 +119,38 @@ export class LineIndexer {
   }
 
   private splitsCharacter(start: number, end: number): boolean {
-    const splitsAt = (place: number) => start + place < end && isInsideCharacter(this.bytes[start + place])
-    return this.places.some((place, i) => i % 4 < 2 && splitsAt(place))
+    return this.places.some((place) => start + place < end && isInsideCharacter(this.bytes[start + place]))
   }
 
-  private addBounds(start: number, end: number): void {
-    const { view, places } = this
-    const stride = places.length >> 1
-    const isNarrow = this.continuationCount === 0
-    let slot = Math.imul(this.rows, stride)
-    if (slot + stride > this.bounds.length) this.bounds = doubled(this.bounds)
+  private addBounds(start: number, end: number, length: number): void {
+    const { places } = this
+    const slot = Math.imul(this.rows, places.length)
+    if (slot + places.length > this.bounds.length) this.bounds = doubled(this.bounds)
     const { bounds } = this
-    for (let i = 0; i < places.length; i += 4) {
-      let first = Math.min(end, (start + (isNarrow ? places[i] : this.bytesBefore(places[i]))) | 0)
-      let last = Math.min(end, (start + (isNarrow ? places[i + 1] : this.bytesBefore(places[i + 1]))) | 0)
-      if (places[i + 3] === 1) last = spacesUpTo(view, first, last)
-      if (places[i + 2] === 1) first = spacesFrom(view, first, last)
-      bounds[slot++] = (first - 1) | 0
-      bounds[slot++] = last
-    }
+    if (this.continuationCount === 0 && length >= this.layout.width) {
+      for (let i = 0; i < places.length; i++) bounds[(slot + i) | 0] = (start + places[i]) | 0
+    } else for (let i = 0; i < places.length; i++) bounds[slot + i] = Math.min(end, start + this.bytesBefore(places[i]))
   }
 
-  /** The cells are read as those of CSV, where a quote stands only inside quotes. */
-  private mendQuotes(): void {
-    const { bytes, bounds } = this
-    const stride = this.places.length >> 1
-    for (let slot = this.rows * stride; slot < (this.rows + 1) * stride; slot += 2) {
-      const [first, last] = [bounds[slot] + 1, bounds[slot + 1]]
-      if (!hasQuote(bytes, first, last)) continue
-      bounds[slot] = bytes.length + mended.length - 1
-      mendInQuotes(bytes, first, last)
-      bounds[slot + 1] = bytes.length + mended.length
-    }
+  /** Trims the cells, and gives their bounds as a `Spans` has them. One field at a time, branches are foreseeable. */
+  finish(): Int32Array {
+    const stride = this.places.length
+    const bounds = this.bounds.subarray(0, this.rows * stride)
+    for (const [field, trim] of this.layout.trims.entries()) trimField(this.view, bounds, 2 * field, stride, trim)
+    for (const row of this.rowsWithQuotes) mendQuotes(this.bytes, bounds, row * stride, (row + 1) * stride)
+    return bounds
+  }
+}
+
+/** The cells are read as those of CSV, where a quote stands only inside quotes. */
+function mendQuotes(bytes: Uint8Array, bounds: Int32Array, from: number, to: number): void {
+  for (let slot = from; slot < to; slot += 2) {
+    const start = bounds[slot] + 1
+    const end = bounds[slot + 1]
+    if (!hasQuote(bytes, start, end)) continue
+    bounds[slot] = bytes.length + mended.length - 1
+    mendInQuotes(bytes, start, end)
+    bounds[slot + 1] = bytes.length + mended.length
   }
 }
 

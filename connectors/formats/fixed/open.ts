@@ -63,12 +63,8 @@ function layoutOf(fields: FixedField[], lines: Line[], isWhole: boolean, options
   const rows = lines.map((line) => cellsOf(line, fields, options))
   return {
     names: fields.map(({ name }) => name),
-    places: fields.flatMap(({ start, end, declared: { trim = 'both' } }) => [
-      start,
-      end,
-      +(trim === 'both' || trim === 'left'),
-      +(trim === 'both' || trim === 'right'),
-    ]),
+    places: fields.flatMap(({ start, end }) => [start, end]),
+    trims: fields.map(({ declared }) => declared.trim ?? 'both'),
     countsBytes: lengthsIn === 'bytes',
     width: last.end,
     shortest: shortLines === 'pad' ? 0 : isTrimmed(lines, last, options) ? last.start : last.end,
