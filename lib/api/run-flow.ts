@@ -6,7 +6,7 @@ import { type Progress, progressOf, type Report, reportOf } from '../metrics/rep
 import { explain, FlowError } from '../plan/flow-error.js'
 import { makePlan, type Plan } from '../plan/plan.js'
 import type { Described } from '../plan/spec.js'
-import { validate } from '../plan/validate.js'
+import { schemaFor, validate } from '../plan/validate.js'
 import { anticipate, MOST_THREADS, makeExecutor } from '../runtime/executor.js'
 import { type LogEntry, Run, type RunSettings } from '../runtime/run.js'
 import { deferErrorsOf } from './early-errors.js'
@@ -84,7 +84,8 @@ async function withRun<T>(described: Described, options: Options, work: (run: Ru
     anticipate(described, executor)
     const plan = await makePlan(described, given)
     const { z } = await import('zod')
-    const settings = await refusing(plan, async () => validate(runOptionsSchema(z), given))
+    const schema = schemaFor(runOptionsSchema, () => runOptionsSchema(z))
+    const settings = await refusing(plan, async () => validate(schema, given))
     const run = new Run(plan, executor, { ...settings, readerGone })
     run.described = described
     watch?.(run)

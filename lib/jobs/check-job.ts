@@ -15,7 +15,9 @@ import { stepKinds } from './step-kinds.js'
 import { conditionOf, type OutputReference, optionsOf, paramsOf, referencesIn } from './step-setup.js'
 
 /** Fills a `${step.output}` during the check. What comes of it is not held against the job. */
-const standIn = ({ isFilled }: OutputReference) => (isFilled ? 'unknown' : null)
+const STAND_IN = 'not-known-yet'
+
+const standIn = ({ isFilled }: OutputReference) => (isFilled ? STAND_IN : null)
 
 export interface CheckSettings {
   signal: AbortSignal
@@ -121,15 +123,19 @@ async function faultsOf(
     },
     note: (message) => notes.push(isLone(step) ? message : `step "${step.id}": ${message}`),
   }
-  const isEarly = (fault: Fault) =>
-    !isCertain(fault) && step.kind !== 'flow' && checking.awaitsOutputs(step.options[fault.details.path?.[0] as string])
+  function isEarly(fault: Fault): boolean {
+    if (fault.message.includes(STAND_IN)) return true
+    const written = step.options[fault.details.path?.[0] as string]
+    return !isCertain(fault) && step.kind !== 'flow' && checking.awaitsOutputs(written)
+  }
 
   const faults: Fault[] = []
   const gather = (work: () => unknown) =>
     Promise.resolve()
       .then(work)
       .catch((thrown) => faults.push(...faultsIn(thrown).filter((fault) => !isEarly(fault))))
-  await gather(() => conditionOf(job, step, params))
+  const withNullOutputs = paramsOf(job, step, () => undefined)
+  await gather(() => conditionOf(job, step, withNullOutputs))
   await gather(() => refuseColons(step, params))
   await gather(() => stepKinds[step.kind].check(optionsOf(job, step, params), checking))
   return faults.map((fault) => placed(job, withAdvice(job, step, fault), step))

@@ -4,7 +4,7 @@ import { suggestName } from '../data/names.js'
 import { Connections } from '../plan/connections.js'
 import type { Params } from '../plan/params.js'
 import type { ConnectionSpec } from '../plan/spec.js'
-import { validate } from '../plan/validate.js'
+import { schemaFor, validate } from '../plan/validate.js'
 import type { JobPlan } from './job-plan.js'
 
 export interface DatabaseAddress {
@@ -32,7 +32,7 @@ export function addressOf(
     throw new Fault(isName ? `no connection is called ${url}` : `${key} is not a database`, { hint, path: [key] })
   }
   // A connection may have options for its stages too, such as a table.
-  const schema = databaseOptions(job.z)
+  const schema = schemaFor(databaseOptions, () => databaseOptions(job.z))
   const own = typeof given === 'string' ? [] : Object.keys(given)
   const known = Object.entries(options).filter(([name]) => name in schema.shape || own.includes(name))
   return { location: url as string, options: known.length > 0 ? validate(schema, Object.fromEntries(known)) : {} }

@@ -1,6 +1,5 @@
 // From a step as it is written to what it runs with.
 
-import type { ZodObject } from 'zod'
 import { Fault } from '../component/errors.js'
 import { foldName } from '../data/names.js'
 import { batchOfObjects } from '../data/objects.js'
@@ -8,13 +7,12 @@ import { allText } from '../data/texts.js'
 import { compileCondition, ExpressionError } from '../expression/index.js'
 import { fill, type Params } from '../plan/params.js'
 import { Parts } from '../plan/parts.js'
-import { validate } from '../plan/validate.js'
+import { schemaFor, validate } from '../plan/validate.js'
 import type { Step } from './graph.js'
 import type { JobPlan } from './job-plan.js'
 import { type AttemptOptions, attemptOptions } from './options.js'
 import { asParameter, type Outputs } from './outputs.js'
 import { flowParts } from './spec.js'
-import type { StepKind } from './step-kind.js'
 import { stepKinds } from './step-kinds.js'
 
 export interface OutputReference {
@@ -61,14 +59,10 @@ export function paramsOf(
   return params
 }
 
-/** A schema takes longer to make than a step may. */
-const schemas = new Map<StepKind, ZodObject>()
-
 /** Fills in and validates a step's options. */
 export function optionsOf({ z }: JobPlan, step: Step, params: Params): AttemptOptions & Record<string, unknown> {
   const kind = stepKinds[step.kind]
-  const schema = schemas.get(kind) ?? kind.options(z).extend(attemptOptions(z).shape)
-  schemas.set(kind, schema)
+  const schema = schemaFor(kind, () => kind.options(z).extend(attemptOptions(z).shape))
   const fillable = Object.entries(step.options).filter(([key]) => !kind.unfilled?.includes(key))
   const filled = fill(Object.fromEntries(fillable), params, kind.expressions)
   return validate(schema, { ...step.options, ...filled }) as AttemptOptions

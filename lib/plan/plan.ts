@@ -11,7 +11,7 @@ import { Parts } from './parts.js'
 import type { Described } from './spec.js'
 import { loadStage, type Stage } from './stage.js'
 import { flowOptions } from './stage-options.js'
-import { validate } from './validate.js'
+import { schemaFor, validate } from './validate.js'
 
 /** A flow whose parts are loaded, whose options are valid, and whose links all lead somewhere. */
 export interface Plan {
@@ -49,7 +49,8 @@ export async function makePlan({ spec, use, prune, file, job }: Described, optio
 
   try {
     const { z } = await import('zod')
-    validate(flowOptions(z), spec)
+    const schema = schemaFor(flowOptions, () => flowOptions(z))
+    validate(schema, spec)
     const directory = file?.directory ?? process.cwd()
     const parts = new Parts(use)
     const params = resolveParams(spec.params ?? {}, options.params ?? {}, file !== undefined)

@@ -12,7 +12,7 @@ import { isErrorsSink, type Outlined } from './outline.js'
 import { fill, type Params } from './params.js'
 import type { Part, Parts } from './parts.js'
 import { byteSinkOptions, byteSourceOptions, errorsOptions, sourceOptions } from './stage-options.js'
-import { validate } from './validate.js'
+import { schemaFor, validate } from './validate.js'
 
 interface StageOf<Kind, Definition> extends Outlined, Part<Definition> {
   kind: Kind
@@ -57,7 +57,8 @@ async function loadOperator(outlined: Outlined, loading: Loading): Promise<Opera
   const operator = part.definition
   const filled = templateParams ? fill(outlined.options, templateParams, operator.expressions) : outlined.options
   const given = operator.takesLocation ? connections.resolve(filled, outlined.verb) : filled
-  const options = validate(operator.options(z), given, outlined.id)
+  const schema = schemaFor(operator, () => operator.options(z))
+  const options = validate(schema, given, outlined.id)
   const links = operator.links?.(options) ?? []
   const ports = [...(operator.ports?.(options) ?? ['out']), ...links, 'error']
   return { ...outlined, ...part, kind: 'operator', options, ports, links }
@@ -91,12 +92,15 @@ async function loadEnd(kind: 'source' | 'sink', outlined: Outlined, loading: Loa
     throw new Fault('only .xlsx workbooks can be written', { hint: 'End the name in .xlsx.', path: [verb] })
   }
   const format = await loadFormat(definition.carries, given.format, fileName, parts).catch(layout?.rethrow)
-  const formatSchema = format?.definition[kind === 'source' ? 'reading' : 'writing'].options(z, loading.directory)
+  const side = format?.definition[kind === 'source' ? 'reading' : 'writing']
+  const formatSchema = side && schemaFor(side, () => side.options(z, loading.directory), loading.directory)
   const schemas: (ZodObject | undefined | false)[] = [
-    definition.options(z),
-    kind === 'source' && sourceOptions(z),
+    schemaFor(definition, () => definition.options(z)),
+    kind === 'source' && schemaFor(sourceOptions, () => sourceOptions(z)),
     format?.definition.kind === 'format' &&
-      (kind === 'source' ? byteSourceOptions(z, format.definition) : byteSinkOptions(z)),
+      (kind === 'source'
+        ? byteSourceOptions(z, format.definition)
+        : schemaFor(byteSinkOptions, () => byteSinkOptions(z))),
     formatSchema,
     isErrorsSink(outlined) && errorsOptions(z),
   ]

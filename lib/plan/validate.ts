@@ -26,6 +26,15 @@ function faultsOf(issue: core.$ZodIssue, known: string[], stage: string | undefi
   return [new Fault(path.length > 0 ? `${pathText(path)}: ${what}` : what, { stage, path })]
 }
 
+const schemas = new WeakMap<object, Map<string, ZodObject>>()
+
+/** Makes a schema once for its owner and folder, since making one takes longer than a small flow does. */
+export function schemaFor<Shape extends ZodObject>(owner: object, make: () => Shape, directory = ''): Shape {
+  const known = schemas.get(owner) ?? new Map()
+  if (!known.has(directory)) schemas.set(owner, known.set(directory, make()))
+  return known.get(directory)
+}
+
 /** Gives the options with their defaults, or throws every fault in them. */
 export function validate<Shape extends ZodObject>(schema: Shape, options: unknown, stage?: string): core.output<Shape> {
   const { data, error } = schema.safeParse(options, { jitless: true })

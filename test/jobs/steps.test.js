@@ -62,6 +62,24 @@ t.test('outputs are the parameters of later steps', async (t) => {
   t.match(report.stages, [{ step: 'load', verb: 'from', rowsIn: 3 }])
 })
 
+t.test('one output can be both compared and filled in', async (t) => {
+  const late = { from: 'sqlite:dw.db', query: 'SELECT * FROM t WHERE n <= :pick.n' }
+  const stages = [
+    late,
+    { filter: "n > :pick.n - 2 AND DATE '2024-01-01' < :pick.day" },
+    { to: '${pick.day}-${pick.n}.csv' },
+  ]
+  const space = jobSpace(t, {
+    steps: [
+      { id: 'pick', command: outputs('n=3', 'day=2024-05-06') },
+      { when: ':pick.n > 0', flow: stages },
+    ],
+  })
+  space.sqlite('CREATE TABLE t (n integer); INSERT INTO t VALUES (1), (2), (3), (4)')
+  await space.run()
+  t.strictSame(space.lines('2024-05-06-3.csv'), ['n', '2', '3'])
+})
+
 t.test('arguments keep their spelling, and a list gives one for each item', async (t) => {
   const space = jobSpace(
     t,
