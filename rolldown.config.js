@@ -2,8 +2,8 @@
 import { readFileSync } from 'node:fs'
 import { defineConfig } from 'rolldown'
 
-/** The packages that nearly every run loads. Others stay where npm put them. */
-const bundled = ['zod', 'commander', 'yaml']
+/** The packages that nearly every run loads, and those of many small modules that workers load. Others stay where npm put them. */
+const bundled = ['zod', 'commander', 'yaml', 'hyparquet', 'hyparquet-writer']
 
 const isBundled = (id) => /^[./\0]/.test(id) || bundled.includes(id.split('/')[0])
 
