@@ -1,8 +1,9 @@
 import type { BuiltIn } from '../catalog.js'
 import type { Encoder, Format, RecordFormat } from '../component/format.js'
-import type { Operator, Step } from '../component/operator.js'
+import type { Input, Operator, Step } from '../component/operator.js'
 import type { Schema } from '../component/schema.js'
 import type { Split } from '../component/split.js'
+import { checkedStep } from './checked-step.js'
 import type { Consumers } from './graph.js'
 import { makeInput } from './input.js'
 import type { Setting } from './setting.js'
@@ -63,8 +64,13 @@ export function bindNode(
   const input = makeInput(wiring, wiring.input, setting)
   const bound =
     definition.kind === 'operator'
-      ? { step: definition.bind(options, input, wiring.shared) }
+      ? { step: stepOf(definition, wiring, input) }
       : { encoder: encoderOf(wiring, setting, () => definition.writing.bind(options, input, wiring.shared)) }
   const portable = wiring.module !== undefined && !setting.inquiry.mainThreadOnly.has(id)
   return { ...wiring, ...bound, inSegment: portable && (bound.step ?? bound.encoder).parallel === true }
+}
+
+function stepOf(operator: Operator, { options, shared, module, links }: Wiring, input: Input): Step {
+  const step = operator.bind(options, input, shared)
+  return module ? step : checkedStep(step, [...(operator.ports?.(options) ?? ['out']), ...links], input.schema)
 }

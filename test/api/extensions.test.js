@@ -105,12 +105,6 @@ t.test('it is closed after a failure too', async (t) => {
   t.strictSame(events, ['prepare', 'close'])
 })
 
-t.test('rows that it sends down a port that it never declared are counted as dropped', async (t) => {
-  const bin = defineOperator({ ...reverse, bind: () => ({ push: (batch, out) => out.emit('stale', batch) }) })
-  const report = await flow().from(numbered(2)).apply(bin, { reverse: true, id: 'bin' }).to('discard').run()
-  t.strictSame(stageOf(report, 'bin').dropped, { stale: 2 })
-})
-
 t.test('a job file can name operators and functions, beside worker threads', async (t) => {
   const twice = defineFunction({ name: 'TWICE', parameters: ['int'], returns: 'int', call: (n) => 2 * n })
   const space = workspace(t, {
@@ -214,4 +208,20 @@ t.test('a format works over files, gzip and streams, by extension or by name', a
     await rows.to(out, { format: 'lines', bullet: '- ' }).run({ chunkBytes })
     t.equal(await text(out), '- 1één\n- 2twee\n- 3drie\n')
   }
+})
+
+t.test('an operator cannot lose rows or cells by emitting what it has not declared', async (t) => {
+  const space = workspace(t, { 'in.csv': 'n\n1\n' })
+  function failureOn(port, change) {
+    const careless = defineOperator({
+      verb: 'careless',
+      summary: 'Declares nothing.',
+      options: (z) => z.strictObject({}),
+      bind: () => ({ push: (batch, out) => out.emit(port, change(batch)) }),
+    })
+    return failureOf(flow().from(space.path('in.csv')).apply(careless, {}).to(space.path('out.csv')).run())
+  }
+  t.match(await failureOn('reject', (batch) => batch), { message: /has no port reject/ })
+  t.match(await failureOn('out', objectsOf), { message: /something other than a batch/ })
+  t.match(await failureOn('out', () => batchOfObjects([{ n: 1, m: 2 }], 'careless')), { message: /a column m that/ })
 })
