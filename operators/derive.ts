@@ -1,6 +1,7 @@
 import { defineOperator } from '../lib/component/operator.js'
 import { schemaWith } from '../lib/component/schema.js'
 import { withColumn } from '../lib/data/spellings.js'
+import { requireKnownOrder } from './derive/order.js'
 
 export const derive = defineOperator({
   verb: 'derive',
@@ -17,11 +18,13 @@ export const derive = defineOperator({
   expressions: ['derive'],
   bind({ derive }, input) {
     let { schema } = input
-    const computed = Object.entries(derive).map(([name, expression]) => {
-      const { column, run } = input.with(schema).compileColumn(name, String(expression))
+    const expressions = Object.entries(derive).map(([name, text]): [string, string] => [name, String(text)])
+    const computed = expressions.map(([name, text]) => {
+      const { column, run } = input.with(schema).compileColumn(name, text)
       schema = schemaWith(schema, column)
       return { name, run }
     })
+    requireKnownOrder(expressions, input)
     return {
       parallel: true,
       schemas: { out: schema },

@@ -35,9 +35,25 @@ export function schemaFor<Shape extends ZodObject>(owner: object, make: () => Sh
   return known.get(directory)
 }
 
+const isMapping = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && [Object.prototype, null].includes(Object.getPrototypeOf(value))
+
+/** zod leaves out a key named `__proto__` without a word. What it has passed on untouched, such as rows, is whole. */
+function requireEveryKey<T>(given: unknown, parsed: T, path: string[], stage: string | undefined): T {
+  if (given === parsed || !isMapping(given)) return parsed
+  if (Object.hasOwn(given, '__proto__') && !Object.hasOwn(Object(parsed), '__proto__')) {
+    const hint = 'Choose another. A column of that name can be given one with rename.'
+    throw new Fault(`${pathText(path) || 'options'}: __proto__ cannot be a name here`, { stage, path, hint })
+  }
+  for (const [key, value] of Object.entries(given)) {
+    if (isMapping(parsed)) requireEveryKey(value, parsed[key], [...path, key], stage)
+  }
+  return parsed
+}
+
 /** Gives the options with their defaults, or throws every fault in them. */
 export function validate<Shape extends ZodObject>(schema: Shape, options: unknown, stage?: string): core.output<Shape> {
   const { data, error } = schema.safeParse(options, { jitless: true })
-  if (!error) return data
+  if (!error) return requireEveryKey(options, data, [], stage)
   throw new Faults(error.issues.flatMap((issue) => faultsOf(issue, Object.keys(schema.shape), stage)))
 }

@@ -24,12 +24,24 @@ export function rangeSplitter(column: BoundColumn, literals: readonly string[], 
   return (batch: Batch, out: Output, fail = out.fail) => halve(batch, 0, literals.length, out, fail)
 }
 
+const isQuoted = (literal: string) => literal.startsWith("'")
+
+/** Unless the key is text, quoted bounds may be compared with it as numbers or dates, and so must rise as those too. */
+function rises(low: string, high: string, { type }: BoundColumn): boolean {
+  if (!matches(`${low} < ${high}`, {})) return false
+  if (type === 'text' || !isQuoted(low) || !isQuoted(high)) return true
+  const fallsAs = (as: string) => matches(`TRY_CAST(${low} AS ${as}) >= TRY_CAST(${high} AS ${as})`, {})
+  const hasYearLast = /^'\d\d?([/.-])\d\d?\1\d{4}/.test(high)
+  return !fallsAs('decimal') && !fallsAs('timestamp') && !hasYearLast
+}
+
 export function byRanges(column: BoundColumn, bounds: readonly (number | string)[], input: Input): Step {
   const literals = bounds.map(literalOf)
-  const fallen = literals.findIndex((literal, at) => at > 0 && !matches(`${literals[at - 1]} < ${literal}`, {}))
+  const fallen = literals.findIndex((literal, at) => at > 0 && !rises(literals[at - 1], literal, column))
   if (fallen >= 0) {
     const hint = 'List them from low to high, numbers without quotes and dates as YYYY-MM-DD.'
-    throw new Fault(`the bound ${literals[fallen]} is not above the one before it`, { hint, path: ['bounds', fallen] })
+    const message = `the bound ${literals[fallen]} is not clearly above the one before it`
+    throw new Fault(message, { hint, path: ['bounds', fallen] })
   }
   return { parallel: true, push: rangeSplitter(column, literals, input) }
 }

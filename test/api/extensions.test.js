@@ -216,10 +216,12 @@ t.test('an operator cannot lose rows or cells by emitting what it has not declar
     const careless = defineOperator({
       verb: 'careless',
       summary: 'Declares nothing.',
-      options: (z) => z.strictObject({}),
+      options: (z) => z.strictObject({ careless: z.literal(true) }),
       bind: () => ({ push: (batch, out) => out.emit(port, change(batch)) }),
     })
-    return failureOf(flow().from(space.path('in.csv')).apply(careless, {}).to(space.path('out.csv')).run())
+    return failureOf(
+      flow().from(space.path('in.csv')).apply(careless, { careless: true }).to(space.path('out.csv')).run(),
+    )
   }
   t.match(await failureOn('reject', (batch) => batch), { message: /has no port reject/ })
   t.match(await failureOn('out', objectsOf), { message: /something other than a batch/ })

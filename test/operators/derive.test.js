@@ -55,3 +55,35 @@ t.test('_file and _line hold for any chunk size, after a map too', async (t) => 
     }
   }
 })
+
+t.test('a name that is a whole number is refused where its lost place would decide a value', async (t) => {
+  const unclear = /not known whether \w+ is to use the old (a|2024) or the new one/
+  t.match(await failureOf(derived('a\n1\n', { a: 'a * 2', 2024: 'a' })), { message: unclear })
+  t.match(await failureOf(derived('2024,a\n1,2\n', { b: '"2024"', 2024: '0' })), { message: unclear })
+  t.equal(await derived('2023,2024\n1,2\n', { 2023: '"2023" * 2', 2024: '"2024" * 2' }), '2023,2024\n2,4\n')
+  t.equal(await derived('a\n1\n', { 2024: 'a + 1', b: '"2024" + 1' }), 'a,2024,b\n1,2,3\n')
+})
+
+t.test('no option passes over the name __proto__', async (t) => {
+  const named = (value) => ({ ['__proto__']: value })
+  const space = workspace(t, { 'in.csv': 'a,__proto__\n1,2\n' })
+  const rows = (options) => flow().from(space.path('in.csv'), options)
+  for (const port of [
+    rows().derive(named('a')),
+    rows().rename(named('a')),
+    rows().aggregate(named('COUNT(*)'), { by: 'a' }),
+    rows().lookup([{ a: 1, b: 2 }], { match: 'a', return: named('b') }),
+    rows({ columns: named('int') }),
+  ]) {
+    t.match(await failureOf(port.toArray()), { message: /__proto__ cannot be a name here/ })
+  }
+  t.strictSame(await rows().rename({ b: '__proto__' }).toArray(), [{ a: '1', b: '2' }])
+  t.strictSame(
+    await flow()
+      .from([named(1)])
+      .derive({ b: '__proto__' })
+      .select('b')
+      .toArray(),
+    [{ b: 1 }],
+  )
+})

@@ -145,7 +145,10 @@ t.test('options that cannot work are refused', async (t) => {
     [['k', 'pad'], { count: 2, method: 'modulus' }, /one key column/],
     ['k', { count: 2, bounds: [1] }, /hash takes no bounds/],
     ['k', { count: 3, method: 'range', bounds: [1] }, /needs 2 in bounds/],
-    ['k', { count: 3, method: 'range', bounds: [10, 9] }, /9 is not above/],
+    ['k', { count: 3, method: 'range', bounds: [10, 9] }, /9 is not clearly above/],
+    ['k', { count: 3, method: 'range', bounds: ['10', '9'] }, /'9' is not clearly above/],
+    ['k', { count: 3, method: 'range', bounds: ['Apr 1 2025', 'Mar 1 2024'] }, /not clearly above/],
+    ['k', { count: 3, method: 'range', bounds: ['01/05/2025', '02/03/2024'] }, /not clearly above/],
   ]
   for (const [key, options, message] of refusals) {
     t.match(await refusalOf(linksOf(keyed(t, ['1']), options, key)), { name: 'FlowError', message })
