@@ -13,7 +13,7 @@ export const scd = defineOperator({
   options: scdOptions,
   prepare: findTarget,
   bind(options, input, target) {
-    if (options.onMissing === 'close' && input.endless) throw partialLoad()
+    if (options.onMissing === 'close' && (input.endless || input.resumes)) throw partialLoad()
     const loader = new Loader(wantedOf(options, input, target), target)
     const { surrogateKey } = options
     const keyed = surrogateKey ? schemaWith(input.schema, { name: surrogateKey, type: 'int' }) : input.schema

@@ -32,12 +32,13 @@ function wholeNumber(text: string): number {
 }
 
 const listOf = (text: string) => text.split(',').map((item) => item.trim())
+const typesIn = (text: string) => Object.fromEntries(listOf(text).map((item) => splitAt(/[:=]/, item, 'name:type')))
 
-/** How a flag's text becomes an option's value, by the option's type. Validation is left to the option's schema. */
-const readers: Record<string, [placeholder: string, read: (text: string) => unknown]> = {
+/** How a flag's text becomes an option's value, by the option's type. Lists add up, and the option's schema validates. */
+const readers: Record<string, [placeholder: string, read: (text: string, earlier: unknown) => unknown]> = {
   integer: ['n', wholeNumber],
-  array: ['a,b', listOf],
-  object: ['name:type,…', (text) => Object.fromEntries(listOf(text).map((item) => splitAt(/[:=]/, item, 'name:type')))],
+  array: ['a,b', (text, earlier = []) => [earlier, listOf(text)].flat()],
+  object: ['name:type,…', (text, earlier) => ({ ...Object(earlier), ...typesIn(text) })],
   boolean: ['true|false', (text) => (text === 'true' || text === 'false' ? text === 'true' : text)],
 }
 

@@ -43,6 +43,8 @@ export interface Input {
   stage: string
   schema: Schema
   endless: boolean
+  /** Some source above it leaves out the rows that earlier runs have read. */
+  resumes: boolean
   /** Finds a column in any letter case, or refuses the flow. */
   column(name: string): BoundColumn
   compileCondition(text: string, options?: { nullOrder?: 'first' | 'last' }): Condition

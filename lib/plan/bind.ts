@@ -69,6 +69,7 @@ export function bind(plan: Plan, prepared: Preparations, setting: Setting) {
       split: stage.kind === 'sink' ? splitOf(stage, input, plan.stages) : undefined,
       aligns: inputs.length > 1 || prepared.globs.has(id),
       endless: setting.knowledge.get(id)?.endless ?? inputs.some(isEndless),
+      resumes: setting.knowledge.get(id)?.resumes ?? inputs.some((link) => nodes.get(link.stage)?.resumes),
       consumers: consumersOf(id, plan.stages),
       shared: prepared.shared.get(id),
     }

@@ -15,6 +15,7 @@ export interface Reader {
   id: string
   options: Record<string, unknown>
   endless: boolean
+  resumes: boolean
   consumers?: Consumers
   locate?(expression: FaultDetails['expression']): FaultDetails
 }
@@ -40,7 +41,7 @@ export function askForAllFields({ openAt = [] }: Schema, { knowledge, inquiry }:
 }
 
 export function makeInput(reader: Reader, schema: Schema, setting: Setting): Input {
-  const { id, options, endless } = reader
+  const { id, options, endless, resumes } = reader
   const finder = new ColumnFinder(id, schema, setting)
 
   function compile<T>(text: string, compiler: (scope: Scope) => T): T {
@@ -68,6 +69,7 @@ export function makeInput(reader: Reader, schema: Schema, setting: Setting): Inp
     stage: id,
     schema,
     endless,
+    resumes,
     column: (name) => finder.find(name, { path: pathTo(name, options) }),
     compileCondition: (text, settings) => compile(text, (scope) => compileCondition(text, scope, settings)),
     compileColumn(name, text) {

@@ -11,6 +11,7 @@ export interface Knowledge {
   /** Rows may have more columns than the schema. */
   open?: boolean
   endless: boolean
+  resumes: boolean
   rereadable: boolean
   notations: Map<string, Notation>
   /** What kinds of value the columns hold: in all the rows if they are rereadable, or else in the sample. */

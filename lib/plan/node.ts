@@ -23,6 +23,7 @@ export interface Wiring {
   /** Its batches come from several places, and must be lined up with `input`. */
   aligns: boolean
   endless: boolean
+  resumes: boolean
   /** An operator that counts as a sink. */
   writes?: boolean
   /** A sink that has no way to write a deletion. */

@@ -78,7 +78,9 @@ export function fill(options: Record<string, unknown>, params: Params, expressio
     const value = name.startsWith('env.') ? process.env[name.slice(4)] : params.get(name)?.value
     if (value !== undefined) return value
     if (name.startsWith('env.')) throw new Fault(`the environment has no ${name.slice(4)}`, { hint: 'Set it.', path })
-    throw new Fault(`unknown parameter ${name}`, { hint: suggestName(name, params.keys(), 'parameters'), path })
+    const ofVariable = `Write \${env.${name}} for the environment's, or $\${${name}} for that very text.`
+    const hint = name in process.env ? ofVariable : suggestName(name, params.keys(), 'parameters')
+    throw new Fault(`unknown parameter ${name}`, { hint, path })
   }
 
   function filled(value: unknown, path: PropertyKey[]): unknown {

@@ -65,9 +65,9 @@ export async function bindFlow(
       if (stage.kind !== 'source') return shared.set(stage.id, await stage.definition.prepare?.(stage.options, host))
       const source = await OpenSource.open(stage, host, executor.buffers, stopReading)
       sources.push(source)
-      const { schema, hidden, open, endless = false, rereadable = false } = source.feed
+      const { schema, hidden, open, endless = false, resumes = false, rereadable = false } = source.feed
       const unlearnt = { notations: new Map(), verdicts: new Map(), fields: [], searched: [], complete: false }
-      knowledge.set(stage.id, { schema, hidden, open, endless, rereadable, ...unlearnt })
+      knowledge.set(stage.id, { schema, hidden, open, endless, resumes, rereadable, ...unlearnt })
       if (stage.format?.module) executor.pool.expect(source.feed.size ?? 0)
     })
   }

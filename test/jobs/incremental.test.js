@@ -118,12 +118,16 @@ onBothDatabases(t, async (t, fresh) => {
     t.strictSame([await loadOf(1), await loadOf(0), await loadOf(1)], [[1, 3], [2], []])
   })
 
-  t.test('files are added to, and a limit is refused', async (t) => {
+  t.test('files are added to, and what needs every row or stops early is refused', async (t) => {
     const { add, location } = await loader('integer')
     const from = { from: location, table: 't', incremental: 'at' }
     const space = jobSpace(t, { flow: [from, { limit: 1 }, { to: 'out.csv' }] })
     await add([1, 1], [2, 2])
     await t.rejects(space.run(), /must be read to its end/)
+    space.save({ flow: [from, { scd: 'sqlite:dw.db', table: 'dim', type: 2, key: 'id', onMissing: 'close' }] })
+    await t.rejects(space.run(), /needs a load that has every key/)
+    space.save({ flow: [from, { to: 'sqlite:dw.db', table: 'copy', mode: 'replace' }] })
+    await t.rejects(space.run(), /cannot replace a table/)
     space.save({ flow: [from, { select: 'id' }, { to: 'out.csv' }] })
     await space.run()
     await add([3, 2])
