@@ -11,11 +11,11 @@ const race = (name, input, output) => ({
   },
 })
 
-/** A glob that reads one file eight times over. */
-function eightTimes(path) {
-  const folder = `${path}-eight-times`
+/** A glob that reads one file six times over. */
+function sixTimes(path) {
+  const folder = `${path}-six-times`
   mkdirSync(folder, { recursive: true })
-  const links = Array.from({ length: 8 }, (_, copy) => join(folder, `${copy}.csv`))
+  const links = Array.from({ length: 6 }, (_, copy) => join(folder, `${copy}.csv`))
   for (const link of links) if (!existsSync(link)) linkSync(path, link)
   return join(folder, '*.csv')
 }
@@ -24,5 +24,5 @@ export default async function* ({ rows }) {
   const input = await ordersCsv(rows)
   // The short run shows what it costs to start a console, and the long one what it costs to keep one.
   yield { ...race('CSV filter with a console, short', input, 'out.csv'), outputs: ['out.csv'] }
-  yield race('CSV filter with a console, eight times as long', eightTimes(input), '/dev/null')
+  yield race('CSV filter with a console, six times as long', sixTimes(input), '/dev/null')
 }
