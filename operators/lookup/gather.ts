@@ -4,7 +4,6 @@ import { read } from '../../lib/data/read.js'
 import { allocate } from '../../lib/data/scratch.js'
 import { type Rows, type Spans, type Vector, valuesOf } from '../../lib/data/vector.js'
 import { COMMA } from './stored-cells.js'
-
 import { AFTER_NULL, type Cells, PAGE_BITS, PAGE_ROWS, type Slice, type StoredRows } from './stored-rows.js'
 
 const BLOCK_ROWS = 256

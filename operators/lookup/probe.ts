@@ -1,9 +1,8 @@
 import { Fault } from '../../lib/component/errors.js'
 import type { Input, Output } from '../../lib/component/operator.js'
 import type { Batch } from '../../lib/data/batch.js'
+import { Casualties } from '../../lib/data/casualties.js'
 import { encodeKeys } from '../../lib/data/key.js'
-import type { Fail } from '../../lib/data/problem.js'
-import { rowsMarked } from '../../lib/data/rows.js'
 import { allocate } from '../../lib/data/scratch.js'
 import type { Type } from '../../lib/data/types.js'
 import type { Rows, Vector } from '../../lib/data/vector.js'
@@ -73,17 +72,14 @@ export class Probe {
   /** Fails the rows whose cells cannot be read as they are matched. */
   ask(batch: Batch, out: Output): Question {
     const { size } = batch
-    let failed: Uint8Array | undefined
-    const vectors = this.ours.map(({ name, vector }, part) => {
-      const fail: Fail = (row, problem) => {
-        failed ??= new Uint8Array(size)
-        failed[row] = 1
-        out.fail(row, problem.in(name))
-      }
-      return readAs(vector(batch), this.types[part], batch.rows, size, fail)
-    })
+    const casualties = new Casualties(batch, out.fail)
+    const vectors = this.ours.map(({ name, vector }, part) =>
+      readAs(vector(batch), this.types[part], batch.rows, size, (row, problem) =>
+        casualties.fail(row, problem.in(name)),
+      ),
+    )
     const inRange = this.options.between && vectors.pop()
-    const rows = failed ? rowsMarked(batch.rows, failed, 0) : batch.rows
+    const rows = casualties.survivors
     return { keys: encodeKeys(vectors, rows, size), vectors, rows, inRange }
   }
 
