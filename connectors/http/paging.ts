@@ -27,10 +27,25 @@ function nextInHeader({ headers }: Reply): string | undefined {
   return Array.from(links).find(([, , params]) => isNext(params))?.[1]
 }
 
+function morePagesFollow(advice: string): Fault {
+  const hint = `${advice} to read them all, or page: false for this one alone.`
+  return new Fault('the reply says that more pages follow', { hint })
+}
+
 export function refuseUnaskedPages(reply: Reply): void {
-  if (nextInHeader(reply) === undefined) return
-  const hint = 'Set page: { link: true } to read them all, or page: false for this one alone.'
-  throw new Fault('the reply says that more pages follow', { hint })
+  if (nextInHeader(reply) !== undefined) throw morePagesFollow('Set page: { link: true }')
+}
+
+const pointsOn = /(^|\.)(next_?(page)?_?(url|link|cursor|token)?|has_?(more|next_?(page)?))$/i
+const countsAll = /(^|\.)(row_?count|total_?(count|rows|results))$/i
+
+/** For a query with no `page`, whose reply has one of the usual signs that it is only the first. */
+export function refuseFirstOfMany({ envelope, rows }: Page): void {
+  for (const [path, value] of valuesByPath(envelope)) {
+    if (pointsOn.test(path) ? value : countsAll.test(path) && Number(value) > rows) {
+      throw morePagesFollow(`See its ${path}. Set page`)
+    }
+  }
 }
 
 /** Goes from page to page, and sees to it that they add up. */

@@ -5,7 +5,7 @@ import { suggestName } from '../../lib/data/names.js'
 import type { Client, Reply } from './client.js'
 import { ListSplitter } from './list-splitter.js'
 import type { HttpOptions } from './options.js'
-import { type Page, Pager, refuseUnaskedPages, valuesByPath } from './paging.js'
+import { type Page, Pager, refuseFirstOfMany, refuseUnaskedPages, valuesByPath } from './paging.js'
 
 /** So much of a page is held back until it is whole, so that one which breaks off can be asked for again. */
 const HELD_BYTES = 16 << 20
@@ -87,6 +87,7 @@ export async function* queryLines(
     yield* held.splice(0)
     yield* restOf(page)
     const whole = page.end()
+    if (paging === undefined) refuseFirstOfMany(whole)
     url = pager?.after(whole)
   }
 }

@@ -2,10 +2,11 @@ import { realpathSync } from 'node:fs'
 import { basename, relative } from 'node:path'
 import type { Options } from '../api/run-flow.js'
 import { Fault } from '../component/errors.js'
-import { allText, literally, textsIn } from '../data/texts.js'
+import { textsIn } from '../data/texts.js'
 import { FlowError } from '../plan/flow-error.js'
 import type { Params } from '../plan/params.js'
 import { faultsIn, isCertain, isLone, placed } from './faults.js'
+import { foresight } from './foresight.js'
 import type { Step } from './graph.js'
 import { graphOf, type JobPlan, planJob } from './job-plan.js'
 import { scheduleOf } from './schedule.js'
@@ -38,27 +39,6 @@ interface Findings {
 interface Queuer {
   job: JobPlan
   step: Step
-}
-
-const writtenBy = (step: Step) => allText([step.makes, stepKinds[step.kind].writes?.(step) ?? step.options])
-
-/** What a step can tell of the files and tables that it will find. */
-function foresight(earlier: Step[]): Pick<Checking, 'mayAppear' | 'mayChange' | 'isDeclared'> {
-  function mayChange(name: string): boolean {
-    const word = basename(name).split('*').map(literally).join('\\S*')
-    const pattern = new RegExp(`(?<![\\p{L}\\p{N}_])${word}(?![\\p{L}\\p{N}_])`, 'iu')
-    return earlier.some((step) => pattern.test(writtenBy(step)))
-  }
-  const mayAppear: Checking['mayAppear'] = (what, name) => {
-    const mayMake = (step: Step) => {
-      const { makes } = stepKinds[step.kind]
-      // A sink's path may be filled in from a parameter or a column.
-      if (!makes) return what !== 'routine' && writtenBy(step).includes('{')
-      return makes === 'anything' || what === 'table'
-    }
-    return earlier.some(mayMake) || mayChange(name)
-  }
-  return { mayAppear, mayChange, isDeclared: (name) => earlier.some(({ makes }) => makes.includes(name)) }
 }
 
 /** An unknown parameter may be the output of a step that this one does not wait for. */
@@ -105,15 +85,29 @@ async function faultsOf(
 ): Promise<Fault[]> {
   const before = job.ancestry.get(step.id) as ReadonlySet<Step>
   const params = paramsOf(job, step, () => undefined, standIn)
+  const awaitsOutputs = (written: unknown) => referencesIn(written, before).some(({ isFilled }) => isFilled)
+  function isEarly(fault: Fault): boolean {
+    if (fault.message.includes(STAND_IN)) return true
+    return !isCertain(fault) && step.kind !== 'flow' && awaitsOutputs(step.options[fault.details.path?.[0] as string])
+  }
+
+  const faults: Fault[] = []
+  const gather = <T>(work: () => T) =>
+    Promise.resolve()
+      .then(work)
+      .catch((thrown) => void faults.push(...faultsIn(thrown).filter((fault) => !isEarly(fault))))
+  const withNullOutputs = paramsOf(job, step, () => undefined)
+  const isWanted = await gather(() => conditionOf(job, step, withNullOutputs))
+  const mayBeSkipped = referencesIn(step.when, before).length > 0 || (await gather(() => isWanted?.())) === false
   const checking: Checking = {
     job,
     step,
     params,
     signal: settings.signal,
     flowOptions: settings.flowOptions(step),
-    ...foresight([...(settings.queuers ?? []).flatMap((each) => each.job.steps), ...before]),
+    ...foresight([...(settings.queuers ?? []).flatMap((each) => each.job.steps), ...before], mayBeSkipped),
     checkQueued: (path, given) => checkQueued(path, given, [...(settings.queuers ?? []), { job, step }], settings),
-    awaitsOutputs: (written) => referencesIn(written, before).some(({ isFilled }) => isFilled),
+    awaitsOutputs,
     once<T>(key: string, work: () => Promise<T>) {
       if (asked.has(key)) return asked.get(key) as Promise<T>
       const answer = work()
@@ -123,19 +117,6 @@ async function faultsOf(
     },
     note: (message) => notes.push(isLone(step) ? message : `step "${step.id}": ${message}`),
   }
-  function isEarly(fault: Fault): boolean {
-    if (fault.message.includes(STAND_IN)) return true
-    const written = step.options[fault.details.path?.[0] as string]
-    return !isCertain(fault) && step.kind !== 'flow' && checking.awaitsOutputs(written)
-  }
-
-  const faults: Fault[] = []
-  const gather = (work: () => unknown) =>
-    Promise.resolve()
-      .then(work)
-      .catch((thrown) => faults.push(...faultsIn(thrown).filter((fault) => !isEarly(fault))))
-  const withNullOutputs = paramsOf(job, step, () => undefined)
-  await gather(() => conditionOf(job, step, withNullOutputs))
   await gather(() => refuseColons(step, params))
   await gather(() => stepKinds[step.kind].check(optionsOf(job, step, params), checking))
   return faults.map((fault) => placed(job, withAdvice(job, step, fault), step))

@@ -94,4 +94,4 @@ export interface Attempt extends StepContext {
 }
 
 /** For a check that is put off until its step starts. */
-export const putOff = (fault: Fault): string => `${fault.message}; an earlier step may make it`
+export const putOff = (fault: Fault): string => `${fault.message}, which is checked again when the step starts`

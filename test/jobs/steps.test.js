@@ -475,6 +475,13 @@ steps:
   }
 })
 
+t.test('a step that is skipped may lack its input', async (t) => {
+  const full = { id: 'full', when: ':all', flow: [{ from: 'full.csv' }, { to: 'discard' }] }
+  const space = jobSpace(t, { params: { all: false }, steps: [full] })
+  t.match(await space.run(), { steps: [{ status: 'skipped' }] })
+  await t.rejects(space.check({ params: { all: true } }), /full.csv/)
+})
+
 t.test('Python and Node scripts get their rows, and give outputs', async (t) => {
   if (!needs(t, { program: 'python3', debianPackage: 'python3' })) return
   const files = {

@@ -90,6 +90,15 @@ t.test('pages that do not add up to their total fail the run', async (t) => {
   t.match(await faultAt(`${url}/shrinking`, options), /total went from 25 to 24/)
 })
 
+t.test('a reply that shows that more pages follow is not taken for the whole', async (t) => {
+  const signs = [{ '@odata.nextLink': '/2' }, { meta: { has_more: true } }, { nextPageToken: 'b' }, { rowCount: 26 }]
+  const ends = { next: null, has_more: false, rowCount: 25, total: 900 }
+  const { url } = await serve(t, ({ query }) => ({ rows: all, ...(signs[query.sign] ?? ends) }))
+  for (const sign of signs.keys()) t.match(await faultAt(url, { rows: 'rows', query: { sign } }), /more pages follow/)
+  t.strictSame(await rowsAt(url, { rows: 'rows', query: { sign: 0 }, page: false }), all)
+  t.strictSame(await rowsAt(url, { rows: 'rows' }), all)
+})
+
 t.test('values stay exact, and an item that is no row is an error row with its number', async (t) => {
   const reply = '{"rows":[\n{"id":9007199254740993},\n7,\n{"id":1}]}'
   const { url } = await serve(t, (_, response) => end(response, 200, {}, reply))
