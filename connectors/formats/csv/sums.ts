@@ -13,7 +13,7 @@ const ROWS_ABOVE_UNLABELLED = 4
 
 export const totalWords = 'totals?|totaa?l[et]?|sum(?:me|ma)?|gesamt(?:summe|ergebnis)?|insgesamt|合計|合计|итого'
 
-const totalWord = new RegExp(`(?<!\\p{L})(?:sub|zwischen)?(?:${totalWords})(?!\\p{L})`, 'iu')
+const totalWord = new RegExp(`(?<![a-z])(?:sub|zwischen)?(?:${totalWords})(?![a-z])`, 'i')
 
 const mentionsTotal = (cells: Cells) => cells.some((cell) => totalWord.test(cell))
 

@@ -79,6 +79,8 @@ const areNames = (numbers: Cells) =>
 
 /** Refuses a header that has a number or a date wherever the rows below have them. */
 export function refuseRowAsHeader(header: Cells, below: readonly Cells[], line: number): void {
+  // This spares most runs the time to compile the patterns of numbers and dates.
+  if (!header.some((name) => /\d/.test(name))) return
   const columns = header.map((name, column) => {
     const kinds = new Set(below.filter((cells) => cells[column]?.trim()).map((cells) => kindOf(cells[column])))
     return { name, kind: kinds.size === 1 ? [...kinds][0] : 'text' }
