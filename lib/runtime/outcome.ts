@@ -79,7 +79,4 @@ export function placeAt(outcome: Outcome, firstLine: number): void {
   )
   for (const { samples = [] } of outcome.counts.values()) for (const { batch } of samples) origins.add(batch.origin)
   for (const origin of origins) origin.firstLine += firstLine
-  for (const { samples = [] } of outcome.counts.values()) {
-    for (const { batch } of samples) batch.origin.firstLine += firstLine
-  }
 }
