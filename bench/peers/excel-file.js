@@ -15,12 +15,12 @@ async function filter(path) {
 const day = (cell) => new Date(cell)
 const types = [Number, Number, String, String, String, day, day, day, Number, Number, String]
 
-async function convert(path) {
+async function convert(path, output = 'out.xlsx') {
   const { default: writeWorkbook } = await import('write-excel-file/node')
   for await (const { names, rows } of orderBlocks(createReadStream(path, 'utf8'), Number.POSITIVE_INFINITY)) {
     const cells = rows.map((row) => row.map((cell, i) => types[i](cell)))
-    await writeWorkbook([names, ...cells], { dateFormat: 'yyyy-mm-dd' }).toFile('out.xlsx')
+    await writeWorkbook([names, ...cells], { dateFormat: 'yyyy-mm-dd' }).toFile(output)
   }
 }
 
-await { filter, convert }[process.argv[2]](process.argv[3])
+await { filter, convert }[process.argv[2]](...process.argv.slice(3))

@@ -1,5 +1,5 @@
+import { execFileSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
-import { flow } from 'millrace'
 import { readSheet } from 'read-excel-file/node'
 import { millrace, script } from '../harness/contenders.js'
 import { cached, ordersCsv, where } from '../harness/inputs.js'
@@ -12,7 +12,10 @@ async function digest(path) {
 export default async function* ({ rows: all }) {
   const rows = Math.ceil(all / 30)
   const csv = await ordersCsv(rows)
-  const input = await cached(`orders-${rows}.xlsx`, (path) => flow().from(csv).to(path).run())
+  // The library writes the input, with shared text, as Excel does.
+  const input = await cached(`orders-${rows}-shared.xlsx`, (path) =>
+    execFileSync(process.execPath, script('peers/excel-file.js', 'convert', csv, path).node),
+  )
   yield {
     name: `Workbook filter to CSV, ${rows} rows`,
     outputs: ['out.csv'],

@@ -1,10 +1,10 @@
 import { type Column, type Schema, schemaWith } from '../../lib/component/schema.js'
 import type { Batch } from '../../lib/data/batch.js'
 import { withColumn } from '../../lib/data/spellings.js'
-import { take } from '../../lib/data/take.js'
 import { newNumbers, type Rows, valuesOf } from '../../lib/data/vector.js'
 import type { CompiledRule, CompiledSet } from './compile.js'
 import { type Judgement, outcomes, type Witness } from './judge.js'
+import { repeatRows } from './repeat-rows.js'
 
 const ROWS_AT_ONCE = 1 << 14
 
@@ -74,7 +74,7 @@ export class Details {
       ruleFailed,
       valuesOf('text', messages),
     ]
-    return added.reduce((batch, { name }, index) => withColumn(batch, name, vectors[index]), take(input, repeats))
+    return added.reduce((batch, { name }, index) => withColumn(batch, name, vectors[index]), repeatRows(input, repeats))
   }
 }
 

@@ -24,7 +24,7 @@ const namesOfHeadings = {
   'on pass': [],
   'on fail': [],
   version: [],
-  description: ['note', 'notes', 'comment', 'comments'],
+  description: ['note', 'notes', 'comment', 'comments', 'remark', 'remarks'],
 }
 
 export type Heading = keyof typeof namesOfHeadings
