@@ -11,10 +11,9 @@ import { namesByPlace, namesOfBareRows } from './places.js'
 import { notUtf8, quoteProblems } from './problems.js'
 import type { CsvRecord } from './record.js'
 import { skipLines } from './skip-lines.js'
-import { findSubtotal, sumsOfFirst } from './sums.js'
 import { type CsvLayout, SPACE } from './syntax.js'
 import { findHeader, refuseRowAsHeader } from './title.js'
-import { isTotalsRow, type Totals } from './totals.js'
+import { totalsOf } from './totals.js'
 
 /** What the first records show of the table. */
 interface Table extends Pick<CsvLayout, 'names' | 'padded' | 'mostFields'> {
@@ -45,19 +44,6 @@ function schemaOf(names: string[], looked: FirstRecords, { decimal, dateOrder, t
     },
     keepsText: types === 'text',
   }
-}
-
-function totalsOf({ records, raw, isWhole }: FirstRecords, firstRow: number, told: ReadOptions['totals']): Totals {
-  const rows = records.slice(firstRow)
-  // With no row above it to add up, Total is a name like any other.
-  const action = told ?? (isTotalsRow(rows.find((cells) => !isBlank(cells)) ?? []) ? 'keep' : 'fail')
-  if (action === 'keep') return { action }
-  const subtotal = findSubtotal(rows)
-  if (subtotal === undefined) return { action, sums: sumsOfFirst(rows, isWhole) }
-  throw new Fault('this row adds up those above it, and more rows follow, so the file seems to have subtotals', {
-    hint: 'Set totals (--totals) to keep, and leave out the rows that are not data with a filter.',
-    line: raw[firstRow + subtotal].line,
-  })
 }
 
 const isSpaced = ({ bytes, fields }: CsvRecord) =>
@@ -125,9 +111,10 @@ export async function readPreamble(
   const { firstRow, firstLine, ...shape } = header
     ? headedTable(input, looked, options, host)
     : bareTable(looked, skipped.line, options)
+  const totals = totalsOf(records.slice(firstRow), looked.isWhole, options.totals, (row) => raw[firstRow + row].line)
   return {
     schema: schemaOf(shape.names, looked, options),
-    layout: { ...syntax, ...shape, nullValues, totals: totalsOf(looked, firstRow, options.totals) },
+    layout: { ...syntax, ...shape, nullValues, totals },
     firstLine,
   }
 }

@@ -1,11 +1,12 @@
 // A totals row has the shape of any other, and would be counted twice in every sum.
 
+import { Fault } from '../../../lib/component/errors.js'
 import type { Chunk, DecodedChunk } from '../../../lib/component/format.js'
 import { bufferOf } from '../../../lib/data/convert.js'
 import { Problem } from '../../../lib/data/problem.js'
 import { jsReader } from '../../../lib/data/read.js'
-import { type Cells, filled } from './header.js'
-import { addsUp, isFigure, type Sums, totalWords } from './sums.js'
+import { type Cells, filled, isBlank } from './header.js'
+import { addsUp, findSubtotal, isFigure, type Sums, sumsOfFirst, totalWords } from './sums.js'
 
 /** What becomes of a row of totals at an input's end, and what helps to tell one. */
 export interface Totals {
@@ -25,6 +26,24 @@ const label = new RegExp(
 export function isTotalsRow(cells: Cells, sums?: Sums): boolean {
   const [first = '', ...rest] = cells.map((cell) => cell.trim()).filter(Boolean)
   return (rest.length > 0 && label.test(first) && rest.every(isFigure)) || (sums !== undefined && addsUp(cells, sums))
+}
+
+/** Settles how an input's totals are told and treated, from its first `rows`. `isWhole` says that it has no others. */
+export function totalsOf(
+  rows: readonly Cells[],
+  isWhole: boolean,
+  told: Totals['action'] | undefined,
+  lineOf: (row: number) => number,
+): Totals {
+  // With no row above it to add up, Total is a name like any other.
+  const action = told ?? (isTotalsRow(rows.find((cells) => !isBlank(cells)) ?? []) ? 'keep' : 'fail')
+  if (action === 'keep') return { action }
+  const subtotal = findSubtotal(rows)
+  if (subtotal === undefined) return { action, sums: sumsOfFirst(rows, isWhole) }
+  throw new Fault('this row adds up those above it, and more rows follow, so the file seems to have subtotals', {
+    hint: 'Set totals (--totals) to keep, and leave out the rows that are not data with a filter.',
+    line: lineOf(subtotal),
+  })
 }
 
 export const totalsRow = new Problem(

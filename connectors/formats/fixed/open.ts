@@ -4,8 +4,8 @@ import { foldName } from '../../../lib/data/names.js'
 import { isNumber } from '../../../lib/data/parse-number.js'
 import type { Cells } from '../csv/header.js'
 import { skipLines } from '../csv/skip-lines.js'
-import { sumsOfFirst } from '../csv/sums.js'
 import { afterLineEnd, lineEndFrom } from '../csv/syntax.js'
+import { totalsOf } from '../csv/totals.js'
 import { cutTo, type FixedField, fixedFields } from './fields.js'
 import type { FixedLayout } from './line-indexer.js'
 import type { ReadOptions } from './options.js'
@@ -58,7 +58,7 @@ function isTrimmed(lines: Line[], last: FixedField, options: ReadOptions): boole
 }
 
 function layoutOf(fields: FixedField[], lines: Line[], isWhole: boolean, options: ReadOptions): FixedLayout {
-  const { shortLines, lengthsIn, nullValues, totals = 'fail' } = options
+  const { shortLines, lengthsIn, nullValues, totals } = options
   const last = fields.reduce((a, b) => (b.end > a.end ? b : a))
   const rows = lines.map((line) => cellsOf(line, fields, options))
   return {
@@ -70,7 +70,7 @@ function layoutOf(fields: FixedField[], lines: Line[], isWhole: boolean, options
     shortest: shortLines === 'pad' ? 0 : isTrimmed(lines, last, options) ? last.start : last.end,
     lastStart: last.start,
     nullValues,
-    totals: { action: totals, sums: sumsOfFirst(rows, isWhole) },
+    totals: totalsOf(rows, isWhole, totals, (row) => lines[row].number),
   }
 }
 
