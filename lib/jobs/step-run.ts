@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Fault, messageOf } from '../component/errors.js'
 import type { LogLevel } from '../component/host.js'
-import type { Mark } from '../component/job-link.js'
 import { isOutage } from '../component/outage.js'
 import type { Database } from '../component/table.js'
 import { whenAborted } from '../component/waiting.js'
@@ -12,9 +11,10 @@ import type { JobRun } from './job-run.js'
 import type { AttemptOptions } from './options.js'
 import type { Outputs } from './outputs.js'
 import { refuseLostSecrets } from './resume.js'
-import { digestOf, type StepRecord, type StepResult } from './state/records.js'
+import type { StepRecord, StepResult } from './state/records.js'
 import type { Attempt, Queued, StepContext, StepKind } from './step-kind.js'
 import { stepKinds } from './step-kinds.js'
+import { StepMarks } from './step-marks.js'
 import { conditionOf, optionsOf } from './step-setup.js'
 import { StepWrites, UNSETTLED } from './step-writes.js'
 
@@ -115,13 +115,13 @@ export class StepRun {
 
   private async attempt(options: Options): Promise<StepResult> {
     const { run, step, record } = this
-    const marks: Record<string, string> = {}
+    const marks = new StepMarks(run, step.id)
     const queued: Queued[] = []
     let status: StepRecord['status'] = 'done'
     const resultWith = (outputs: Outputs): StepResult => ({
       record: { ...record, status, seconds: this.seconds, outputs, ...(queued.length > 0 && { queued }) },
       // The sinks of a flow that was stopped have not committed.
-      marks: status === 'done' ? marks : {},
+      marks: status === 'done' ? marks.advanced : {},
     })
 
     const stop = new AbortController()
@@ -137,7 +137,7 @@ export class StepRun {
       children: run.children,
       jobFailed: run.failed,
       log: (...entry) => this.log(...entry),
-      mark: (about) => this.mark(digestOf(about), marks),
+      mark: (about) => marks.take(about),
       queue: (job) => void queued.push(job),
       writing: () => {
         record.hasWritten = true
@@ -161,22 +161,6 @@ export class StepRun {
     } finally {
       clearTimeout(timer)
       stopListening()
-    }
-  }
-
-  private async mark(name: string, marks: Record<string, string>): Promise<Mark> {
-    const { job, state, isLocked } = this.run
-    if (job.name === undefined) throw new Fault('a job with no name keeps no marks', { hint: 'Give the job a name.' })
-    if (state && !isLocked) {
-      const hint = 'Put the consumer in a job of its own, and queue that.'
-      throw new Fault('a job with a Kafka consumer takes no lock, so it keeps no marks', { hint })
-    }
-    const kept = await state?.mark(this.step.id, name)
-    return {
-      kept,
-      advance(to) {
-        if (to !== kept) marks[name] = to
-      },
     }
   }
 

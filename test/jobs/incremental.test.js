@@ -128,6 +128,8 @@ onBothDatabases(t, async (t, fresh) => {
     await t.rejects(space.run(), /needs a load that has every key/)
     space.save({ flow: [from, { to: 'sqlite:dw.db', table: 'copy', mode: 'replace' }] })
     await t.rejects(space.run(), /cannot replace a table/)
+    space.save({ flow: [from, { to: 'a.csv' }, { ...from }, { to: 'b.csv' }] })
+    await t.rejects(space.run(), /would share one mark/)
     space.save({ flow: [from, { select: 'id' }, { to: 'out.csv' }] })
     await space.run()
     await add([3, 2])
