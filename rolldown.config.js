@@ -39,9 +39,12 @@ export default defineConfig({
       groups: [
         {
           name: 'engine',
-          test: /dist.(lib.(catalog|runtime.(jobs?|worker-pool)|component.(?!highland|yaml))|operators.(filter|route|derive)|connectors.formats.csv.format)/,
+          test: /dist.(lib.(catalog|runtime.(jobs?|worker-pool))|operators.(filter|route|derive)|connectors.formats.csv.format)/,
         },
-        { name: 'main', test: /dist.(lib.api|connectors.(file.(source|sink)|stream|formats.csv))/ },
+        {
+          name: 'main',
+          test: /dist.(lib.(api|data.texts|jobs.spec|cli.(print|option-help)|component.job-link)|connectors.(file.(source|sink)|stream|formats.csv))/,
+        },
       ],
     },
   },
