@@ -19,10 +19,14 @@ export const unitsAt = (value: Decimal, scale: number): whole.Whole =>
 
 /** Reads digits with an optional sign, point and exponent. Gives nothing past `MAX_DIGITS`. */
 export function decimalOf(digits: string): Decimal | undefined {
-  const [mantissa, exponent = '0'] = digits.split(/e/i)
-  const [integer, fraction = ''] = mantissa.split('.')
-  const scale = fraction.length - Number(exponent)
-  if (scale > MAX_DIGITS || integer.length + Number(exponent) > MAX_DIGITS) return undefined
+  const [, integer, fraction, exponent] = /^([^.e]*)\.?([^e]*)e?(.*)$/i.exec(digits) as RegExpExecArray
+  return decimalOfParts(integer, fraction, Number(exponent))
+}
+
+/** `integer` has the sign. */
+export function decimalOfParts(integer: string, fraction: string, exponent: number): Decimal | undefined {
+  const scale = fraction.length - exponent
+  if (scale > MAX_DIGITS || integer.length + exponent > MAX_DIGITS) return undefined
   const text = integer + fraction
   const units = text.length < 16 ? Number(text) + 0 : whole.narrow(BigInt(text))
   return scale < 0 ? { units: unitsAt({ units, scale }, 0), scale: 0 } : { units, scale }

@@ -50,11 +50,7 @@ function fieldIn(cell: unknown, name: string, folded: string): unknown {
 function fieldOfSpans(spans: Spans, name: string, rows: Rows, size: number): Vector {
   const finder = new FieldFinder(new Cell(spans), name)
   const bounds = allocate(Int32Array, 2 * size).fill(0)
-  let found = 0
-  for (let i = 0; i < rows.length; i++) {
-    finder.find(rows[i], bounds)
-    found += +(bounds[2 * rows[i] + 1] > 0)
-  }
+  const found = finder.findAll(rows, bounds)
   const field: Spans = { ...spans, type: 'json', bounds, stride: 2, offset: 0, field: undefined, sparse: undefined }
   return found === rows.length ? field : firstPresent([field, repeated('json', null, size)], rows, size)
 }
@@ -76,7 +72,17 @@ class FieldFinder {
     this.buffer = bufferOf(cell.bytes)
   }
 
-  find(row: number, bounds: Int32Array): void {
+  /** Gives how many of the rows have the field. */
+  findAll(rows: Rows, bounds: Int32Array): number {
+    let found = 0
+    for (let i = 0; i < rows.length; i++) {
+      this.find(rows[i], bounds)
+      found += +(bounds[2 * rows[i] + 1] > 0)
+    }
+    return found
+  }
+
+  private find(row: number, bounds: Int32Array): void {
     const { cell } = this
     if (!cell.seek(row) || cell.quoted) return
     const { bytes, view, end } = cell

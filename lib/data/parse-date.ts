@@ -28,6 +28,8 @@ export interface DateReadings {
 }
 
 const LONGEST_DATE = 80
+/** Most texts that are no date fail this one test, and are spared the others. */
+const mayBeDate = /^\s*(?:[a-z]+[., ]+)?(?:[a-z]+[-/. ]*)?\d.*\d\d/is
 const weekday = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +/i
 const dayName = '(?<day>\\d{1,2})(?:st|nd|rd|th|\\.)?'
 const monthName = '(?<month>[a-z]{3,9})\\.?'
@@ -65,7 +67,7 @@ function timeOfDay(text: string): number | undefined {
 
 /** Gives nothing for a text that is no date in either order. */
 export function dateReadings(spelled: string): DateReadings | undefined {
-  if (spelled.length > LONGEST_DATE) return undefined
+  if (spelled.length > LONGEST_DATE || !mayBeDate.test(spelled)) return undefined
   const text = spelled.trim().replace(weekday, '')
   for (const spelling of dateSpellings) {
     const match = spelling.exec(text)

@@ -1,4 +1,4 @@
-import { type Decimal, decimalOf, MAX_DIGITS } from './decimal.js'
+import { type Decimal, decimalOfParts, MAX_DIGITS } from './decimal.js'
 import { Problem, quoted } from './problem.js'
 import type { DecimalMark } from './types.js'
 
@@ -6,7 +6,7 @@ import type { DecimalMark } from './types.js'
 const spelling = (point: string, groups: string) =>
   new RegExp(
     `^([-+−]?)(\\d*|[1-9]\\d{0,2}([${groups} \u00a0\u202f'’])(?:(?:\\d{3}\\3)*|(?:\\d{2}\\3)+)\\d{3})` +
-      `(?:[${point}](\\d*))?([eE][-+]?\\d+)?$`,
+      `(?:[${point}](\\d*))?(?:[eE]([-+]?\\d+))?$`,
   )
 
 const spellings = { '.': spelling('.', ','), ',': spelling(',', '.') }
@@ -18,7 +18,7 @@ export function numberWith(mark: '.' | ',', text: string): Decimal | undefined {
   const [, sign, integer, group, fraction = '', exponent = ''] = match
   if (integer === '' && fraction === '') return undefined
   const digits = group ? integer.replaceAll(group, '') : integer
-  return decimalOf(`${sign === '' || sign === '+' ? '' : '-'}${digits}.${fraction}${exponent}`)
+  return decimalOfParts(sign === '' || sign === '+' ? digits : `-${digits}`, fraction, Number(exponent))
 }
 
 /** Whether `text` is a number with one decimal mark or the other. */

@@ -27,13 +27,18 @@ export function firstAppearances({ columns, rows }: Batch): { name: string; row:
 
 const denseFirst = (vector: Vector, rows: Rows) => (listedRows(vector) ? undefined : rows.find(presenceOf(vector)))
 
+function pickPresent(tests: ((row: number) => boolean)[], rows: Rows, picks: Uint16Array): void {
+  for (let i = 0; i < rows.length; i++) {
+    let pick = 0
+    while (pick < tests.length && !tests[pick](rows[i])) pick++
+    picks[rows[i]] = pick < tests.length ? pick : 0
+  }
+}
+
 /** Gives each row the cell of the first vector that has one. */
 export function firstPresent(options: Vector[], rows: Rows, size: number): Vector {
   const tests = options.map(presenceOf)
   const picks = allocate(Uint16Array, size)
-  for (const row of rows) {
-    const pick = tests.findIndex((isPresent) => isPresent(row))
-    picks[row] = Math.max(pick, 0)
-  }
+  pickPresent(tests, rows, picks)
   return { kind: 'choice', type: 'json', picks, options }
 }

@@ -4,7 +4,7 @@ import { ByteWriter, viewOf } from '../../../lib/data/byte-writer.js'
 import { Cell } from '../../../lib/data/cell.js'
 import { formatValue } from '../../../lib/data/convert.js'
 import { onOneLine } from '../../../lib/data/json.js'
-import { firstMarked, specialsIn } from '../../../lib/data/json-scan.js'
+import { firstMarked, OPEN_BRACE, OPEN_BRACKET, specialsIn } from '../../../lib/data/json-scan.js'
 import { type Print, printerOf } from '../../../lib/data/print.js'
 import { type Fail, Problem } from '../../../lib/data/problem.js'
 import { allocate } from '../../../lib/data/scratch.js'
@@ -15,6 +15,8 @@ import { CR, inQuotes, LF, QUOTE } from './syntax.js'
 
 /** Above this many bytes, a call into Node copies faster than a loop. */
 const LONG_RUN = 512
+
+const LETTER_N = 0x6e
 
 const out = new ByteWriter()
 
@@ -44,8 +46,7 @@ function printText(text: string, delimiter: number): void {
 }
 
 /** Whether a vector's cells, null ones aside, are already spelled as this output would spell them. */
-const isVerbatim = (vector: Vector, delimiter: number): vector is Spans =>
-  vector.kind === 'spans' && vector.syntax === 'csv' && vector.delimiter === delimiter
+const isVerbatim = (spans: Spans, delimiter: number) => spans.syntax === 'csv' && spans.delimiter === delimiter
 
 /** Marks the rows that have a null in some cell. */
 function anyNulls(run: Spans[]): Uint8Array | undefined {
@@ -91,20 +92,49 @@ function copyText(from: DataView, start: number, end: number): void {
   out.length = (end + shift) | 0
 }
 
-/** Copies a cell a word at a time, unless it has a delimiter, a quote, a backslash or a control character. */
-function copyIfPlain({ bytes, view, start, end }: Cell, fourDelimiters: number): boolean {
-  if (((end + 4) | 0) > bytes.length) return false
-  out.reserve((end - start) | 0)
-  const { view: target, length } = out
-  const shift = (length - start) | 0
-  for (let at = start; at < end; at = (at + 4) | 0) {
-    const word = view.getInt32(at, true)
-    target.setInt32((at + shift) | 0, word, true)
-    const marks = unusualIn(word, fourDelimiters)
-    if (marks !== 0 && at + firstMarked(marks) < end) return false
+/** Columns whose cells lie in the same bytes. */
+interface Table {
+  bytes: Uint8Array
+  view: DataView
+  bounds: Int32Array
+  offsets: Int32Array
+  /** The first byte of a null, or -1. */
+  nullMark: number
+}
+
+/**
+ * Copies the contents of a row's cells a word at a time, each with a delimiter after it. It gives the first column that it
+ * has not copied, because its cell has a delimiter, a quote, a backslash or a control character, or for want of room.
+ */
+function copyPlain(table: Table, base: number, from: number, delimiter: number): number {
+  const { bytes, view, bounds, offsets, nullMark } = table
+  const { view: target } = out
+  const fourDelimiters = Math.imul(delimiter, 0x01010101)
+  const [last, room] = [(bytes.length - 4) | 0, (out.bytes.length - 16) | 0]
+  let to = out.length | 0
+  for (let column = from; column < offsets.length; column++) {
+    const at = (base + offsets[column]) | 0
+    let start = (bounds[at] + 1) | 0
+    let end = bounds[(at + 1) | 0]
+    if (end > last || ((to + end - start) | 0) > room) return column
+    if (start < end && bytes[start] !== nullMark) {
+      const quotes = ((bytes[start] ^ QUOTE) - 1) >>> 31
+      start = (start + quotes) | 0
+      end = (end - quotes) | 0
+      let marks = 0
+      for (; start < end && marks === 0; start = (start + 4) | 0, to = (to + 4) | 0) {
+        const word = view.getInt32(start, true)
+        target.setInt32(to, word, true)
+        marks = unusualIn(word, fourDelimiters)
+      }
+      if (((start - 4 + firstMarked(marks)) | 0) < end && marks !== 0) return column
+      to = (to - start + end) | 0
+    }
+    target.setUint8(to, delimiter)
+    to = (to + 1) | 0
+    out.length = to
   }
-  out.length = (end + shift) | 0
-  return true
+  return offsets.length
 }
 
 /** Copies a cell that has no escapes, in quotes if it needs them. */
@@ -122,26 +152,54 @@ function copyUnescaped({ bytes, start, end }: Cell, delimiter: number): void {
 
 function contentPrinter(spans: Spans, delimiter: number): Print {
   const cell = new Cell(spans)
-  const fourDelimiters = Math.imul(delimiter, 0x01010101)
+  const isJson = spans.syntax === 'json'
   return (_, row) => {
-    if (!cell.seek(row) || copyIfPlain(cell, fourDelimiters)) return
-    if (spans.syntax === 'json' && !cell.quoted) printText(onOneLine(cell.text()), delimiter)
+    if (!cell.seek(row)) return
+    if (isJson && !cell.quoted && isNested(cell)) printText(onOneLine(cell.text()), delimiter)
     else if (cell.isEscaped()) printText(cell.text(), delimiter)
     else copyUnescaped(cell, delimiter)
   }
 }
 
-function cellPrinter(vector: Vector, delimiter: number): Print {
-  if (vector.kind === 'spans') {
-    return isVerbatim(vector, delimiter) ? runPrinter([vector]) : contentPrinter(vector, delimiter)
+const isNested = ({ bytes, start }: Cell) => bytes[start] === OPEN_BRACE || bytes[start] === OPEN_BRACKET
+
+/** Whether a vector's bounds say all that there is to know about its cells. */
+const isDense = ({ nulls, sparse }: Spans) => !nulls && !sparse
+
+/** Prints the contents of dense columns that share their bounds, with delimiters between them. */
+function tablePrinter(run: Spans[], delimiter: number): Print {
+  const [{ bytes, bounds, stride, syntax }] = run
+  const offsets = Int32Array.from(run, ({ offset }) => offset)
+  const table = { bytes, view: viewOf(bytes), bounds, offsets, nullMark: syntax === 'json' ? LETTER_N : -1 }
+  const printers = run.map((spans) => contentPrinter(spans, delimiter))
+  return (_, row) => {
+    const base = Math.imul(row, stride)
+    for (let column = copyPlain(table, base, 0, delimiter); column < printers.length; ) {
+      out.reserve(1)
+      printers[column](out, row)
+      out.byte(delimiter)
+      column = copyPlain(table, base, column + 1, delimiter)
+    }
+    out.length--
   }
+}
+
+const contentsPrinter = (run: Spans[], delimiter: number): Print =>
+  isDense(run[0]) ? tablePrinter(run, delimiter) : contentPrinter(run[0], delimiter)
+
+function spansPrinter(run: Spans[], delimiter: number): Print {
+  return isVerbatim(run[0], delimiter) ? runPrinter(run) : contentsPrinter(run, delimiter)
+}
+
+function cellPrinter(vector: Vector, delimiter: number): Print {
+  if (vector.kind === 'spans') return spansPrinter([vector], delimiter)
   if (vector.kind === 'choice') {
     const printers = vector.options.map((option) => cellPrinter(option, delimiter))
     return (_, row) => printers[vector.picks[row]](out, row)
   }
   // A number or a date needs quotes only if the delimiter is one of its own marks.
   if (vector.kind === 'numbers' && !'+-.:'.includes(String.fromCharCode(delimiter))) {
-    const print = vector.spelled ? contentPrinter(vector.spelled, delimiter) : printerOf(vector)
+    const print = vector.spelled ? contentsPrinter([vector.spelled], delimiter) : printerOf(vector)
     return (_, row) => (vector.nulls[row] ? undefined : print(out, row))
   }
   return (_, row) => {
@@ -150,25 +208,28 @@ function cellPrinter(vector: Vector, delimiter: number): Print {
   }
 }
 
-/** Groups the columns that still stand side by side in their input. */
+/** Whether two neighbouring columns can be printed as one. */
+function goTogether(before: Vector, vector: Vector, delimiter: number): boolean {
+  if (before.kind !== 'spans' || vector.kind !== 'spans' || vector.bounds !== before.bounds) return false
+  if (isVerbatim(before, delimiter)) return isVerbatim(vector, delimiter) && vector.offset === before.offset + 1
+  const isAlike = vector.bytes === before.bytes && vector.stride === before.stride && vector.syntax === before.syntax
+  return isAlike && isDense(before) && isDense(vector)
+}
+
 function runsOf(vectors: Vector[], delimiter: number): Vector[][] {
   const runs: Vector[][] = []
   for (const [column, vector] of vectors.entries()) {
-    const before = vectors[column - 1]
-    const follows =
-      before &&
-      isVerbatim(before, delimiter) &&
-      isVerbatim(vector, delimiter) &&
-      vector.bounds === before.bounds &&
-      vector.offset === before.offset + 1
-    if (follows) runs[runs.length - 1].push(vector)
+    if (column > 0 && goTogether(vectors[column - 1], vector, delimiter)) runs[runs.length - 1].push(vector)
     else runs.push([vector])
   }
   return runs
 }
 
-const isWholeRecord = (run: Spans[]) =>
-  run.length > 1 && run.length === run[0].stride - 1 && run.every(({ nulls }) => !nulls)
+const isWholeRecord = (run: Spans[], delimiter: number) =>
+  run.length > 1 &&
+  isVerbatim(run[0], delimiter) &&
+  run.length === run[0].stride - 1 &&
+  run.every(({ nulls }) => !nulls)
 
 /** Copies whole records, and those that follow each other in one go. */
 function copyRecords({ bytes, bounds, stride }: Spans, rows: Rows): void {
@@ -222,10 +283,11 @@ export function csvEncoder(names: string[], delimiterText: string, header: boole
       const vectors = names.map((name) => columnOf(batch, name))
       const runs = runsOf(vectors, delimiter)
       out.length = 0
-      if (runs.length === 1 && isWholeRecord(runs[0] as Spans[])) copyRecords(vectors[0] as Spans, batch.rows)
+      if (runs.length === 1 && isWholeRecord(runs[0] as Spans[], delimiter))
+        copyRecords(vectors[0] as Spans, batch.rows)
       else {
         const printers = runs.map((run) =>
-          run.length > 1 ? runPrinter(run as Spans[]) : cellPrinter(run[0], delimiter),
+          run.length > 1 ? spansPrinter(run as Spans[], delimiter) : cellPrinter(run[0], delimiter),
         )
         printRows(printers, names.length, batch.rows, delimiter, fail)
       }

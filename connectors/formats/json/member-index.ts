@@ -83,9 +83,10 @@ export class MemberIndex {
   /** Keys by a hash of their lead, which spares decoding the name after a wrong guess. */
   private readonly recent = new Int32Array(RECENT_SLOTS)
   private readonly buffer: Buffer
-  /** That of the first record, and how much of `members` it fills. */
+  /** That of the first records, and how much of `members` it fills. */
   private shape: Shape | undefined = undefined
   private shapeLength = 0
+  private objects = 0
 
   /** `total` is at least the length of all the objects that will be added. */
   constructor(
@@ -104,9 +105,9 @@ export class MemberIndex {
     const usual = this.addUsual(at, end, true)
     if (usual >= 0) return usual
     if (at >= end || this.bytes[at] !== OPEN_BRACE) return skipValue(this.bytes, this.view, at, end, 0)
-    const isFirst = this.names.length === 1
+    const { length } = this
     const after = this.addObject(at, end)
-    if (isFirst && this.length > 0 && this.total >= WORTH_A_SHAPE) this.learnShape(at, after)
+    if (after >= 0 && ++this.objects === 2 && this.total >= WORTH_A_SHAPE) this.learnShape(at, after, length)
     return after
   }
 
@@ -127,14 +128,17 @@ export class MemberIndex {
     return this.shape !== undefined
   }
 
-  private learnShape(start: number, end: number): void {
-    const { members, length, buffer } = this
-    if (length !== MEMBER * (this.names.length - 1)) return
+  /** From the second record, if it has the keys of the first. Where keys vary, code for one record would be a waste. */
+  private learnShape(start: number, end: number, first: number): void {
+    const { members, buffer } = this
+    const length = MEMBER * (this.names.length - 1)
+    if (length === 0 || this.length - first !== length || !this.guessedAll) return
     const leads: Buffer[] = []
-    for (let at = 0; at <= length; at += MEMBER) {
-      leads.push(buffer.subarray(at === 0 ? start : members[at - 1], at === length ? end : members[at + 1] + 1))
+    for (let at = first; at < this.length; at += MEMBER) {
+      if (members[at] !== leads.length + 1) return
+      leads.push(buffer.subarray(at === first ? start : members[at - 1], members[at + 1] + 1))
     }
-    this.shape = shapeOf(leads)
+    this.shape = shapeOf([...leads, buffer.subarray(members[this.length - 1], end)])
     this.shapeLength = length
   }
 

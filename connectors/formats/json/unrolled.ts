@@ -1,5 +1,5 @@
 // `writeFields`, unrolled for one list of columns whose cells lie in one CSV chunk. Each column gets its key as
-// constants and branches of its own. At a cell that is out of the ordinary, it leaves `writeFields` the rest of the row.
+// constants and branches of its own. At a cell that is out of the ordinary, it leaves `writeFields` the rest of its fields.
 
 import { type ByteWriter, viewOf } from '../../../lib/data/byte-writer.js'
 import { marksCode } from '../../../lib/data/json-scan.js'
@@ -8,14 +8,24 @@ import { Copy, type Field } from './fields.js'
 import { writeFields } from './objects.js'
 
 /** Gives the first column that it has not written. */
-type Unrolled = (out: ByteWriter, fields: Field[], table: Spans, view: DataView, row: number) => number
+type Unrolled = (
+  out: ByteWriter,
+  fields: Field[],
+  bytes: Uint8Array,
+  view: DataView,
+  bounds: Int32Array,
+  base: number,
+  row: number,
+) => number
 
-const MOST_WRITERS = 32
-const MOST_FIELDS = 100
+const MOST_WRITERS = 128
+const MOST_FIELDS = 300
+/** The time that V8 takes to optimise a function grows faster than its length. */
+const FIELDS_A_WRITER = 12
 /** Room for quotes or `null`, and the words that run past their end. */
 const SPARE = 24
 
-const writers = new Map<string, Unrolled>()
+const generated = new Map<string, Unrolled>()
 
 const loadCode = 'at = out.length, target = out.view, room = out.bytes.length'
 
@@ -64,10 +74,10 @@ function generate(fields: Field[], isInTable: (field: Field) => boolean): Unroll
     Array.from(key, (_, i) => `key${column}_${i} = keys[${column}][${i}]`),
   )
   // The number keeps V8 from sharing what it learns between writers with the same source.
-  const source = `// ${writers.size}
+  const source = `// ${generated.size}
     const ${keys}
-    return function writeRow(out, fields, { bytes, bounds, stride }, view, row) {
-      const base = Math.imul(row, stride), last = (bytes.length - 4) | 0
+    return function writeRow(out, fields, bytes, view, bounds, base, row) {
+      const last = (bytes.length - 4) | 0
       let column = 0, start = 0, end = 0, quoted = 0, to = 0, next = 0, word = 0, marks = 0, ${loadCode}
       row: {
         ${fields.map((field, column) => (isInTable(field) ? cellCode(field, column) : otherCode(column))).join('\n')}
@@ -80,21 +90,34 @@ function generate(fields: Field[], isInTable: (field: Field) => boolean): Unroll
   return new Function('keys', 'writeFields', source)(keyWords, writeFields)
 }
 
-/** Gives a function that appends a row's fields, each after a comma. */
-export function rowWriter(out: ByteWriter, fields: Field[]): (row: number) => void {
+function groupWriter(out: ByteWriter, fields: Field[]): (row: number) => void {
   const table = fields.find(({ spans }) => spans?.syntax === 'csv')?.spans
   const isInTable = ({ spans }: Field) => spans?.bounds === table?.bounds && spans?.nulls === undefined
   const plain = (row: number) => writeFields(out, fields, row)
-  if (!table || fields.length > MOST_FIELDS) return plain
+  if (!table) return plain
 
   const traitsOf = ({ copy, spans, vector }: Field) => [copy, spans?.offset, spans?.type, vector.kind]
   const signature = JSON.stringify(fields.map((field) => [field.name, isInTable(field) && traitsOf(field)]))
-  if (!writers.has(signature) && writers.size < MOST_WRITERS) writers.set(signature, generate(fields, isInTable))
-  const unrolled = writers.get(signature)
+  if (!generated.has(signature) && generated.size < MOST_WRITERS) generated.set(signature, generate(fields, isInTable))
+  const unrolled = generated.get(signature)
   if (!unrolled) return plain
-  const view = viewOf(table.bytes)
+  // Vectors come in many shapes, and code that met a new one would be thrown away.
+  const { bytes, bounds, stride } = table
+  const view = viewOf(bytes)
   return (row) => {
-    const column = unrolled(out, fields, table, view, row)
+    const column = unrolled(out, fields, bytes, view, bounds, Math.imul(row, stride), row)
     if (column < fields.length) writeFields(out, fields, row, column)
+  }
+}
+
+/** Gives a function that appends a row's fields, each after a comma. */
+export function rowWriter(out: ByteWriter, fields: Field[]): (row: number) => void {
+  if (fields.length > MOST_FIELDS) return (row) => writeFields(out, fields, row)
+  const writers = Array.from({ length: Math.ceil(fields.length / FIELDS_A_WRITER) }, (_, group) =>
+    groupWriter(out, fields.slice(group * FIELDS_A_WRITER, (group + 1) * FIELDS_A_WRITER)),
+  )
+  if (writers.length === 1) return writers[0]
+  return (row) => {
+    for (let group = 0; group < writers.length; group++) writers[group](row)
   }
 }

@@ -39,11 +39,10 @@ function kindOfCell(cell: Cell, row: number): number {
 }
 
 /** Marks each row with the kind of its cell, and gives a bit for each kind that was seen. */
-function markKinds(vector: Spans | Values, rows: Rows, marks: Uint8Array): number {
-  const cell = vector.kind === 'spans' ? new Cell(vector) : undefined
+function markKinds(cells: Cell | unknown[], rows: Rows, marks: Uint8Array): number {
   let seen = 0
   for (let i = 0; i < rows.length; i++) {
-    const kind = cell ? kindOfCell(cell, rows[i]) : kindOfValue((vector as Values).values[rows[i]])
+    const kind = Array.isArray(cells) ? kindOfValue(cells[rows[i]]) : kindOfCell(cells, rows[i])
     marks[rows[i]] = kind
     seen |= 1 << kind
   }
@@ -52,7 +51,7 @@ function markKinds(vector: Spans | Values, rows: Rows, marks: Uint8Array): numbe
 
 function partsByKind(vector: Spans | Values, rows: Rows, { size, fail }: Frame): Part[] {
   const marks = allocate(Uint8Array, size)
-  const seen = markKinds(vector, rows, marks)
+  const seen = markKinds(vector.kind === 'spans' ? new Cell(vector) : vector.values, rows, marks)
   return kinds.flatMap((type, kind) => {
     if ((seen & (1 << kind)) === 0) return []
     const own = seen === 1 << kind ? rows : rowsMarked(rows, marks, kind)
@@ -68,6 +67,10 @@ function partsOf(vector: Vector, rows: Rows, frame: Frame): Part[] {
   if (vector.kind === 'numbers') return [{ vector, rows, type: vector.type === 'date' ? 'timestamp' : vector.type }]
   if (vector.type === 'json') return partsByKind(vector, rows, frame)
   return [{ vector, rows, type: vector.type === 'text' ? 'untyped' : vector.type, notation: vector.notation }]
+}
+
+function copyTruths(from: Uint8Array, rows: Rows, into: Uint8Array): void {
+  for (let i = 0; i < rows.length; i++) into[rows[i]] = from[rows[i]]
 }
 
 function failingAll(problem: Problem): Test {
@@ -113,7 +116,7 @@ export function byKind(terms: Term[], build: (terms: Term[]) => Test): Test {
       const key = parts.map(({ type, notation }) => `${type}${JSON.stringify(notation)}`).join()
       const held = parts.map((part) => part.vector)
       const found = tests(key, () => testFor(parts))(frameOf(frame.batch, frame.fail, held), own)
-      for (let i = 0; i < own.length; i++) truths[own[i]] = found[own[i]]
+      copyTruths(found, own, truths)
     }
     visit([], rows)
     return truths
