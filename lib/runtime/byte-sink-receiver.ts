@@ -57,7 +57,7 @@ export class ByteSinkReceiver<Data = Uint8Array[]> extends SinkReceiver<Data, Ui
   override async flush(why: 'checkpoint' | 'end'): Promise<void> {
     if (!this.encoder && (why === 'end' || this.held.batches.length > 0)) await this.settle(why === 'end')
     if (this.encoder) await this.start()
-    const tail = why === 'end' && (await this.encoder?.tail?.())
+    const tail = why === 'end' && (await this.own(() => this.encoder?.tail?.()))
     if (tail) await this.enqueue(tail, 0, tail.length)
   }
 
@@ -87,12 +87,21 @@ export class ByteSinkReceiver<Data = Uint8Array[]> extends SinkReceiver<Data, Ui
     }
   }
 
+  /** What the format throws is this stage's fault, and not that of the source whose rows are passing. */
+  private async own<T>(work: () => T | Promise<T>): Promise<T> {
+    try {
+      return await work()
+    } catch (thrown) {
+      throw Fault.of(thrown, this.node.id)
+    }
+  }
+
   private async encode(batch: Batch, encoder = this.encoder as Encoder): Promise<void> {
     const { nodes, counters, collector } = this.running
     const emissions = new Emissions(this.node.id, batch)
     const started = performance.now()
     const fitting = this.settled ? withoutStrayFields(batch, this.settled, emissions.fail) : batch
-    const bytes = await encoder.encode(fitting, emissions.fail)
+    const bytes = await this.own(() => encoder.encode(fitting, emissions.fail))
     counters.of(this.node.id).busyMilliseconds += performance.now() - started
     await collector.collect(new Segment(nodes).forward(this.node, emissions))
     await this.append(bytes, batch.rows.length - emissions.failedCount)
@@ -101,7 +110,7 @@ export class ByteSinkReceiver<Data = Uint8Array[]> extends SinkReceiver<Data, Ui
   private async append(encoded: Uint8Array, rows: number): Promise<void> {
     await this.start()
     const started = performance.now()
-    const bytes = this.encoder?.assemble?.(encoded) ?? encoded
+    const bytes = (await this.own(() => this.encoder?.assemble?.(encoded))) ?? encoded
     this.running.counters.of(this.node.id).busyMilliseconds += performance.now() - started
     const separator = this.hasRows && bytes.length > 0 && this.encoder?.separator
     this.hasRows ||= bytes.length > 0

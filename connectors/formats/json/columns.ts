@@ -7,12 +7,9 @@ const MOST_DENSE_CELLS = 1 << 19
 /** In a wider batch, a key that fewer than one row in this many has lists its rows instead. */
 const RARE = 16
 
-/** The keys that valid records have, in first-seen order, and how often each was seen. */
-function countKeys({ members, length, names }: MemberIndex) {
-  const counts = new Int32Array(names.length)
-  const order: number[] = []
+/** Counts how often each key was seen, and lists in `order` those that valid records have, as they were first seen. */
+function countKeys(members: Int32Array, length: number, counts: Int32Array, order: number[]): void {
   for (let at = 0; at < length; at += MEMBER) if (counts[members[at]]++ === 0) order.push(members[at])
-  return { counts, order }
 }
 
 /** Where each key's cells go. */
@@ -47,7 +44,9 @@ type Placed = Pick<Spans, 'bounds' | 'stride' | 'offset' | 'sparse'> & { key: nu
 /** Copies each key's cells to a stretch of their own. */
 function scattered(index: MemberIndex, rowEnds: Int32Array): Placed[] {
   const size = rowEnds.length
-  const { counts, order } = countKeys(index)
+  const counts = new Int32Array(index.names.length)
+  const order: number[] = []
+  countKeys(index.members, index.length, counts, order)
   const isWide = order.length * size > MOST_DENSE_CELLS
   const offsets = new Int32Array(counts.length)
   const listed = new Int32Array(counts.length).fill(-1)

@@ -80,7 +80,8 @@ export function orderAgainst(left: Numbers, bound: Bound, rows: Rows, outcomes: 
   const { thresholds } = bound
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i]
-    const gap = values[row] - thresholds[scaled ? scales[row] : 0]
+    // A null's scale is arbitrary, and reading past the end would cost this loop its optimised code.
+    const gap = values[row] - thresholds[scaled && !nulls[row] ? scales[row] : 0]
     if (nulls[row]) truths[row] = outcomes[LEFT_NULL]
     else if (Number.isNaN(gap)) truths[row] = outcomes[standingAt(left, row, bound.value)]
     else truths[row] = outcomes[standingOf(gap)]
