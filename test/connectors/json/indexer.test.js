@@ -40,19 +40,20 @@ function agreesWithJsonParse(records, gap) {
 
 property(t, 'the indexer accepts what JSON.parse does, with the same values', [records, gap], agreesWithJsonParse)
 
-/** A record that is long enough to have code made for its shape, and damaged records of that shape. */
+/** Two records that are long enough to have code made for their shape, and damaged records of that shape. */
 const shaped = (a, b, c) => `{"a":${a}, "a longer key" :${b},"é":${c}}`
-const longRecord = Buffer.from(shaped(1, 2, `"${'x'.repeat(20_000)}"`))
+const opening = [shaped(1, 2, `"${'x'.repeat(20_000)}"`), shaped(3, 4, 5)].map((record) => Buffer.from(record))
 const oneLineValue = fc.oneof(scalar, scalar, objectTexts())
 const sameShape = damaged(fc.tuple(oneLineValue, oneLineValue, oneLineValue).map((values) => shaped(...values)))
 
 property(t, 'so does the code for one shape', [fc.array(sameShape), gap], (records, gap) =>
-  agreesWithJsonParse([longRecord, ...records], gap),
+  agreesWithJsonParse([...opening, ...records], gap),
 )
 
 property(t, 'and it never takes two lines for one record', [fc.array(sameShape), fc.nat()], (records, place) => {
-  const bytes = Buffer.concat([longRecord, ...records].flatMap((record) => [record, Buffer.from('\n')]))
-  bytes[longRecord.length + (place % (bytes.length - longRecord.length))] = 0x0a
+  const bytes = Buffer.concat([...opening, ...records].flatMap((record) => [record, Buffer.from('\n')]))
+  const opened = opening[0].length + 1 + opening[1].length
+  bytes[opened + (place % (bytes.length - opened))] = 0x0a
   const { batch } = jsonl.reading.decode({ bytes, layout: { framing: 'lines' }, last: true })
   const lines = linesOf(bytes.toString('latin1')).map((line) => parsed(Buffer.from(line, 'latin1')))
   assert.deepEqual(

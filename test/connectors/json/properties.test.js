@@ -117,6 +117,8 @@ property(
   'untyped cells reach JSON with every character',
   [fc.array(cells, { minLength: 1, maxLength: 4 }), anyRun],
   async (cells, run) => {
+    // A column of numbers drops its padding and exponents.
+    fc.pre(cells.some((cell) => /[^-+.\de\s]/.test(cell)) || !cells.some((cell) => /[e\s]/.test(cell)))
     const input = `id,v\n${cells.map((cell) => `1,"${cell.replaceAll('"', '""')}"\n`).join('')}`
     const { text } = await convert(space, ['in.csv', input], 'out.jsonl', { run })
     const isNumber = (cell) => /^(?!-0(\.0+)?$)-?(0|[1-9]\d*)(\.\d+)?$/.test(cell)
@@ -128,4 +130,29 @@ property(
     )
   },
   80,
+)
+
+const wideCell = fc.oneof(
+  fc.constant(null),
+  fc.nat(),
+  textOf(['a', '"', '\\', '\n', ',', 'é', 'long enough'], 3).map((text) => `x${text}`),
+)
+
+property(
+  t,
+  'wide rows of JSON reach CSV and come back as the same text',
+  [fc.array(fc.array(wideCell, { minLength: 27, maxLength: 27 }), { minLength: 1, maxLength: 3 }), anyRun],
+  async (table, run) => {
+    const rowsOf = (spell) =>
+      table.map((cells) => ({ id: 'x', ...Object.fromEntries(cells.map((cell, at) => [`c${at}`, spell(cell)])) }))
+    const lines = rowsOf((cell) => cell).map((row) => JSON.stringify(row))
+    await convert(space, ['in.jsonl', lines.join('\n')], 'wide.csv', { run })
+    await flow().from(space.path('wide.csv'), { types: 'text' }).to(space.path('wide.jsonl')).run(run)
+    const back = linesOf(space.read('wide.jsonl')).map((line) => JSON.parse(line))
+    assert.deepEqual(
+      back,
+      rowsOf((cell) => (cell === null ? null : `${cell}`)),
+    )
+  },
+  25,
 )
