@@ -3,7 +3,8 @@ import type { Decoded, Opened, ReadingHost } from '../../../lib/component/format
 import type { Schema } from '../../../lib/component/schema.js'
 import { columnNames, isBlank } from '../csv/header.js'
 import { namesByPlace, namesOfBareRows } from '../csv/places.js'
-import { findHeader } from '../csv/title.js'
+import { findHeader, refuseRowAsHeader } from '../csv/title.js'
+import { type Totals, totalsOf } from '../csv/totals.js'
 import { lettersOf, parseRange, type Range, wholeSheet } from './address.js'
 import { chooseSheet } from './choose-sheet.js'
 import type { ReadOptions } from './options.js'
@@ -65,12 +66,20 @@ function findTable(rows: SheetRow[], range: Range, options: ReadOptions, host: R
   if (header !== rows[0]) host.note(`the header is on row ${header.line}, and the title above it was passed over`)
   const table = rows.slice(rows.indexOf(header))
   const [cells, ...below] = recordsOf(table, leftOf(table), right).records
+  if (!isTold && options.skip === undefined) refuseRowAsHeader(cells, below, header.line)
   return {
     names: namesByPlace(columnNames(cells, below), options.columns),
     left: leftOf(table),
     firstColumn,
     firstRow: header.line + 1,
   }
+}
+
+/** `rows` are the sheet's first. Those whose formulas add up others are known already, and are no part of any sum. */
+function totalsIn(rows: SheetRow[], { firstRow, left, names }: Table, told: ReadOptions['totals']): Totals {
+  const data = rows.filter(({ line, hasTotal }) => line >= firstRow && !hasTotal)
+  const cells = data.map((row) => names.map((_, column) => row.textAt(left + column)))
+  return totalsOf(cells, rows.length < JUDGED_ROWS, told, (row) => data[row].line)
 }
 
 export async function openSheet(options: ReadOptions, host: ReadingHost): Promise<Opened<never>> {
@@ -84,6 +93,7 @@ export async function openSheet(options: ReadOptions, host: ReadingHost): Promis
   const rows = await firstRows(rowsOf(book, sheet, range))
   if (rows.length === 0) host.note(`${options.range ?? 'the sheet'} in ${sheet.name} is empty`)
   const table = rows.length > 0 ? findTable(rows, range, options, host) : undefined
+  const totals = table && totalsIn(rows, table, options.totals)
 
   const names = table?.names ?? []
   const letters = new Map(names.map((name, i) => [name, lettersOf(range.firstColumn + (table?.left ?? 0) + i)]))
@@ -95,10 +105,10 @@ export async function openSheet(options: ReadOptions, host: ReadingHost): Promis
   }
 
   async function* batches(): AsyncGenerator<Decoded> {
-    if (!table) return
+    if (!table || !totals) return
     const reader = new TableReader(table, options, host.source)
     const groups = rowsOf(book, sheet, { ...range, firstRow: table.firstRow })
-    for await (const group of withoutTotals(groups, options.totals)) {
+    for await (const group of withoutTotals(groups, totals, table.left)) {
       for (const row of group) if (reader.add(row)) yield reader.take()
     }
     yield reader.take()

@@ -18,6 +18,8 @@ export class SheetRow {
   fractions: number[] | undefined = undefined
   /** It starts with an empty string of its own, which like `""` in CSV makes it a row of blanks and not a gap. */
   isSpelledOut = false
+  /** One of its formulas adds up the cells above. */
+  hasTotal = false
   problem: Problem | undefined = undefined
 
   constructor(
@@ -35,6 +37,12 @@ export class SheetRow {
     if (typeof cell === 'string') return cell
     const start = cell >> LENGTH_BITS
     return (this.source as Cursor).xml.toString('latin1', start, start + (cell & LONGEST_IN_PLACE))
+  }
+
+  clear(): void {
+    this.held = []
+    this.isSpelledOut = false
+    this.fractions = this.problem = undefined
   }
 
   /** Leaves room for one more byte. */

@@ -1,28 +1,44 @@
 import { filled } from '../csv/header.js'
-import { isTotalsRow, totalsRow } from '../csv/totals.js'
-import type { ReadOptions } from './options.js'
+import { isFigure } from '../csv/sums.js'
+import { isTotalsRow, type Totals, totalsRow } from '../csv/totals.js'
+import { columnAt } from './address.js'
 import type { SheetRow } from './sheet-row.js'
 
 const LAST_ROWS = 8
 
-/** Fails or empties the totals rows that only notes follow, as in CSV. The last rows wait until they prove to be so. */
-export async function* withoutTotals(groups: AsyncIterable<SheetRow[]>, totals: ReadOptions['totals']) {
+const ofColumn = /^(?:SUM\(|SUBTOTAL\(\d+,)\$?([A-Z]+)\$?\d+:\$?\1\$?(\d+)\)$/
+/** What a spreadsheet puts in the total row of a table. */
+const ofTableColumn = /^SUBTOTAL\(1\d\d,[^[\]]*\[[^[\]@#]+\]\)$/
+
+/** Whether a cell's formula adds up the cells above it. */
+export function addsUpAbove(formula: string, column: number, line: number): boolean {
+  const [, letters, lastLine] = ofColumn.exec(formula) ?? []
+  return letters ? columnAt(letters) === column && Number(lastLine) < line : ofTableColumn.test(formula)
+}
+
+/**
+ * Fails or empties the rows of totals: those that their formulas show to be, and as in CSV, those that only notes
+ * follow. The last rows wait until they prove to be the last. `left` is the number of cells before the table.
+ */
+export async function* withoutTotals(groups: AsyncIterable<SheetRow[]>, { action, sums }: Totals, left: number) {
+  if (action === 'keep') return yield* groups
+  function setAside(row: SheetRow): void {
+    if (action === 'skip') row.clear()
+    else row.problem = totalsRow
+  }
+
   let last: SheetRow[] = []
-  let hasOthers = false
   for await (const group of groups) {
     const rows = last.concat(group)
     last = rows.splice(-LAST_ROWS)
-    hasOthers ||= rows.length > 0
+    for (const row of rows) if (row.hasTotal) setAside(row)
     yield rows
   }
-  for (const row of totals === 'keep' ? [] : last.slice(hasOthers ? 0 : 1).reverse()) {
-    const { cells } = row
-    if (isTotalsRow(cells))
-      Object.assign(
-        row,
-        totals === 'skip' ? { held: [], fractions: undefined, isSpelledOut: false } : { problem: totalsRow },
-      )
-    else if (filled(cells) > 1) break
-  }
+  const isTotals = (row: SheetRow) => row.hasTotal || isTotalsRow(row.cells.slice(left), sums)
+  const closing = last.slice(last.findLastIndex((row) => !isTotals(row) && filled(row.cells) > 1) + 1)
+  const totals = closing.filter(isTotals)
+  const below = action === 'skip' && totals.length > 0 ? closing.slice(closing.indexOf(totals[0])) : []
+  const notes = below.filter(({ cells }) => !cells.some(isFigure))
+  for (const row of [...last.filter(({ hasTotal }) => hasTotal), ...totals, ...notes]) setAside(row)
   yield last
 }

@@ -1,3 +1,4 @@
+import { LONGEST_EXACT } from './cell-text.js'
 import { type Cursor, markup } from './cursor.js'
 import { LONGEST_IN_PLACE } from './sheet-row.js'
 
@@ -14,15 +15,12 @@ const types = ['inlineStr', 'str', 's', 'n', 'b', 'e'].map((name) => ({ name, by
 const isSpecial = new Uint8Array(256).map((_, byte) => +(byte < 0x20 || byte > 0x7e))
 for (const byte of markup('&_,"')) isSpecial[byte] = 1
 
-/** A float holds a number of this many characters with all its digits. */
-export const LONGEST_EXACT = 15
-
 /** The parts of one cell after another, where they are written in the usual way. */
 export class UsualCell {
   column = 0
   style = 0
   type = 'n'
-  hasFormula = false
+  formula: string | undefined = undefined
   /** Where its value is. */
   start = 0
   end = 0
@@ -32,13 +30,13 @@ export class UsualCell {
   /** Tells whether a usual cell came next. If not, the cursor may be anywhere. */
   read(cursor: Cursor): boolean {
     if (!this.readTag(cursor)) return false
-    this.hasFormula = false
+    this.formula = undefined
     this.start = this.end = 0
     this.whole = -1
     if (cursor.skip(EMPTY_TAG_END)) return true
     if (!cursor.skip(TAG_END)) return false
     if (this.type === 'inlineStr') return this.readInline(cursor) && cursor.skip(CELL_END)
-    if (cursor.skip(FORMULA) && !this.passFormula(cursor)) return false
+    if (cursor.skip(FORMULA) && !this.readFormula(cursor)) return false
     return cursor.skip(VALUE) && this.readValue(cursor) && cursor.skip(CELL_END)
   }
 
@@ -52,11 +50,13 @@ export class UsualCell {
     return cursor.skip(QUOTE)
   }
 
-  private passFormula(cursor: Cursor): boolean {
-    this.hasFormula = true
+  private readFormula(cursor: Cursor): boolean {
+    this.formula = ''
     cursor.skipAttributes()
     if (!cursor.skip(TAG_END)) return cursor.skip(EMPTY_TAG_END)
+    const start = cursor.at
     cursor.skipText()
+    this.formula = cursor.xml.toString('latin1', start, cursor.at)
     return cursor.skip(FORMULA_END)
   }
 

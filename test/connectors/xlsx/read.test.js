@@ -230,7 +230,43 @@ t.test('a closing row of totals is not taken for data', async (t) => {
   t.match(await errorsOf(rows), { kept: { length: 2 }, errors: [/^4: this looks like a row of totals/] })
   t.equal((await rowsOf(rows, { totals: 'skip' })).length, 2)
   t.equal((await rowsOf(rows, { totals: 'keep' })).length, 3)
-  t.equal((await rowsOf([...rows, ['c', 4]])).length, 4)
+  await t.rejects(rowsOf([...rows, ['c', 4]]), /xlsx:4: .* seems to have subtotals/)
+  t.equal((await rowsOf([...rows.slice(0, 3), ['Total', 9], ['c', 4]])).length, 4)
+})
+
+t.test('nor is one with a longer label or none, wherever the table starts', async (t) => {
+  const data = [['k', 'at', 'n'], ...[1, 2, 4, 8].map((n) => [`k${n}`, 'x', n])]
+  const shifted = (...closing) => [...data, ...closing].map((cells) => [null, ...cells])
+  for (const label of ['Total fruit', null]) {
+    t.match(await errorsOf(shifted([label, null, 15])), { kept: { length: 4 }, errors: [/^6: .* row of totals/] })
+    t.equal((await rowsOf(shifted([label, null, 15], ['Source: the shop']), { totals: 'skip' })).length, 4)
+    t.equal((await rowsOf(shifted([label, null, 3]))).length, 5)
+  }
+})
+
+t.test('a row whose formula adds up the cells above is one of totals, wherever it stands', async (t) => {
+  const sum = (formula, value, space = '') => ['t="n"', `${space}<f>${formula}</f><v>${value}</v>`]
+  const others = Array.from({ length: 40 }, (_, n) => ['c', n + 1])
+  const sheet = (...subtotal) => [['k', 'n'], ['a', 1], ['b', 2], ['North', sum(...subtotal)], ...others]
+  for (const formula of ['SUM(B2:B3)', 'SUBTOTAL(9,$B$2:$B$3)', 'SUBTOTAL(109,Sales[n])']) {
+    for (const space of ['', ' ']) {
+      t.match(await errorsOf(sheet(formula, 3, space)), { kept: { length: 42 }, errors: [/^4: .* row of totals/] })
+    }
+  }
+  t.equal((await rowsOf(sheet('SUM(B2:B3)', 3), { totals: 'skip' })).length, 42)
+  t.equal((await rowsOf(sheet('SUM(B2:B3)', 3), { totals: 'keep' })).length, 43)
+  for (const formula of ['SUM(C$2:C3)', 'SUM(C4:F4)', 'SUM(B2:B3)+1', 'SUM(Other!B2:B3)']) {
+    t.equal((await rowsOf(sheet(formula, 3))).length, 43, formula)
+  }
+})
+
+t.test('a first row that looks like the others is not taken for a header', async (t) => {
+  const rows = [
+    ['Ada', 36],
+    ['Bo', 41],
+  ]
+  await t.rejects(rowsOf(rows), /xlsx:1: .* may not be a header/)
+  t.equal((await rowsOf(rows, { header: false })).length, 2)
 })
 
 t.test('a sheet is chosen by name or number, and never by chance', async (t) => {
