@@ -122,8 +122,11 @@ property(
     const input = `id,v\n${cells.map((cell) => `1,"${cell.replaceAll('"', '""')}"\n`).join('')}`
     const { text } = await convert(space, ['in.csv', input], 'out.jsonl', { run })
     const isNumber = (cell) => /^(?!-0(\.0+)?$)-?(0|[1-9]\d*)(\.\d+)?$/.test(cell)
-    const areBare = [isNumber, (cell) => cell === 'true'].some((test) => cells.every((cell) => !cell || test(cell)))
-    const spell = (cell) => (cell && areBare ? cell : JSON.stringify(cell || null))
+    // Exponents and groups of digits have tests of their own.
+    fc.pre(!cells.some((cell) => /\d( |e[-+]?)\d/.test(cell)))
+    const filled = cells.map((cell) => cell.trim()).filter(Boolean)
+    const areBare = filled.length > 0 && (filled.every(isNumber) || filled.every((cell) => cell === 'true'))
+    const spell = (cell) => (areBare ? cell.trim() || 'null' : JSON.stringify(cell || null))
     assert.deepEqual(
       linesOf(text),
       cells.map((cell) => `{"id":1,"v":${spell(cell)}}`),

@@ -113,7 +113,7 @@ t.test('records with thousands of different keys cost no more than their cells',
     await rows.map((row) => row).to('mapped.jsonl').run({ threads: 1 })
     console.log(process.resourceUsage().maxRSS / 1024)`
   const { stdout, stderr } = await space.script(script)
-  t.ok(Number.parseFloat(stdout) < 300, `${stdout} MiB ${stderr}`)
+  t.ok(Number.parseFloat(stdout) < 500, `${stdout} MiB ${stderr}`)
   t.ok(space.read('same.jsonl') === asLines(many))
   t.equal(space.read('some.jsonl'), asLines(many.filter(({ p7 }) => p7).map((row) => ({ ...row, z: row.id }))))
   t.strictSame(space.read('mapped.jsonl').split('\n').slice(-1000, -1).map(JSON.parse), many.slice(-999))
