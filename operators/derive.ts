@@ -1,6 +1,7 @@
 import { defineOperator } from '../lib/component/operator.js'
 import { schemaWith } from '../lib/component/schema.js'
 import { withColumn } from '../lib/data/spellings.js'
+import { sharingReads } from '../lib/expression/index.js'
 import { requireKnownOrder } from './derive/order.js'
 
 export const derive = defineOperator({
@@ -29,11 +30,9 @@ export const derive = defineOperator({
       parallel: true,
       schemas: { out: schema },
       push(batch, out) {
-        const derived = computed.reduce(
-          (before, { name, run }) => withColumn(before, name, run(before, out.fail)),
-          batch,
-        )
-        out.emit('out', derived)
+        const addColumns = () =>
+          computed.reduce((before, { name, run }) => withColumn(before, name, run(before, out.fail)), batch)
+        out.emit('out', sharingReads(batch.rows, addColumns))
       },
     }
   },

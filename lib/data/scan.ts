@@ -130,37 +130,46 @@ function scanDates(cell: Cell, rows: Rows, into: Numbers, left: Rows, emptyIsNul
   return leftCount
 }
 
-/** Two digits that are at most `most`, or NaN. */
+/** Two digits that are at most `most`, or else a number that makes any time of day negative. */
 function twoDigits(bytes: Uint8Array, at: number, most: number): number {
   const tens = bytes[at] - ZERO
   const ones = bytes[at + 1] - ZERO
-  return tens >>> 0 <= 9 && ones >>> 0 <= 9 && tens * 10 + ones <= most ? tens * 10 + ones : Number.NaN
+  return tens >>> 0 <= 9 && ones >>> 0 <= 9 && tens * 10 + ones <= most ? tens * 10 + ones : -100_000
 }
 
-/** Reads `THH:MM:SS` with an optional fraction and `Z` as microseconds, or NaN. */
-function isoTime(bytes: Uint8Array, start: number, end: number): number {
-  if (end - start < 9 || (bytes[start] !== 0x54 && bytes[start] !== 0x20)) return Number.NaN
-  if (bytes[start + 3] !== COLON || bytes[start + 6] !== COLON) return Number.NaN
-  const minutes = twoDigits(bytes, start + 1, 23) * 60 + twoDigits(bytes, start + 4, 59)
-  let micros = (minutes * 60 + twoDigits(bytes, start + 7, 59)) * 1e6
+/** Reads `THH:MM:SS` as seconds, which are negative if it is not there. */
+function isoSeconds(bytes: Uint8Array, at: number): number {
+  if ((bytes[at] !== 0x54 && bytes[at] !== 0x20) || bytes[at + 3] !== COLON || bytes[at + 6] !== COLON) return -1
+  return twoDigits(bytes, at + 1, 23) * 3600 + twoDigits(bytes, at + 4, 59) * 60 + twoDigits(bytes, at + 7, 59)
+}
+
+/** Reads an optional fraction and `Z` as microseconds, or -1. */
+function isoFraction(bytes: Uint8Array, start: number, end: number): number {
   const last = bytes[end - 1] === 0x5a ? end - 1 : end
-  if (last === start + 9) return micros
-  if (bytes[start + 9] !== POINT || last < start + 11 || last > start + 16) return Number.NaN
-  for (let at = start + 10; at < last; at++) {
-    const digit = bytes[at] - ZERO
-    micros += digit >>> 0 <= 9 ? digit * floatPowers[start + 15 - at] : Number.NaN
+  if (last === start) return 0
+  if (bytes[start] !== POINT || last < start + 2 || last > start + 7) return -1
+  let micros = 0
+  for (let at = start + 1; at < start + 7; at++) {
+    const digit = at < last ? bytes[at] - ZERO : 0
+    if (digit >>> 0 > 9) return -1
+    micros = micros * 10 + digit
   }
   return micros
 }
 
-function scanTimestamps(cell: Cell, rows: Rows, into: Numbers, left: Rows): number {
+function scanTimestamps(cell: Cell, rows: Rows, into: Numbers, left: Rows, emptyIsNull: boolean): number {
   let leftCount = 0
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i]
-    const day = cell.seek(row) && cell.end - cell.start >= 10 ? isoDay(cell.view, cell.start) : NOT_A_DAY
-    const time = cell.end - cell.start === 10 ? 0 : isoTime(cell.bytes, cell.start + 10, cell.end)
-    const micros = day * MICROS_PER_DAY + time
-    if (Math.abs(micros) < 9e15) into.values[row] = micros
+    const present = cell.seek(row)
+    const { bytes, start, end } = cell
+    const hasTime = end - start >= 19
+    const day = present && (hasTime || end - start === 10) ? isoDay(cell.view, start) : NOT_A_DAY
+    const seconds = hasTime ? isoSeconds(bytes, start + 10) : 0
+    const fraction = hasTime ? isoFraction(bytes, start + 19, end) : 0
+    const micros = day * MICROS_PER_DAY + seconds * 1e6 + fraction
+    if ((seconds | fraction) >= 0 && Math.abs(micros) < 9e15) into.values[row] = micros
+    else if (!present || (start === end && emptyIsNull)) into.nulls[row] = 1
     else left[leftCount++] = row
   }
   return leftCount
