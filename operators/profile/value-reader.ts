@@ -91,7 +91,8 @@ export class ValueReader {
       if (start >>> 24 === ZERO && isDigit((start >>> 16) & 0xff)) this.found.hasPadding = true
       fits[row] = scales[row] === 0 ? WHOLE : POINTED
       // With a decimal comma, the point in 1.234 parts thousands.
-      if (scales[row] !== 3 || Math.abs(values[row]) < 1e3 || Math.abs(values[row]) >= 1e6) continue
+      const size = Math.abs(values[row])
+      if (!(scales[row] === 3 && size >= 1e3 && size < 1e6)) continue
       fits[row] |= bits[',']
       comma.values[row] = values[row]
       comma.scales[row] = 0

@@ -119,3 +119,9 @@ t.test('past 50,000 values the distinct count is an estimate, and the same for a
   t.strictSame(c.commonest[0], { value: 'often', count: 42_858 })
   t.strictSame(await profileOf(flow().from(path), '*', { threads: 2, chunkBytes: 50_000 }), profile)
 })
+
+t.test('a number too long for a float is not taken for thousands because it has three places', async (t) => {
+  const space = workspace(t, { 'in.csv': 'a,b\n99999999999999999.997,x\n0.003,y\n' })
+  const { stages } = await flow().from(space.path('in.csv')).profile('a').to('discard').run()
+  t.match(stages[1].profile.columns, [{ type: 'decimal', min: 0.003, max: '99999999999999999.997', misfitCount: 0 }])
+})
