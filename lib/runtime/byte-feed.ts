@@ -5,6 +5,7 @@ import type { Host } from '../component/host.js'
 import type { Lookahead } from '../component/lookahead.js'
 import { namesOf } from '../component/schema.js'
 import type { ByteInput, Feed, Piece } from '../component/source.js'
+import { onDemand } from '../data/on-demand.js'
 import { unionOf } from '../plan/union.js'
 import { type ChunkBuffers, readChunks } from './chunks.js'
 import { plainBytes } from './plain-bytes.js'
@@ -14,8 +15,8 @@ type Closable = Pick<ByteReader, 'close'>
 /** What a format made of an input's start. */
 interface Opening {
   opened: Opened<unknown>
-  /** The bytes before the first row, if the same ones would always open the same way. */
-  header?: Buffer
+  /** The checksum of all the bytes that it looked at, and how many of them come before the first row. */
+  start?: { checksum: number; length: number }
 }
 
 interface Reading extends Opening {
@@ -41,21 +42,20 @@ function inInput({ name }: ByteInput, thrown: unknown): Fault {
   return new Fault(`${name}${details.line === undefined ? '' : `:${details.line}`}: ${message}`, details)
 }
 
-/** Finding a header is most of the work on a small file, so it is not done again while the header stays the same. */
-async function openingOf(
-  ahead: Lookahead,
-  open: () => Opened<unknown> | Promise<Opened<unknown>>,
-  earlier?: Opening,
-): Promise<Opening> {
+const zlib = onDemand<typeof import('node:zlib')>('node:zlib')
+
+/** Finding a header is most of the work on a small file, so it is not done again while the file starts the same. */
+async function openingOf(ahead: Lookahead, open: () => Promise<Opened<unknown>>, earlier?: Opening): Promise<Opening> {
   const { bytes, passed } = ahead
-  if (earlier?.header?.equals(bytes.subarray(0, earlier.header.length))) {
-    ahead.skip(earlier.header.length)
+  const checksum = zlib().crc32(bytes)
+  if (earlier?.start?.checksum === checksum) {
+    ahead.skip(earlier.start.length)
     return earlier
   }
   const opened = await open()
   const length = ahead.passed - passed
-  const isPlain = 'layout' in opened && opened.schema && length > 0 && length < bytes.length
-  return { opened, header: isPlain ? Buffer.from(bytes.subarray(0, length)) : undefined }
+  const isRepeatable = 'layout' in opened && length + ahead.bytes.length === bytes.length
+  return { opened, start: isRepeatable ? { checksum, length } : undefined }
 }
 
 /** Joins any transport to any format. */
@@ -98,11 +98,9 @@ export async function openByteFeed(inputs: ByteInput[], options: ByteFeedOptions
         return copy
       }
       const readingHost = { ...host, note, file, source: input.name, declared, maxRecordBytes }
-      const { opened, header } = await openingOf(
-        ahead,
-        () => format.reading.open(ahead, formatOptions, readingHost),
-        earlier,
-      )
+      const openFormat = async () => format.reading.open(ahead, formatOptions, readingHost)
+      const { opened, start } =
+        inputs.length > 1 ? await openingOf(ahead, openFormat, earlier) : { opened: await openFormat() }
       const progress = () => {
         const count = bytesRead
         bytesRead = 0
@@ -112,7 +110,7 @@ export async function openByteFeed(inputs: ByteInput[], options: ByteFeedOptions
         for (const copy of copies) if (openReaders.delete(copy)) await copy.close()
         await ahead.close()
       }
-      return { input, ahead, opened, header, progress, close }
+      return { input, ahead, opened, start, progress, close }
     } catch (thrown) {
       throw inInput(input, thrown)
     }
@@ -153,9 +151,9 @@ export async function openByteFeed(inputs: ByteInput[], options: ByteFeedOptions
   for (const input of inputs) {
     const reading = await open(input)
     if (input.size !== undefined) await reading.close()
-    const { opened, header } = reading
+    const { opened, start } = reading
     const kept = input.size === undefined ? reading : undefined
-    firstLooks.push({ schema: opened.schema, kept, opening: header && { opened, header } })
+    firstLooks.push({ schema: opened.schema, kept, opening: start && { opened, start } })
   }
   const schemas = firstLooks.flatMap(({ schema }) => schema ?? [])
   const rereadable = firstLooks.every(({ kept }) => !kept)

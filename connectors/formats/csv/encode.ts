@@ -8,6 +8,7 @@ import { firstMarked, OPEN_BRACE, OPEN_BRACKET, specialsIn } from '../../../lib/
 import { type Print, printerOf } from '../../../lib/data/print.js'
 import { type Fail, Problem } from '../../../lib/data/problem.js'
 import { allocate } from '../../../lib/data/scratch.js'
+import { slotOf } from '../../../lib/data/sparse.js'
 import { type Rows, type Spans, type Vector, valueAt } from '../../../lib/data/vector.js'
 import { hasUtf8 } from '../../../lib/expression/kernels/match.js'
 import { endOfRow } from './end-of-row.js'
@@ -166,14 +167,15 @@ const isNested = ({ bytes, start }: Cell) => bytes[start] === OPEN_BRACE || byte
 /** Whether a vector's bounds say all that there is to know about its cells. */
 const isDense = ({ nulls, sparse }: Spans) => !nulls && !sparse
 
-/** Prints the contents of dense columns that share their bounds, with delimiters between them. */
+/** Prints the contents of one column, or of dense ones that share their bounds, with delimiters between them. */
 function tablePrinter(run: Spans[], delimiter: number): Print {
-  const [{ bytes, bounds, stride, syntax }] = run
+  const [{ bytes, bounds, stride, syntax, nulls, sparse }] = run
   const offsets = Int32Array.from(run, ({ offset }) => offset)
   const table = { bytes, view: viewOf(bytes), bounds, offsets, nullMark: syntax === 'json' ? LETTER_N : -1 }
   const printers = run.map((spans) => contentPrinter(spans, delimiter))
   return (_, row) => {
-    const base = Math.imul(row, stride)
+    if (nulls?.[row] && syntax === 'csv') return
+    const base = Math.imul(sparse ? slotOf(sparse, row) : row, stride)
     for (let column = copyPlain(table, base, 0, delimiter); column < printers.length; ) {
       out.reserve(1)
       printers[column](out, row)
@@ -184,11 +186,8 @@ function tablePrinter(run: Spans[], delimiter: number): Print {
   }
 }
 
-const contentsPrinter = (run: Spans[], delimiter: number): Print =>
-  isDense(run[0]) ? tablePrinter(run, delimiter) : contentPrinter(run[0], delimiter)
-
 function spansPrinter(run: Spans[], delimiter: number): Print {
-  return isVerbatim(run[0], delimiter) ? runPrinter(run) : contentsPrinter(run, delimiter)
+  return isVerbatim(run[0], delimiter) ? runPrinter(run) : tablePrinter(run, delimiter)
 }
 
 function cellPrinter(vector: Vector, delimiter: number): Print {
@@ -199,7 +198,7 @@ function cellPrinter(vector: Vector, delimiter: number): Print {
   }
   // A number or a date needs quotes only if the delimiter is one of its own marks.
   if (vector.kind === 'numbers' && !'+-.:'.includes(String.fromCharCode(delimiter))) {
-    const print = vector.spelled ? contentsPrinter([vector.spelled], delimiter) : printerOf(vector)
+    const print = vector.spelled ? tablePrinter([vector.spelled], delimiter) : printerOf(vector)
     return (_, row) => (vector.nulls[row] ? undefined : print(out, row))
   }
   return (_, row) => {
