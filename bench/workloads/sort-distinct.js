@@ -2,7 +2,7 @@ import { installMissing } from '../../test/support/needs.js'
 import { duckdb, job } from '../harness/contenders.js'
 import { ordersCsv } from '../harness/inputs.js'
 
-export default async function* ({ rows }) {
+export default async function* ({ rows, isWanted }) {
   const input = await ordersCsv(rows)
   const hasMiller = installMissing({ program: 'mlr', debianPackage: 'miller' }).length === 0
   const race = (name, stage, verb, others) => ({
@@ -23,8 +23,11 @@ export default async function* ({ rows }) {
   })
   yield race('Distinct by a key of 110,000 values', { distinct: 'customer_id' }, 'head -n 1 -g customer_id')
   yield race('Distinct whole rows', { distinct: '*' }, 'uniq -a')
+  const name = 'Sort ten times the rows'
+  // Its input takes minutes to make.
+  if (!isWanted(name)) return
   yield {
-    name: 'Sort ten times the rows',
+    name,
     contenders: { Millrace: job({ from: await ordersCsv(10 * rows) }, { sort: 'total DESC' }, { to: 'out.csv' }) },
   }
 }
