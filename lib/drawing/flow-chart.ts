@@ -4,25 +4,32 @@ import type { StageReport } from '../metrics/report.js'
 import { draw } from '../plan/draw.js'
 import type { DrawnLink, DrawnNode } from '../plan/drawing.js'
 import { Faults } from '../plan/flow-error.js'
-import { outline } from '../plan/outline.js'
+import { type Outlined, outline } from '../plan/outline.js'
 import { Parts } from '../plan/parts.js'
 import type { Described } from '../plan/spec.js'
 import type { Box, Chart, Line } from './chart.js'
 
 const counted = (count: number) => count.toLocaleString('en-US')
 
-/** A drawing of a flow that is being edited leaves such links out. A finished one must not hide them. */
-function refuseLinksFromNowhere({ spec, use }: Described): void {
+/** The console draws a flow that is being edited, whatever its links. A finished drawing must not hide such faults. */
+function refuseBrokenLinks({ spec, use }: Described): void {
+  if (spec.flow.length === 0) throw new Fault('the flow has no stages', { hint: 'Start it with from.', path: ['flow'] })
   const stages = outline(spec, new Parts(use).names('operator'))
   const ids = stages.map(({ id }) => id)
-  const faults = stages.flatMap(({ id, inputs, path }) =>
-    inputs
-      .filter(({ stage }) => !ids.includes(stage))
-      .map(({ stage }) => {
-        const hint = suggestName(stage, ids, 'ids')
-        return new Fault(`no stage has the id "${stage}"`, { stage: id, path: [...path, 'input'], hint })
-      }),
-  )
+
+  /** A set also visits what is added to it on the way. */
+  function stagesAbove({ inputs }: Outlined): Set<string> {
+    const above = new Set(inputs.map(({ stage }) => stage))
+    for (const id of above) for (const { stage } of stages[ids.indexOf(id)]?.inputs ?? []) above.add(stage)
+    return above
+  }
+
+  const faults = stages.flatMap((stage) => {
+    const at = { stage: stage.id, path: [...stage.path, 'input'] }
+    if (stagesAbove(stage).has(stage.id)) return new Fault('the stage reads its own rows', at)
+    const unknown = stage.inputs.map((link) => link.stage).filter((id) => !ids.includes(id))
+    return unknown.map((id) => new Fault(`no stage has the id "${id}"`, { ...at, hint: suggestName(id, ids, 'ids') }))
+  })
   Faults.throwAny(faults)
 }
 
@@ -49,7 +56,7 @@ const errorsBox = ({ id, verb, detail }: DrawnNode): Box => ({
 
 /** `reported` has the stages that a report knows. */
 export async function flowChart(flow: Described, reported: readonly StageReport[]): Promise<Chart> {
-  refuseLinksFromNowhere(flow)
+  refuseBrokenLinks(flow)
   const { nodes, links } = await draw(flow)
   const placeOf = (id: string) => nodes.findIndex((node) => node.id === id)
   const countsOf = (id: string) => reported.find((stage) => stage.id === id)

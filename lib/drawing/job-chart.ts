@@ -4,6 +4,7 @@ import { graphOf } from '../jobs/job-plan.js'
 import { type DescribedJob, flowParts } from '../jobs/spec.js'
 import { stepKinds } from '../jobs/step-kinds.js'
 import type { JobReport, StepReport } from '../metrics/job-report.js'
+import { withoutCredentials } from '../plan/draw.js'
 import { FlowError } from '../plan/flow-error.js'
 import type { FlowSpec } from '../plan/spec.js'
 import { flowOptions } from '../plan/stage-options.js'
@@ -11,9 +12,9 @@ import { validate } from '../plan/validate.js'
 import type { Box, Chart } from './chart.js'
 import { flowChart } from './flow-chart.js'
 
-/** A password in SQL is a text, or is in a comment. */
+/** A password in SQL is in quotes, or in a comment. */
 function sqlOpening(sql: string): string {
-  const [opening] = sql.replace(/^(\s|--.*|\/\*[\s\S]*?\*\/)+/, '').split(/['$]|--|\/\*/, 1)
+  const [opening] = sql.replace(/^(\s|--.*|\/\*[\s\S]*?\*\/)+/, '').split(/['"$]|--|\/\*/, 1)
   return sql.endsWith(opening) ? opening.trim() : `${opening.trim()} …`
 }
 
@@ -21,7 +22,7 @@ function detailOf({ kind, options }: Step): string {
   const main = options[kind]
   if (kind === 'flow') return ''
   if (kind === 'sql') return sqlOpening(String(main))
-  return kind !== 'command' && typeof main === 'string' ? main : stepKinds[kind].words(main)
+  return kind !== 'command' && typeof main === 'string' ? withoutCredentials(main) : stepKinds[kind].words(main)
 }
 
 function outcomeText({ status, seconds, attempts }: StepReport): string {
@@ -54,7 +55,7 @@ export async function jobChart(job: DescribedJob, report?: JobReport): Promise<C
     boxes.push({
       kind: 'step',
       verb: kind,
-      name: label ?? id,
+      name: label ?? (job.spec.steps?.[boxes.length].id === undefined ? undefined : id),
       detail: detailOf(step),
       notes: [when && `when ${when}`, outcome && outcomeText(outcome)].filter((note) => note !== undefined),
       position,

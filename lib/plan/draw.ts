@@ -12,8 +12,9 @@ const LONGEST_DETAIL = 300
 
 const anyUrl = /(?<=:\/\/)[^\s']+/g
 
-/** A token may stand as the user, or under any name in the query. */
-const withoutCredentials = (url: string) => url.replace(/[?#].*/, '').replace(/^[^/]*(:.*)?@/, '')
+/** Cuts each URL's user, password and query, since a token may stand as the user, or under any name in the query. */
+export const withoutCredentials = (text: string): string =>
+  text.replace(anyUrl, (url) => url.replace(/[?#].*/, '').replace(/^[^/]*(:.*)?@/, ''))
 
 function textOf(value: unknown): string {
   if (typeof value === 'function') return `${value.name || 'function'}()`
@@ -29,7 +30,7 @@ function detailOf({ verb, options }: Outlined): string {
   const isLocation = ['from', 'to', 'lookup', 'rules'].includes(verb)
   if (isLocation && Array.isArray(main)) return `${main.length} rows`
   if (isLocation && main !== null && typeof main === 'object') return verb === 'rules' ? 'a rule set' : 'a stream'
-  const shown = textOf(Object(withoutSecrets({ [verb]: main }))[verb]).replace(anyUrl, withoutCredentials)
+  const shown = withoutCredentials(textOf(Object(withoutSecrets({ [verb]: main }))[verb]))
   return (typeof options.table === 'string' ? `${shown}, table ${options.table}` : shown)
     .replace(/\s+/g, ' ')
     .trim()

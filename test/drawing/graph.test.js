@@ -103,6 +103,19 @@ t.test('a job whose links lead nowhere is refused at their place', async (t) => 
   )
 })
 
+t.test('and so is one with no stages, or with a ring of them', async (t) => {
+  await t.rejects(drawn(t, { flow: [] }, 'svg'), { message: /job.yaml:1:1: the flow has no stages/ })
+  await t.rejects(drawn(t, { steps: [{ flow: [] }] }, 'svg'), { message: /job.yaml:2:5: .*the flow has no stages/ })
+  const flow = [{ from: 'a' }, { id: 'x', input: 'y', limit: 1 }, { id: 'y', limit: 2 }]
+  await t.rejects(drawn(t, { flow }, 'svg'), { message: /stage "x": the stage reads its own rows/ })
+})
+
+t.test('a step shows no secret in its main argument', async (t) => {
+  const steps = [{ sql: 'COPY x FROM "s3://ann:hunter2@b"' }, { script: 'https://ann:hunter2@x.invalid/y.R' }]
+  const texts = textsIn(await drawn(t, { steps }, 'svg'))
+  t.strictSame(texts, ['sql', 'COPY x FROM …', 'script', 'https://x.invalid/y.R'])
+})
+
 t.test('it needs no parameter, file or service, and shows no secret', async (t) => {
   const flow = [
     { from: 'postgres://ann:hunter2@db.invalid/dw', table: 'orders' },
@@ -177,6 +190,8 @@ t.test('a stage stays at its position, and the others find room', async (t) => {
   )
   t.strictSame(overlapsIn(boxes), [])
   t.match(await drawn(t, { flow }, 'dot'), 'pos="-400,-50!"')
+  const far = [{ from: 'a', position: { x: 1e308, y: 1e308 } }, { to: 'b' }, { to: 'c' }]
+  t.strictSame(overlapsIn(boxesIn(await drawn(t, { flow: far }, 'svg'))), [])
   const heaped = flow.map((stage) => ({ ...stage, position: { x: 0, y: 0 } }))
   t.strictSame(overlapsIn(boxesIn(await drawn(t, { flow: heaped }, 'svg'))), [])
 })

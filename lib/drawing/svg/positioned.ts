@@ -4,6 +4,8 @@ import { type Area, type Layout, middleOf, type Route, type Size, spreadAlong } 
 /** Room for a line and its words. */
 const GAP = { x: 84, y: 56 }
 const MOST_STRETCH = 4
+/** Far enough out, adding to a float no longer changes it, and a box could never be moved aside. */
+const FURTHEST = 1e6
 
 const extent = { x: 'width', y: 'height' } as const
 
@@ -23,6 +25,10 @@ function stretched(areas: Area[]): Area[] {
   return areas
 }
 
+const inReach = (value: number) => Math.max(-FURTHEST, Math.min(value, FURTHEST))
+
+const areaAt = ({ x, y }: Point, { width, height }: Size): Area => ({ x: inReach(x), y: inReach(y), width, height })
+
 function areasOf({ boxes, lines }: Chart, sizes: Size[]): Area[] {
   const placed = new Map<number, Area>()
   function put(index: number, area: Area): void {
@@ -35,7 +41,7 @@ function areasOf({ boxes, lines }: Chart, sizes: Size[]): Area[] {
   }
 
   const told = [...boxes.keys()].filter((index) => boxes[index].position)
-  const toldAreas = stretched(told.map((index) => ({ ...(boxes[index].position as Point), ...sizes[index] })))
+  const toldAreas = stretched(told.map((index) => areaAt(boxes[index].position as Point, sizes[index])))
   for (const [at, index] of told.entries()) put(index, toldAreas[at])
 
   for (const [index, size] of sizes.entries()) {
