@@ -2,7 +2,7 @@ import { Fault, messageOf } from '../component/errors.js'
 import type { Output } from '../component/operator.js'
 import { isOutage } from '../component/outage.js'
 import { type Batch, turnOf, withRows } from '../data/batch.js'
-import type { Fail, Problem } from '../data/problem.js'
+import type { Problem } from '../data/problem.js'
 import { rowsMarked } from '../data/rows.js'
 import { failureOf } from './error-rows.js'
 import type { Failure } from './outcome.js'
@@ -38,25 +38,33 @@ export class Emissions implements Output {
     private readonly input: Batch | undefined,
     readonly signal: AbortSignal = neverAborted,
     readonly ready = alwaysReady,
-  ) {}
+  ) {
+    // Steps pass these around. V8 puts a field's arrow function in old space, from where it would keep the batch alive.
+    this.emit = this.emit.bind(this)
+    this.digest = this.digest.bind(this)
+    this.count = this.count.bind(this)
+    this.satisfiedAt = this.satisfiedAt.bind(this)
+    this.fail = this.fail.bind(this)
+    this.failOwn = this.failOwn.bind(this)
+  }
 
-  readonly emit = (port: string, batch: Batch): void => {
+  emit(port: string, batch: Batch): void {
     this.emitted.push({ port, batch })
   }
 
-  readonly digest = (digest: unknown): void => {
+  digest(digest: unknown): void {
     this.digests.push(digest)
   }
 
-  readonly count = (...counted: Counted): void => {
+  count(...counted: Counted): void {
     this.counted.push(counted)
   }
 
-  readonly satisfiedAt = (row: number | undefined): void => {
+  satisfiedAt(row: number | undefined): void {
     this.lastNeededLine = this.input && row !== undefined ? turnOf(this.input, row) : 0
   }
 
-  readonly fail: Fail = (row, problem) => {
+  fail(row: number, problem: Problem): void {
     if (!this.input) throw new Fault(problem.message)
     throwUnlessOfRow(problem)
     this.failed ??= new Uint8Array(this.input.size)
@@ -66,7 +74,7 @@ export class Emissions implements Output {
     this.problems.push({ batch: this.input, row, problem })
   }
 
-  readonly failOwn = (batch: Batch, row: number, problem: Problem): void => {
+  failOwn(batch: Batch, row: number, problem: Problem): void {
     throwUnlessOfRow(problem)
     this.problems.push({ batch, row, problem })
   }
