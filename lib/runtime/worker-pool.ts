@@ -20,8 +20,8 @@ export class Thread {
     this.worker = new Worker(new URL('./worker.js', import.meta.url), {
       // The parent's flags, such as --input-type or a loader, can only break or slow a worker.
       execArgv: [],
-      // Rows never become objects here, so a small nursery is enough, and it keeps memory low.
-      resourceLimits: { maxYoungGenerationSizeMb: 8 },
+      // Room for the texts of a chunk or two to die young. A larger nursery would only cost memory.
+      resourceLimits: { maxYoungGenerationSizeMb: 24 },
     })
     this.worker.on('error', onFailure)
     this.worker.on('message', (reply: Reply) => {
