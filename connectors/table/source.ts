@@ -17,7 +17,7 @@ const sourceOptions = (z: Zod) =>
     incremental: incrementalOption(z).optional(),
   })
 
-export const feedOf = ({ columns, pieces, fetch }: Selection): Feed => ({
+const feedOf = ({ columns, pieces, fetch }: Selection): Feed => ({
   schema: { columns },
   rereadable: true,
   read: pieces,

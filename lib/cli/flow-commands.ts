@@ -59,11 +59,7 @@ export function convertCommand(input: string, output: string, flags: Flags, comm
 }
 
 /** The job, with the flags for inputs and outputs put on those of its stages that carry bytes. */
-export async function readWithFlags(
-  path: string,
-  { errors, outputFormat }: Flags,
-  command: Command,
-): Promise<DescribedJob> {
+async function readWithFlags(path: string, { errors, outputFormat }: Flags, command: Command): Promise<DescribedJob> {
   const described = await (await import('../jobs/job-file.js')).readJobFile(path)
   const { spec } = described
   const withFlags = (stage: StageSpec) => {

@@ -15,7 +15,7 @@ import { type DeclarableType, declarableTypes } from '../data/types.js'
 import { Fault } from './errors.js'
 import type { Zod } from './options.js'
 
-export const pentahoTypes = {
+const pentahoTypes = {
   String: 'text',
   Integer: 'int',
   Number: 'float',

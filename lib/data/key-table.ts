@@ -1,6 +1,6 @@
+import { grown, sharedInts, toShared } from './arrays.js'
 import { viewOf } from './byte-writer.js'
 import type { Keys } from './key.js'
-import { grown, sharedInts, toShared } from './key-arrays.js'
 import { hashOfWords, isLong, KEY_WORDS, sameBytes } from './key-words.js'
 import { allocate } from './scratch.js'
 import type { Rows } from './vector.js'

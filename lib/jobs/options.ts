@@ -2,7 +2,7 @@ import { duration, type Parsed, type Zod } from '../component/options.js'
 import { flowOptions } from '../plan/stage-options.js'
 
 /** A longer timer would fire at once. */
-export const LONGEST_WAIT = 24 * 86_400_000
+const LONGEST_WAIT = 24 * 86_400_000
 
 const wait = (z: Zod) => duration(z).refine((value) => value <= LONGEST_WAIT, 'expected at most 24d')
 
@@ -61,7 +61,7 @@ export type AttemptOptions = Parsed<ReturnType<typeof attemptOptions>>
 /** The options of every step, beside those of its kind. */
 export const stepOptions = (z: Zod) => outlineOptions(z).extend(attemptOptions(z).shape)
 
-export const scheduleOption = (z: Zod) =>
+const scheduleOption = (z: Zod) =>
   z.union(
     [
       z.string(),

@@ -5,7 +5,7 @@ import { newNumbers, type Vector } from '../../lib/data/vector.js'
 import type { Accumulator } from './accumulator.js'
 import type { Ledger } from './ledger.js'
 
-export class Counts {
+class Counts {
   protected readonly field: number
 
   constructor(protected readonly ledger: Ledger) {

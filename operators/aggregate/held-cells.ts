@@ -1,6 +1,6 @@
+import { grown } from '../../lib/data/arrays.js'
 import { ByteWriter } from '../../lib/data/byte-writer.js'
 import { Cell } from '../../lib/data/cell.js'
-import { grown } from '../../lib/data/key-arrays.js'
 import { allRows } from '../../lib/data/rows.js'
 import { takeVector } from '../../lib/data/take.js'
 import type { Notation, Type } from '../../lib/data/types.js'

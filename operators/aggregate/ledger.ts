@@ -1,4 +1,4 @@
-import { grown } from '../../lib/data/key-arrays.js'
+import { grown } from '../../lib/data/arrays.js'
 
 /** As many rows as the processor can keep the pages of. */
 const BLOCK_ROWS = 32

@@ -1,8 +1,8 @@
 // The aggregates that pick one of a group's values. Of equal ones, MIN and MAX keep the first.
 
+import { grown } from '../../lib/data/arrays.js'
 import { bufferOf } from '../../lib/data/convert.js'
 import { floatPowers } from '../../lib/data/decimal.js'
-import { grown } from '../../lib/data/key-arrays.js'
 import { isScaled, type NumericType, type Type } from '../../lib/data/types.js'
 import { type Numbers, newNumbers, type Vector, valueAt } from '../../lib/data/vector.js'
 import { comparatorOf } from '../../lib/expression/kernels/order.js'

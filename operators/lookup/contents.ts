@@ -1,6 +1,6 @@
+import { grown } from '../../lib/data/arrays.js'
 import type { Batch } from '../../lib/data/batch.js'
 import { encodeKeys } from '../../lib/data/key.js'
-import { grown } from '../../lib/data/key-arrays.js'
 import { ABSENT, KeyTable } from '../../lib/data/key-table.js'
 import { allRows, rowsMarked } from '../../lib/data/rows.js'
 import type { Rows, Vector } from '../../lib/data/vector.js'

@@ -1,6 +1,6 @@
 import { badReferenceRow } from '../../lib/component/host.js'
+import { grown, sharedInts } from '../../lib/data/arrays.js'
 import { encodeKeys, type Keys } from '../../lib/data/key.js'
-import { grown, sharedInts } from '../../lib/data/key-arrays.js'
 import { KeyTable, type KeyTableData, sharedRoomFor } from '../../lib/data/key-table.js'
 import { allRows, rowsMarked } from '../../lib/data/rows.js'
 import { withScratch } from '../../lib/data/scratch.js'

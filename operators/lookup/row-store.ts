@@ -1,7 +1,7 @@
 import { Fault } from '../../lib/component/errors.js'
+import { sharedInts, toShared } from '../../lib/data/arrays.js'
 import { ByteWriter, joinBytes, viewOf } from '../../lib/data/byte-writer.js'
 import { bufferOf } from '../../lib/data/convert.js'
-import { sharedInts, toShared } from '../../lib/data/key-arrays.js'
 import { allRows } from '../../lib/data/rows.js'
 import type { Type } from '../../lib/data/types.js'
 import { type Rows, type Vector, valuesOf } from '../../lib/data/vector.js'

@@ -1,5 +1,5 @@
+import { sharedInts } from '../../lib/data/arrays.js'
 import { newKeys, withWords } from '../../lib/data/key.js'
-import { sharedInts } from '../../lib/data/key-arrays.js'
 import { KeyTable } from '../../lib/data/key-table.js'
 import { allRows } from '../../lib/data/rows.js'
 import { allocate } from '../../lib/data/scratch.js'

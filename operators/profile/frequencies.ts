@@ -1,5 +1,5 @@
+import { grown } from '../../lib/data/arrays.js'
 import { type Keys, newKeys, withWords } from '../../lib/data/key.js'
-import { grown } from '../../lib/data/key-arrays.js'
 import { ABSENT, KeyTable } from '../../lib/data/key-table.js'
 import { hashOfWords, KEY_WORDS } from '../../lib/data/key-words.js'
 import { allRows } from '../../lib/data/rows.js'

@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer'
+import { grown } from '../../../lib/data/arrays.js'
 import { viewOf } from '../../../lib/data/byte-writer.js'
 import { Problem } from '../../../lib/data/problem.js'
 import { allocate } from '../../../lib/data/scratch.js'
@@ -125,7 +126,7 @@ export class LineIndexer {
   private addBounds(start: number, end: number, length: number): void {
     const { places } = this
     const slot = Math.imul(this.rows, places.length)
-    if (slot + places.length > this.bounds.length) this.bounds = doubled(this.bounds)
+    if (slot + places.length > this.bounds.length) this.bounds = grown(this.bounds, 2 * this.bounds.length)
     const { bounds } = this
     if (this.continuationCount === 0 && length >= this.layout.width) {
       for (let i = 0; i < places.length; i++) bounds[(slot + i) | 0] = (start + places[i]) | 0
@@ -152,12 +153,6 @@ function mendQuotes(bytes: Uint8Array, bounds: Int32Array, from: number, to: num
     mendInQuotes(bytes, start, end)
     bounds[slot + 1] = bytes.length + mended.length
   }
-}
-
-function doubled(array: Int32Array): Int32Array {
-  const larger = new Int32Array(2 * array.length)
-  larger.set(array)
-  return larger
 }
 
 const splitCharacter = new Problem('bad_encoding', 'a field ends inside a character; check the lengths, and lengthsIn')

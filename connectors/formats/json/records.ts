@@ -1,4 +1,5 @@
 import type { BadRecord, Decoded } from '../../../lib/component/format.js'
+import { grown } from '../../../lib/data/arrays.js'
 import { noColumns } from '../../../lib/data/batch.js'
 import { OPEN_BRACE, skipSpace } from '../../../lib/data/json-scan.js'
 import type { Problem } from '../../../lib/data/problem.js'
@@ -7,12 +8,6 @@ import { borrow } from '../../../lib/data/scratch.js'
 import { columnsOf } from './columns.js'
 import { MemberIndex, memberStore } from './member-index.js'
 import { badRecord, notARow, problemOf } from './problems.js'
-
-function doubled(array: Int32Array): Int32Array {
-  const longer = new Int32Array(2 * array.length)
-  longer.set(array)
-  return longer
-}
 
 /** These serve each list in turn. `rowEnds` holds the index's length after each record. */
 const kept: Record<'bounds' | 'lines' | 'rowEnds', Int32Array> = {
@@ -56,7 +51,7 @@ export class RecordList {
   addIndexed(start: number, end: number, line: number): void {
     const row = this.size++
     if (row === kept.lines.length) {
-      for (const name of ['bounds', 'lines', 'rowEnds'] as const) kept[name] = doubled(kept[name])
+      for (const name of ['bounds', 'lines', 'rowEnds'] as const) kept[name] = grown(kept[name], 2 * kept[name].length)
     }
     kept.bounds[2 * row] = start
     kept.bounds[2 * row + 1] = end

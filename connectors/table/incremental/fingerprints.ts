@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto'
 import { Fault } from '../../../lib/component/errors.js'
 import type { Decoded } from '../../../lib/component/format.js'
+import { grown } from '../../../lib/data/arrays.js'
 import { columnOf, withRows } from '../../../lib/data/batch.js'
-import { grown } from '../../../lib/data/key-arrays.js'
 import { read } from '../../../lib/data/read.js'
 
 const MOST_ROWS = 20_000_000

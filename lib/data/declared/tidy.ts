@@ -1,7 +1,8 @@
 // What happens to a declared column's text before it is read as its type: trimming, null markers and defaults.
 
+import { hasAt } from '../arrays.js'
 import { Cell } from '../cell.js'
-import { hasAt, utf8 } from '../mask/pattern.js'
+import { utf8 } from '../mask/pattern.js'
 import { branchesOf } from '../rows.js'
 import { allocate } from '../scratch.js'
 import { type Rows, type Spans, type Values, type Vector, valuesOf } from '../vector.js'

@@ -1,9 +1,10 @@
+import { hasAt } from '../arrays.js'
 import { dayNumber, isRealDate, MICROS_PER_DAY } from '../calendar.js'
 import type { Cell } from '../cell.js'
 import { dayOfDigits, NOT_A_DAY } from '../day-digits.js'
 import type { Numbers, Rows } from '../vector.js'
 import { type DatePart, FIRST_SHORT_YEAR, SLOT_COUNT, Slot, weekdayOf } from './date-mask.js'
-import { hasAt, MaskError, utf8 } from './pattern.js'
+import { MaskError, utf8 } from './pattern.js'
 
 const SPACE = 0x20
 const ZERO = 0x30

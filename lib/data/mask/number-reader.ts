@@ -1,8 +1,9 @@
+import { hasAt } from '../arrays.js'
 import type { Cell } from '../cell.js'
 import { type Decimal, decimalOf, floatPowers } from '../decimal.js'
 import type { Numbers, Rows } from '../vector.js'
 import type { Affixes, NumberMask } from './number-mask.js'
-import { hasAt, utf8 } from './pattern.js'
+import { utf8 } from './pattern.js'
 
 const SPACE = 0x20
 const ZERO = 0x30

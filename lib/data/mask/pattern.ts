@@ -22,8 +22,3 @@ export function charactersOf(mask: string): MaskCharacter[] {
 }
 
 export const utf8 = (text: string): Uint8Array => new TextEncoder().encode(text)
-
-export function hasAt(bytes: Uint8Array, at: number, expected: Uint8Array): boolean {
-  for (let i = 0; i < expected.length; i++) if (bytes[at + i] !== expected[i]) return false
-  return true
-}

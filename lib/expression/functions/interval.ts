@@ -128,7 +128,7 @@ export function checkedTimestamp(timestamp: whole.Whole): whole.Whole {
 }
 
 /** A day that the new month lacks becomes its last. */
-export function addMonths(days: number, months: number): number {
+function addMonths(days: number, months: number): number {
   if (months === 0) return days
   const from = civilDate(days)
   const total = from.year * 12 + from.month - 1 + months

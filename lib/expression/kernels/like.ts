@@ -1,10 +1,11 @@
 // A pattern is pieces with `%` between them. The first and last are held to the ends of the text, and each of the
 // others takes its first match after the one before. No match is ever undone, so time is at most text times pattern.
 
+import { hasAt } from '../../data/arrays.js'
 import type { Cell } from '../../data/cell.js'
 import { Problem } from '../../data/problem.js'
 import { lower, widthAt, widthBefore } from '../functions/characters.js'
-import { type ByteMatcher, hasAt, hasUtf8, type Matcher, spellingsOf } from './match.js'
+import { type ByteMatcher, hasUtf8, type Matcher, spellingsOf } from './match.js'
 
 /** Characters to match, with null for each `_`. */
 type Piece = (string | null)[]

@@ -59,9 +59,3 @@ function matchCells(
     else truths[row] = outcomes[+bytes.matches(cell)]
   }
 }
-
-/** Whether `part` lies in `bytes` at a position. The caller sees to it that it fits. */
-export function hasAt(bytes: Uint8Array, at: number, part: Uint8Array): boolean {
-  for (let i = 0; i < part.length; i++) if (bytes[at + i] !== part[i]) return false
-  return true
-}

@@ -1,5 +1,6 @@
+import { hasAt } from '../../data/arrays.js'
 import type { Cell } from '../../data/cell.js'
-import { type ByteMatcher, hasAt, hasUtf8, type Matcher, spellingsOf } from './match.js'
+import { type ByteMatcher, hasUtf8, type Matcher, spellingsOf } from './match.js'
 import { ShortSet } from './short-set.js'
 
 /** Matches any spelling of any of the texts. */

@@ -1,4 +1,4 @@
-// The arrays that tables of keys, and what goes with them, are kept in.
+// Growing, sharing and searching typed arrays.
 
 import { copyBytes } from './byte-writer.js'
 
@@ -22,4 +22,10 @@ export function toShared<T extends Integers>(array: T): T {
   const shared = new SharedArrayBuffer(byteLength)
   copyBytes(new Uint8Array(buffer, byteOffset, byteLength), new Uint8Array(shared))
   return new (array.constructor as new (buffer: SharedArrayBuffer) => T)(shared)
+}
+
+/** Whether `part` lies in `bytes` at a position. The caller sees to it that it fits. */
+export function hasAt(bytes: Uint8Array, at: number, part: Uint8Array): boolean {
+  for (let i = 0; i < part.length; i++) if (bytes[at + i] !== part[i]) return false
+  return true
 }
