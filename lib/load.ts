@@ -17,7 +17,7 @@ export interface Job {
   toJSON(): JobSpec
 }
 
-const steps = () => import('./jobs/run-job.js')
+const steps = () => import('./jobs/run/run-job.js')
 
 function jobOf(described: DescribedJob): Job {
   const flow = plainFlowOf(described)

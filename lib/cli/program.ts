@@ -1,9 +1,9 @@
 import { createRequire } from 'node:module'
 import { Command, InvalidArgumentError, Option } from 'commander'
+import { checkJob, convertCommand, filterCommand, jobWithFlags, runJob } from './commands/flow.js'
+import { addProfileCommand } from './commands/profile.js'
 import { addParamFlag, addRunFlags, addSourceFlags } from './flags.js'
-import { checkJob, convertCommand, filterCommand, jobWithFlags, runJob } from './flow-commands.js'
 import { print } from './print.js'
-import { addProfileCommand } from './profile-command.js'
 
 function secondsIn(text: string): number {
   if (!(Number(text) > 0 && Number(text) <= 86_400))
@@ -44,7 +44,7 @@ export function program(): Command {
     .argument('[run]', 'The number of a run, or last.')
     .option('--limit <n>', 'How many of the newest runs are listed.', '20')
     .option('--json', 'Prints them as JSON, with their steps.')
-    .action(async (path, run, flags) => (await import('./history-command.js')).historyCommand(path, run, flags))
+    .action(async (path, run, flags) => (await import('./commands/history.js')).historyCommand(path, run, flags))
 
   addParamFlag(millrace.command('check'))
     .description('Finds every fault in a job file that needs no rows, and writes nothing.')
@@ -57,7 +57,7 @@ export function program(): Command {
     .argument('<job>', 'A YAML or JSON file.')
     .addOption(new Option('--format <name>', 'What is printed.').choices(['svg', 'mermaid', 'dot']).default('svg'))
     .option('--report <file>', 'Puts the rows of a run on the links, from the file that run --report wrote.')
-    .action(async (path, flags) => (await import('./graph-command.js')).graphCommand(path, flags))
+    .action(async (path, flags) => (await import('./commands/graph.js')).graphCommand(path, flags))
 
   addProfileCommand(millrace)
 
@@ -68,7 +68,7 @@ export function program(): Command {
     .option('--threads <n>', 'The default is one for each core, up to four.', Number)
     .option('--json', 'Prints the figures as JSON.')
     .action(async (path, flags, command) => {
-      const { benchCommand } = await import('./bench-command.js')
+      const { benchCommand } = await import('./commands/bench.js')
       await benchCommand(await jobWithFlags(path, flags, command), flags)
     })
 
@@ -76,7 +76,7 @@ export function program(): Command {
     .description('Serves a page on which to see, try and edit a job.')
     .argument('<job>', 'A YAML or JSON file. One that is not there yet starts empty.')
     .option('--port <n>', 'The default is any free one.', Number)
-    .action(async (path, flags) => (await import('./console-command.js')).consoleCommand(path, flags))
+    .action(async (path, flags) => (await import('./commands/console.js')).consoleCommand(path, flags))
 
   addParamFlag(millrace.command('eval'))
     .description('Prints the value of an expression.')
@@ -84,14 +84,14 @@ export function program(): Command {
     .option('--row <json>', 'An object with the columns that it names.', '{}')
     // An expression may start with a minus sign.
     .allowUnknownOption()
-    .action(async (expression, flags) => (await import('./eval-command.js')).evalCommand(expression, flags))
+    .action(async (expression, flags) => (await import('./commands/eval.js')).evalCommand(expression, flags))
 
   millrace
     .command('list')
     .description('Lists the connectors, formats, verbs, functions, steps and tasks, or shows one in full.')
     .argument('[name]')
     .option('--job <file>', 'Adds the tasks that a job file registers.')
-    .action(async (name, flags) => (await import('./list-command.js')).listCommand(name, flags))
+    .action(async (name, flags) => (await import('./commands/list.js')).listCommand(name, flags))
 
   millrace
     .command('schema')

@@ -48,7 +48,7 @@ export async function runAndShow(job: DescribedJob, flags: RunFlags): Promise<vo
   async function run(): Promise<JobReport | undefined> {
     const flow = plainFlowOf(job)
     if (flow && !scheduled) return runFlow(flow, options)
-    const { runScheduled, runSteps } = await import('../jobs/run-job.js')
+    const { runScheduled, runSteps } = await import('../jobs/run/run-job.js')
     const onStep = terminal && job.spec.steps && ((step: StepReport) => void say(terminal.stepLine(step)))
     const ofJob = { ...options, resume, onStep, passesOutput: true }
     return scheduled ? void (await runScheduled(job, { ...ofJob, onRun: close })) : runSteps(job, ofJob)

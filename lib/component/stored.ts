@@ -1,8 +1,8 @@
 // For encoders that store types: reading a column as its `stored` type, with nothing lost.
 
 import { formatValue } from '../data/convert.js'
-import { COMMAS, type Evidence, isOnly, MOMENTS, NUMBERS, POINTS, Seen } from '../data/evidence.js'
-import { judge } from '../data/judge.js'
+import { COMMAS, type Evidence, isOnly, MOMENTS, NUMBERS, POINTS, Seen } from '../data/judge/evidence.js'
+import { judge } from '../data/judge/judge.js'
 import { type Fail, Problem, quoted } from '../data/problem.js'
 import { jsReader, read, readInto } from '../data/read.js'
 import { branchesOf } from '../data/rows.js'

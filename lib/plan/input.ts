@@ -1,7 +1,7 @@
 import { Fault, type FaultDetails } from '../component/errors.js'
 import type { Input } from '../component/operator.js'
 import type { Column, Schema, Stored } from '../component/schema.js'
-import { judge, noJudgement } from '../data/judge.js'
+import { judge, noJudgement } from '../data/judge/judge.js'
 import { foldName } from '../data/names.js'
 import { compileCondition, compileExpression } from '../expression/index.js'
 import { ExpressionError, type Place, type Scope } from '../expression/scope.js'

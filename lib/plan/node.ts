@@ -8,7 +8,7 @@ import type { Consumers } from './graph.js'
 import { makeInput } from './input.js'
 import type { Setting } from './setting.js'
 import { bindSource } from './source-step.js'
-import { SplitEncoder } from './split-encoder.js'
+import { SplitEncoder } from './split/encoder.js'
 import type { Declarations } from './stage-options.js'
 
 /** All that a thread needs to bind one stage, as plain data. */

@@ -1,6 +1,6 @@
 import type { Column, Schema, SourceColumn, Stored } from '../component/schema.js'
-import { noEvidence, Seen } from '../data/evidence.js'
-import { type Judgement, mergeJudgements, noJudgement } from '../data/judge.js'
+import { noEvidence, Seen } from '../data/judge/evidence.js'
+import { type Judgement, mergeJudgements, noJudgement } from '../data/judge/judge.js'
 import { isScaled } from '../data/types.js'
 import type { Setting } from './setting.js'
 import { storedFor } from './verdict.js'

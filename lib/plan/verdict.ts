@@ -13,8 +13,8 @@ import {
   provesText,
   Seen,
   undressed,
-} from '../data/evidence.js'
-import type { Judgement } from '../data/judge.js'
+} from '../data/judge/evidence.js'
+import type { Judgement } from '../data/judge/judge.js'
 import type { DecimalMark, Notation } from '../data/types.js'
 
 /** The most digits that other programs allow a decimal. */

@@ -1,7 +1,7 @@
 import type { Column, Schema } from '../component/schema.js'
 import { QUIET_MILLISECONDS } from '../component/waiting.js'
 import { type Batch, columnOf, withRows } from '../data/batch.js'
-import { type Judgement, judge, mergeJudgements, noJudgement } from '../data/judge.js'
+import { type Judgement, judge, mergeJudgements, noJudgement } from '../data/judge/judge.js'
 import { firstAppearances, presenceOf } from '../data/presence.js'
 import { type Fail, Problem } from '../data/problem.js'
 import { take } from '../data/take.js'

@@ -1,7 +1,7 @@
 import type { Encoder } from '../component/format.js'
 import type { Piece } from '../component/split.js'
-import { END_KEY, type SplitEncoder } from '../plan/split-encoder.js'
-import { unpack, valuesOfKey } from '../plan/split-pack.js'
+import { END_KEY, type SplitEncoder } from '../plan/split/encoder.js'
+import { unpack, valuesOfKey } from '../plan/split/pack.js'
 import { ByteSinkReceiver } from './byte-sink-receiver.js'
 
 /** A piece may be one short row, and then takes far more memory than its bytes. */

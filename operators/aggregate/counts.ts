@@ -1,5 +1,5 @@
-import type { Keys } from '../../lib/data/key.js'
-import { KeyTable } from '../../lib/data/key-table.js'
+import type { Keys } from '../../lib/data/keys/key.js'
+import { KeyTable } from '../../lib/data/keys/key-table.js'
 import { allRows, rowsMarked } from '../../lib/data/rows.js'
 import { newNumbers, type Vector } from '../../lib/data/vector.js'
 import type { Accumulator } from './accumulator.js'

@@ -2,7 +2,7 @@
 
 import type { Batch } from '../../lib/data/batch.js'
 import { ByteWriter, joinBytes } from '../../lib/data/byte-writer.js'
-import { encodeKeys, type Keys, packKeys } from '../../lib/data/key.js'
+import { encodeKeys, type Keys, packKeys } from '../../lib/data/keys/key.js'
 import type { Fail } from '../../lib/data/problem.js'
 import { read } from '../../lib/data/read.js'
 import { allocate } from '../../lib/data/scratch.js'

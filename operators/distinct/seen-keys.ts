@@ -1,5 +1,5 @@
-import type { Keys } from '../../lib/data/key.js'
-import { KeyTable } from '../../lib/data/key-table.js'
+import type { Keys } from '../../lib/data/keys/key.js'
+import { KeyTable } from '../../lib/data/keys/key-table.js'
 import type { Rows } from '../../lib/data/vector.js'
 
 /**

@@ -2,8 +2,8 @@
 // a bool among them must also match text that spells it another way, while two texts match only if they are the same.
 
 import { Fault } from '../../lib/component/errors.js'
-import { encodeKeys } from '../../lib/data/key.js'
-import { ABSENT } from '../../lib/data/key-table.js'
+import { encodeKeys } from '../../lib/data/keys/key.js'
+import { ABSENT } from '../../lib/data/keys/key-table.js'
 import { Problem } from '../../lib/data/problem.js'
 import { allRows } from '../../lib/data/rows.js'
 import { withScratch } from '../../lib/data/scratch.js'

@@ -1,5 +1,5 @@
 import type { Output } from '../../lib/component/operator.js'
-import type { Keys } from '../../lib/data/key.js'
+import type { Keys } from '../../lib/data/keys/key.js'
 import type { Rows, Vector } from '../../lib/data/vector.js'
 import type { RowIndex } from './row-index.js'
 

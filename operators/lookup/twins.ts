@@ -1,6 +1,6 @@
 import { sharedInts } from '../../lib/data/arrays.js'
-import { newKeys, withWords } from '../../lib/data/key.js'
-import { KeyTable } from '../../lib/data/key-table.js'
+import { newKeys, withWords } from '../../lib/data/keys/key.js'
+import { KeyTable } from '../../lib/data/keys/key-table.js'
 import { allRows } from '../../lib/data/rows.js'
 import { allocate } from '../../lib/data/scratch.js'
 import type { Rows } from '../../lib/data/vector.js'

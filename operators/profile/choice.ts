@@ -1,5 +1,5 @@
 import type { Schema } from '../../lib/component/schema.js'
-import { Seen } from '../../lib/data/evidence.js'
+import { Seen } from '../../lib/data/judge/evidence.js'
 import type { DateOrder, DeclarableType, Type } from '../../lib/data/types.js'
 import { fitsInt64 } from '../../lib/data/whole.js'
 import type { Readings, Way } from './readings.js'

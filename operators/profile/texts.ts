@@ -1,5 +1,5 @@
-import type { Keys } from '../../lib/data/key.js'
-import { isShortAscii, KEY_WORDS } from '../../lib/data/key-words.js'
+import type { Keys } from '../../lib/data/keys/key.js'
+import { isShortAscii, KEY_WORDS } from '../../lib/data/keys/key-words.js'
 
 /** Figures about some values as text. Lengths are in characters, and the extremes are UTF-8. */
 export interface Texts {

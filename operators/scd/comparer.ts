@@ -1,6 +1,6 @@
 import type { TableColumn } from '../../lib/component/table.js'
 import { type Batch, columnOf } from '../../lib/data/batch.js'
-import { KeyTable } from '../../lib/data/key-table.js'
+import { KeyTable } from '../../lib/data/keys/key-table.js'
 import type { Fail } from '../../lib/data/problem.js'
 import { read } from '../../lib/data/read.js'
 import { valueAt, wholeAt } from '../../lib/data/vector.js'

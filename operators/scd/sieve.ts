@@ -3,8 +3,8 @@
 
 import type { TableColumn } from '../../lib/component/table.js'
 import { type Batch, columnOf, withRows } from '../../lib/data/batch.js'
-import { type Keys, keyBytesOf } from '../../lib/data/key.js'
-import { ABSENT, KeyTable } from '../../lib/data/key-table.js'
+import { type Keys, keyBytesOf } from '../../lib/data/keys/key.js'
+import { ABSENT, KeyTable } from '../../lib/data/keys/key-table.js'
 import { read } from '../../lib/data/read.js'
 import { rowsMarked } from '../../lib/data/rows.js'
 import { type Numbers, type Rows, setWhole, wholeAt } from '../../lib/data/vector.js'

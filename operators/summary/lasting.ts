@@ -2,8 +2,8 @@
 // is at `i`. They last only until the digest has been absorbed.
 
 import { copyBytes } from '../../lib/data/byte-writer.js'
-import { type Keys, packKeys } from '../../lib/data/key.js'
-import { KEY_WORDS } from '../../lib/data/key-words.js'
+import { type Keys, packKeys } from '../../lib/data/keys/key.js'
+import { KEY_WORDS } from '../../lib/data/keys/key-words.js'
 import { allocateOutput, lasts } from '../../lib/data/scratch.js'
 import { takeVector } from '../../lib/data/take.js'
 import type { Numbers, Rows, Spans, Vector } from '../../lib/data/vector.js'

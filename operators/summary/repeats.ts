@@ -1,7 +1,7 @@
 import { viewOf } from '../../lib/data/byte-writer.js'
-import { encodeKeys } from '../../lib/data/key.js'
-import { KeyTable } from '../../lib/data/key-table.js'
-import { hashOfWords, isLong, KEY_WORDS, sameBytes, setWords } from '../../lib/data/key-words.js'
+import { encodeKeys } from '../../lib/data/keys/key.js'
+import { KeyTable } from '../../lib/data/keys/key-table.js'
+import { hashOfWords, isLong, KEY_WORDS, sameBytes, setWords } from '../../lib/data/keys/key-words.js'
 import { allocate } from '../../lib/data/scratch.js'
 import type { Rows, Spans, Vector } from '../../lib/data/vector.js'
 

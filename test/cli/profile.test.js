@@ -1,6 +1,6 @@
 import t from 'tap'
 import { parse } from 'yaml'
-import { profileTable } from '../../dist/lib/cli/profile-table.js'
+import { profileTable } from '../../dist/lib/cli/profile/table.js'
 import { workspace } from '../support/workspace.js'
 
 const input = `id,price,day,zip,stock,note

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process'
 import t from 'tap'
 import { stringify } from 'yaml'
-import { drawJob } from '../../dist/lib/cli/graph-command.js'
+import { drawJob } from '../../dist/lib/cli/commands/graph.js'
 import { needs } from '../support/needs.js'
 import { workspace } from '../support/workspace.js'
 

@@ -1,6 +1,6 @@
 import { scalarOfJs, typeOfJs } from '../../../lib/data/convert.js'
-import { encodeKeys } from '../../../lib/data/key.js'
-import { KeyTable } from '../../../lib/data/key-table.js'
+import { encodeKeys } from '../../../lib/data/keys/key.js'
+import { KeyTable } from '../../../lib/data/keys/key-table.js'
 import { type Numbers, type Rows, type Values, valueAt, wholeAt } from '../../../lib/data/vector.js'
 import type { SoughtKeys } from '../connection.js'
 import type { Bindable } from './file.js'

@@ -7,7 +7,7 @@ import { indexRecords } from '../../../../dist/connectors/kafka/codec/index-reco
 import { stamp } from '../../../../dist/connectors/kafka/codec/layout.js'
 import { mergeBatches } from '../../../../dist/connectors/kafka/codec/merge-batches.js'
 import { COMPRESSIONS } from '../../../../dist/connectors/kafka/codec/types.js'
-import { murmur2 } from '../../../../dist/lib/data/murmur2.js'
+import { murmur2 } from '../../../../dist/lib/data/keys/murmur2.js'
 import { build, byPartition, fetchedFrom, numbered, recordsOf, valuesOf } from '../../../support/kafka-records.js'
 
 const theirs = (path) => createRequire(import.meta.url)(`kafkajs/src/${path}`)
