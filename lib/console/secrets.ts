@@ -2,15 +2,11 @@ import { isDeepStrictEqual } from 'node:util'
 import { Fault } from '../component/errors.js'
 import { isRow } from '../data/objects.js'
 import { allText, isPlain, mapTexts } from '../data/texts.js'
-import { Secrets as KnownSecrets } from '../plan/known-secrets.js'
-import { withoutSecrets } from '../plan/secrets.js'
+import { Secrets as KnownSecrets, reference, SHORTEST_SECRET } from '../plan/known-secrets.js'
+import { HIDDEN, withoutSecrets } from '../plan/secrets.js'
 import type { Options } from './protocol.js'
 
-const HIDDEN = '***'
 const MARK = '\0'
-/** A shorter value turns up by chance all over a message. */
-const SHORTEST_VARIABLE = 4
-const reference = /\$\{([^}]*)\}/g
 
 /** The job without the rows and streams that a program may have given it, which hold no secret and may be huge. */
 function optionsOf(value: unknown, key = ''): unknown {
@@ -43,7 +39,7 @@ export class Secrets {
     const withVariables = (text: string) =>
       text.replace(/\$\{env\.([^}]*)\}/g, (written, name) => {
         const value = process.env[name] ?? ''
-        if (value.length >= SHORTEST_VARIABLE) this.variables.set(value, written)
+        if (value.length >= SHORTEST_SECRET) this.variables.set(value, written)
         if (isSecretVariable(written, value)) this.known.learn({ password: value })
         return value
       })

@@ -2,14 +2,13 @@ import { Fault } from '../component/errors.js'
 import { formatValue } from '../data/convert.js'
 import { allText, literally, mapTexts, textsIn } from '../data/texts.js'
 import type { Params } from './params.js'
-import { withoutSecrets } from './secrets.js'
+import { HIDDEN, withoutSecrets } from './secrets.js'
 
-const HIDDEN = '***'
 /** A shorter text turns up by chance all over a message. */
-const SHORTEST_SECRET = 4
+export const SHORTEST_SECRET = 4
 const secretVariable = /pass|[a-z_]pwd|secret|token|key|credential/i
 const anyLabel = /«secret [^»]*»/g
-const reference = /\$\{([^}]*)\}/g
+export const reference = /\$\{([^}]*)\}/g
 
 /** The parts of `text` that `shown` has starred out. */
 function starredOut(text: string, shown: string): string[] {

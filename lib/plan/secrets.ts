@@ -1,6 +1,6 @@
 import { isRow } from '../data/objects.js'
 
-const HIDDEN = '***'
+export const HIDDEN = '***'
 const SECRET_NAMES =
   'pfx|authorization|cookie|sig|[\\w-]*(?:password|passwd|passphrase|token|secret|signature|(?:api|access|secret|private)[_-]?key)'
 const secretName = new RegExp(`^(${SECRET_NAMES})$`, 'i')
