@@ -48,8 +48,8 @@ export function jsonReader(vector: Vector, rows: Rows, size: number, fail: Fail)
   })
 }
 
-export const wouldChange = (text: string, change: string, { declared }: TableColumn): Problem =>
-  new Problem('does_not_fit', `${quoted(text)} would be ${change} to fit ${declared}`)
+export const wouldChange = (text: string, change: string, { declared }: TableColumn, advice = ''): Problem =>
+  new Problem('does_not_fit', `${quoted(text)} would be ${change} to fit ${declared}${advice}`)
 
 /** Fails the rows with more digits after the point, or after the seconds, than the column keeps. */
 export function checkScale(vector: Numbers, column: TableColumn, rows: Rows, fail: Fail): void {

@@ -17,7 +17,9 @@ import { keysOfTombstones } from './tombstones.js'
 
 /** Numbers from JavaScript or JSON have no set count of digits, whatever these happen to show. */
 function newColumn({ name, type, stored = { type: 'text' } }: Column): NewColumn {
-  return type === 'untyped' || type === 'decimal' ? { name, ...stored } : { name, type: stored.type }
+  if (type !== 'untyped' && type !== 'decimal') return { name, type: stored.type, long: stored.long }
+  // These count as long for their closing zeros too, as in the 1.5000000000000000 of a division.
+  return { name, ...stored, long: false }
 }
 
 /** Takes a sink's rows into its table. */

@@ -33,6 +33,8 @@ export interface Stored {
   /** For a decimal: the most digits before the point, and after it. */
   digits?: number
   scale?: number
+  /** For a decimal: some value has more digits than a float keeps. */
+  long?: boolean
 }
 
 /** What is known about a port's rows before any has moved. */

@@ -63,9 +63,10 @@ function storedNumber(evidence: Evidence, complete: boolean): Stored {
   const { kinds, digits, scale } = evidence
   if (isOnly(evidence, Seen.int | Seen.long)) return { type: 'int' }
   if (kinds & Seen.float) return { type: kinds & Seen.long ? 'json' : 'float' }
-  if (complete) return { type: 'decimal', digits, scale }
+  const decimal: Stored = kinds & Seen.long ? { type: 'decimal', long: true } : { type: 'decimal' }
+  if (complete) return { ...decimal, digits, scale }
   const roomyScale = Math.max(scale, Math.min(scale + SPARE_SCALE, MOST_DIGITS - digits))
-  return { type: 'decimal', digits: Math.max(digits, MOST_DIGITS - roomyScale), scale: roomyScale }
+  return { ...decimal, digits: Math.max(digits, MOST_DIGITS - roomyScale), scale: roomyScale }
 }
 
 /** `complete` says that every value was seen, so that a decimal needs no room to spare. */

@@ -51,7 +51,8 @@ const declarations: Record<DeclarableType, string> = {
 }
 
 /** Decimals are numbers, so that SQL compares them as such, unless they are known to be too long for a float. */
-export function declarationOf({ type, digits = UNKNOWN_DIGITS, scale = 0 }: Stored): string {
+export function declarationOf({ type, digits = UNKNOWN_DIGITS, scale = 0, long }: Stored): string {
+  if (long) return 'DECIMAL TEXT'
   if (type !== 'decimal' || digits + scale >= UNKNOWN_DIGITS) return declarations[type]
   return digits + scale > FLOAT_DIGITS ? 'DECIMAL TEXT' : `DECIMAL(${FLOAT_DIGITS},${scale})`
 }

@@ -26,6 +26,8 @@ import { halfSurrogate } from '../failures.js'
 import type { Bindable } from './file.js'
 import { affinityOf, FLOAT_DIGITS, holdsJson } from './types.js'
 
+const TOO_LONG = `; SQLite keeps ${FLOAT_DIGITS} digits of a number, so ROUND it, or load it into a column of type DECIMAL TEXT`
+
 type CellAt = (row: number) => Bindable | Problem
 
 const notANumber = new Problem('does_not_fit', 'SQLite has no NaN, and would store null')
@@ -78,7 +80,7 @@ function numberCells(vector: Numbers, column: TableColumn): CellAt {
     const isShort = Math.abs(values[row]) < floatPowers[FLOAT_DIGITS] && scales[row] <= FLOAT_DIGITS
     if (isShort) return values[row] / floatPowers[scales[row]]
     const value = decimalAt(vector, row)
-    return exactNumber(value) ?? wouldChange(formatDecimal(value), 'rounded', column)
+    return exactNumber(value) ?? wouldChange(formatDecimal(value), 'rounded', column, TOO_LONG)
   }
 }
 

@@ -67,6 +67,20 @@ export function sqliteCases(t, fresh) {
     t.equal(await dump(db, 'SELECT quote("any") AS q FROM t'), "q\n'007'\n1\n1\n1.5\n")
   })
 
+  t.test('a new table keeps JSON numbers that are too long for a float, and compares others as numbers', async (t) => {
+    const db = await fresh()
+    const text = '{"long":12345678901234567890.123456789,"short":10.5}\n{"long":0.10,"short":0.30000000000000004}\n'
+    t.strictSame(await load(db, text, {}, { source: { format: 'jsonl' } }), [])
+    t.equal(await dump(db, 't', { format: 'jsonl' }), text)
+    t.equal(await dump(db, 'SELECT typeof(short) AS kind FROM t'), 'kind\nreal\nreal\n')
+  })
+
+  t.test('says how to load a decimal that a column would round', async (t) => {
+    const db = await fresh()
+    await db.sql('CREATE TABLE t (n DECIMAL)')
+    t.match(await load(db, 'n\n1234567890.1234567890123\n'), [/rounded to fit DECIMAL; .*ROUND it.*DECIMAL TEXT/])
+  })
+
   t.test('a constraint that ends the transaction fails the run', async (t) => {
     const db = await fresh()
     await db.sql('CREATE TABLE t (n int UNIQUE ON CONFLICT ROLLBACK)')
