@@ -53,7 +53,14 @@ export function makeInput(reader: Reader, schema: Schema, setting: Setting): Inp
     }
     try {
       return compiler({
-        column: (name, place) => finder.find(name, at(place)),
+        column(name, place) {
+          try {
+            return finder.find(name, at(place))
+          } catch (thrown) {
+            // The compiler adds advice of its own to an `ExpressionError`.
+            throw thrown instanceof Fault ? new ExpressionError(thrown.message, place, thrown.details.hint) : thrown
+          }
+        },
         hasColumn: (name) => finder.has(name),
         params: setting.params,
         functions: setting.functions,

@@ -124,5 +124,8 @@ async function loadFormat(carries: (Source | Sink)['carries'], told: unknown, lo
   if (format) return format
   const advice = suggestName(name, parts.names(kind), 'formats')
   if (told !== undefined) throw new Fault(`unknown format ${name}`, { hint: advice, path: ['format'] })
-  throw new Fault(`no format has the extension .${name}`, { hint: `${advice} Name one with format.` })
+  const hint = /^(db|sqlite)3?$/.test(name)
+    ? "For a SQLite database, write 'sqlite:path?table=name'."
+    : `${advice} Name one with format.`
+  throw new Fault(`no format has the extension .${name}`, { hint })
 }

@@ -50,6 +50,7 @@ t.test('what cannot be read is refused, with a way out', async (t) => {
     in: /is a folder.*in\/\*.csv/s,
     'orders.csv/x.csv': /a part of the path is not a folder/,
     'orders.xyz': /no format has the extension .xyz/,
+    'shop.db': /no format has the extension .db.*sqlite:path\?table=name/s,
   }
   for (const [name, message] of Object.entries(refusals)) {
     t.match(await failureOf(read(space, name)), { name: 'FlowError', message })
@@ -83,3 +84,9 @@ t.test(
     await t.rejects(readWith('xy\n2\n'), /its columns changed/)
   },
 )
+
+t.test('a text in double quotes is refused, with its right spelling', async (t) => {
+  const space = workspace(t, { 'orders.csv': 'status\nPAID\n' })
+  const paid = flow().from(space.path('orders.csv')).filter('status = "PAID"')
+  t.match(await failureOf(paid.toArray()), { message: /unknown column PAID.*for text, write 'PAID'/s })
+})
