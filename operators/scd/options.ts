@@ -8,7 +8,9 @@ export function scdOptions(z: Zod) {
     table: name.describe('The dimension: name or schema.name. A missing one is created.'),
     type: z.literal([1, 2, 3]).describe('1 overwrites, 2 keeps every version, and 3 keeps the previous values.'),
     key: columnList(z).describe('The business key: a column or a list.'),
-    track: columnList(z).optional().describe('The columns whose changes count. By default, all the others.'),
+    track: columnList(z)
+      .optional()
+      .describe('The columns whose changes count. By default, all the others but the counts from rules.'),
     effectiveAt: name
       .optional()
       .describe('The column that says when a row came true. By default, the time of the load.'),

@@ -10,6 +10,9 @@ import type { Options } from './options.js'
 import { shapeOf } from './shape.js'
 import type { Target } from './target.js'
 
+/** The counts that `rules` adds change with the rule set, so one more rule would give every key a new version. */
+const RULE_COUNT = /^ruleengine_(groups|groups_failed|groups_skipped|rules|rules_failed|actions)$/
+
 export const CHANGE = '_change'
 
 /** What a stage asks for, whatever the table turns out to be. */
@@ -50,7 +53,8 @@ export function wantedOf(options: Options, input: Input, { table, host }: Target
     (schema.openAt ? [] : schema.columns)
       .filter(({ name }) => name !== CHANGE && !taken.some((column) => column?.name === name))
       .map(({ name }) => input.column(name))
-  const tracked = options.track?.map(input.column) ?? besides([...key, effectiveAt])
+  const tracked =
+    options.track?.map(input.column) ?? besides([...key, effectiveAt]).filter(({ name }) => !RULE_COUNT.test(name))
   const carried = besides([...key, ...tracked, effectiveAt])
   const previous = previousOf(options, tracked)
   const ours = [...key, ...tracked, ...carried]

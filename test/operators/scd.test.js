@@ -231,6 +231,21 @@ onBothDatabases(t, (t, { dialect, location, sql }) => {
     t.match((await failureOf(closing.run())).message, /needs a load that has every key/)
   })
 
+  t.test('one more rule above it makes no new version', async (t) => {
+    const options = { table: newTable(), type: 2, key: 'id' }
+    async function changeUnder(checks, tier) {
+      const [row] = await flow()
+        .from([{ id: 1, tier }])
+        .rules({ groups: checks.map((check, i) => ({ id: `g${i}`, all: [{ check }] })) })
+        .scd(location, options)
+        .toArray()
+      return row._change
+    }
+    t.equal(await changeUnder(['id > 0'], 'a'), 'inserted')
+    t.equal(await changeUnder(['id > 0', 'id < 9'], 'a'), 'unchanged')
+    t.equal(await changeUnder(['id > 0', 'id < 9'], 'b'), 'updated')
+  })
+
   t.test('it is a sink, in the run’s one transaction', async (t) => {
     const [table, facts] = [newTable(), newTable()]
     const rows = [1, 2, 0].map((id) => ({ id, v: 'a' }))
