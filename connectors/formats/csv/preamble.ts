@@ -24,9 +24,11 @@ interface Table extends Pick<CsvLayout, 'names' | 'padded' | 'mostFields'> {
 
 /** Whether some numbers read only with a decimal comma, and none only with a point. */
 function hasCommasAlone({ records }: FirstRecords): boolean {
-  const marked = records.flat().filter((cell) => /\d[.,]\d/.test(cell))
-  const marks = marked.map((cell) => `${numberWith('.', cell) ? '.' : ''}${numberWith(',', cell) ? ',' : ''}`)
-  return marks.includes(',') && !marks.includes('.')
+  const someReadOnlyWith = (mark: '.' | ',', other: '.' | ',') =>
+    records.some((cells) =>
+      cells.some((cell) => /\d[.,]\d/.test(cell) && numberWith(mark, cell) && !numberWith(other, cell)),
+    )
+  return !someReadOnlyWith('.', ',') && someReadOnlyWith(',', '.')
 }
 
 function schemaOf(names: string[], looked: FirstRecords, { decimal, dateOrder, types }: ReadOptions): Schema {

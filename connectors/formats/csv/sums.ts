@@ -15,7 +15,7 @@ export const totalWords = 'totals?|totaa?l[et]?|sum(?:me|ma)?|gesamt(?:summe|erg
 
 const totalWord = new RegExp(`(?<![a-z])(?:sub|zwischen)?(?:${totalWords})(?![a-z])`, 'i')
 
-const mentionsTotal = (cells: Cells) => cells.some((cell) => totalWord.test(cell))
+const mentionsTotal = (cells: Cells) => totalWord.test(cells.join('\n'))
 
 /** A number, perhaps with a currency sign or the like. */
 export const isFigure = (cell: string): boolean =>
@@ -32,6 +32,9 @@ export interface Sums {
 }
 
 function readingsOf(cell = ''): number[] {
+  // Most cells are words or small whole numbers, and a glob may have thousands of files.
+  if (/[a-df-z]/i.test(cell)) return [0, 0]
+  if (/^\d{0,15}$/.test(cell)) return [Number(cell), Number(cell)]
   const numbers = (['.', ','] as const).map((mark) => numberWith(mark, cell.replace(/\p{Sc}/u, '')))
   return numbers.map((number) => (number ? floatOf(number) : 0))
 }
@@ -40,9 +43,15 @@ function sumsOf(rows: readonly Cells[], isWhole: boolean): Sums | undefined {
   if (rows.length < 2) return undefined
   const places = rows[0].map((_, column) => column)
   const sumsAt = (column: number) => {
-    const readings = rows.map((cells) => readingsOf(cells[column]))
-    const mayShrink = !isWhole && readings.flat().some((number) => number < 0)
-    return mayShrink ? [] : readings.reduce((sums, each) => sums.map((sum, mark) => sum + each[mark]))
+    const sums = [0, 0]
+    for (const cells of rows) {
+      const [withPoint, withComma] = readingsOf(cells[column])
+      const mayShrink = !isWhole && (withPoint < 0 || withComma < 0)
+      if (mayShrink) return []
+      sums[0] += withPoint
+      sums[1] += withComma
+    }
+    return sums
   }
   const isFilled = (column: number) => rows.every((cells) => cells[column]?.trim())
   return {
