@@ -23,6 +23,8 @@ export interface Host {
   log(level: LogLevel, message: string, fields?: Record<string, unknown>): void
   /** Adds to the stage's `counts` in the report, and to the series `millrace_<name>_total{result}`. */
   count(name: string, result: string, amount: number): void
+  /** How many rows have failed so far on their way to the stage. */
+  errorsAbove(): number
   /** Gives every stage that asks for `key` the one thing that `make` gave the first, and closes it after the run. */
   share<T extends { close(): unknown }>(key: string, make: () => T): T
   /** The id of the stage that it is lent to. */

@@ -17,6 +17,15 @@ export function consumersOf(id: string, stages: readonly Stage[]): Consumers {
   return consumers
 }
 
+/** The ids of all the stages whose rows can reach one. `stages` are in order. */
+export function stagesAbove(id: string | undefined, stages: readonly Stage[]): string[] {
+  const above = new Set<string>()
+  for (const stage of stages.toReversed()) {
+    if (stage.id === id || above.has(stage.id)) for (const link of stage.inputs) above.add(link.stage)
+  }
+  return [...above]
+}
+
 /** Checks the links, attaches the `errors` sink, and puts every stage after those that it reads. */
 export function connect(given: readonly Stage[], prune: boolean): Stage[] {
   const errors = given.find(isErrorsSink)

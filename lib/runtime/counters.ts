@@ -40,6 +40,10 @@ export class Counters {
     return this.stages.get(stage) as StageCounters
   }
 
+  errorsOf(stages: readonly string[]): number {
+    return stages.reduce((sum, stage) => sum + (this.of(stage).rowsOut.get('error') ?? 0), 0)
+  }
+
   addBytes(stage: string, direction: 'in' | 'out', count: number): void {
     const { bytes } = this.of(stage)
     if (count > 0) bytes[direction] = (bytes[direction] ?? 0) + count

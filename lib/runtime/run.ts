@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events'
 import { Fault, ReaderGone } from '../component/errors.js'
 import type { Host, LogLevel } from '../component/host.js'
 import { unlessAborted, whenAborted } from '../component/waiting.js'
+import { stagesAbove } from '../plan/graph.js'
 import type { Plan } from '../plan/plan.js'
 import type { Described } from '../plan/spec.js'
 import type { Bound } from './binding.js'
@@ -179,6 +180,7 @@ export class Run {
       note: (message) => void this.notes.add(message),
       log: (level, message, fields) => settings.onLog?.({ level, message, ...(stage && { stage }), ...fields }),
       count: (...counted) => stage && this.counters.count(stage, ...counted),
+      errorsAbove: () => this.counters.errorsOf(stagesAbove(stage, plan.stages)),
       read: (location, options) => this.references.read(stage, location, options),
       database: (location, options) => Databases.of(this.host).open(location, options),
       writtenDatabases: () => Databases.of(this.host).inUse,

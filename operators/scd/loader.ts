@@ -91,16 +91,22 @@ export class Loader {
   }
 
   async flush(why: 'checkpoint' | 'end', out: Output): Promise<void> {
-    const { onMissing, table } = this.wanted.options
-    if (onMissing === 'close' && why === 'checkpoint') throw partialLoad()
-    if (onMissing === 'close') {
-      const { dimension, now, latest = startOfLoad(dimension.shape, now) } = await this.begin(undefined)
-      const { closed, left } = await dimension.closeMissing(latest)
-      out.count('scd_rows', 'closed', closed)
-      if (left > 0)
-        this.target.host.note(`${left} missing keys stay current in ${table}, as they are newer than the load`)
+    if (this.wanted.options.onMissing === 'close') {
+      if (why === 'checkpoint') throw partialLoad()
+      await this.closeMissing(out)
     }
     this.forget()
+  }
+
+  private async closeMissing(out: Output): Promise<void> {
+    const { host } = this.target
+    const { table } = this.wanted.options
+    // A row that never came this far may have had any key.
+    if (host.errorsAbove() > 0) return host.note(`no missing key was closed in ${table}, as the load had error rows`)
+    const { dimension, now, latest = startOfLoad(dimension.shape, now) } = await this.begin(undefined)
+    const { closed, left } = await dimension.closeMissing(latest)
+    out.count('scd_rows', 'closed', closed)
+    if (left > 0) host.note(`${left} missing keys stay current in ${table}, as they are newer than the load`)
   }
 
   /** The lock and the staging tables end with the transaction. */

@@ -146,6 +146,17 @@ onBothDatabases(t, (t, { dialect, location, sql }) => {
     t.ok(rows.every(({ live, valid_from, valid_to }) => (live ? valid_to === null : valid_from <= valid_to)))
   })
 
+  t.test('a key is not closed for a line that failed before it came', async (t) => {
+    const options = { table: newTable(), type: 2, key: 'id', onMissing: 'close' }
+    const loadOf = (csv) => flow({ errors: 'discard' }).from([csv], { format: 'csv' }).scd(location, options).run()
+    const current = () => linesOf(`SELECT id, v FROM ${options.table} WHERE valid_to IS NULL ORDER BY id`)
+    await loadOf('id,v\n1,a\n2,b\n3,c\n')
+    t.match((await loadOf('id,v\n1,x\n2,b,broken\n3,c\n')).notes, [/no missing key was closed/])
+    t.same(await current(), ['1 x', '2 b', '3 c'])
+    await loadOf('id,v\n1,x\n3,c\n')
+    t.same(await current(), ['1 x', '3 c'])
+  })
+
   t.test('types 1 and 3 overwrite, and type 3 keeps what each column held before', async (t) => {
     const [one, three] = [newTable(), newTable()]
     for (const csv of ['id,a,b\n1,p,q\n2,p,q\n', 'id,a,b\n1,r,q\n1,s,q\n2,p,\n', 'id,a,b\n1,s,q\n']) {
