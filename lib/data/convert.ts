@@ -1,6 +1,6 @@
 import { FIRST_DAY, formatDate, formatTimestamp, LAST_DAY, splitTimestamp, timestampOf } from './calendar.js'
 import { type Decimal, decimalOfFloat, floatOf, formatDecimal, wholeOf } from './decimal.js'
-import { formatJson, parseJson } from './json.js'
+import { formatJson, isInvalidDate, parseJson } from './json.js'
 import { parseDate } from './parse-date.js'
 import { parseNumber } from './parse-number.js'
 import { Problem, quoted } from './problem.js'
@@ -24,8 +24,9 @@ const formatters: { [T in Type]: (value: Scalars[T]) => string } = {
   bytes: (value) => bufferOf(value).toString('base64'),
   json(value) {
     if (typeof value === 'string') return value
+    if (isInvalidDate(value)) return String(value)
     const type = typeOfJs(value)
-    if (type === 'json' || (value instanceof Date && Number.isNaN(value.getTime()))) return formatJson(value)
+    if (type === 'json') return formatJson(value)
     return typeof value === 'object' ? formatValue(scalarOfJs(value), type) : String(value)
   },
 }
@@ -60,7 +61,7 @@ export function typeOfJs(value: unknown): Type {
   if (typeof value === 'number') return Number.isFinite(value) ? 'number' : 'float'
   if (typeof value === 'bigint') return 'number'
   if (typeof value === 'boolean') return 'bool'
-  if (value instanceof Date) return Number.isNaN(value.getTime()) ? 'json' : 'timestamp'
+  if (value instanceof Date) return isInvalidDate(value) ? 'json' : 'timestamp'
   return value instanceof Uint8Array ? 'bytes' : 'json'
 }
 
@@ -68,7 +69,7 @@ export function typeOfJs(value: unknown): Type {
 export function scalarOfJs(value: unknown): unknown {
   if (typeof value === 'number') return decimalOfFloat(value) ?? value
   if (typeof value === 'bigint') return { units: narrow(value), scale: 0 }
-  return value instanceof Date && !Number.isNaN(value.getTime()) ? multiply(value.getTime(), 1000) : value
+  return value instanceof Date && !isInvalidDate(value) ? multiply(value.getTime(), 1000) : value
 }
 
 const nouns: Record<Type, string> = {

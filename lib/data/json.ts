@@ -26,11 +26,14 @@ const stringOrSpace = /("[^"\\]*(?:\\.[^"\\]*)*")|\s+/gs
 /** Valid JSON as it is if it has one line, and else without the spaces between its tokens. */
 export const onOneLine = (text: string): string => (/[\r\n]/.test(text) ? text.replace(stringOrSpace, '$1') : text)
 
-/** `JSON.stringify`, but a bigint is written as its digits, bytes as base64, and NaN and infinities as strings. */
+export const isInvalidDate = (value: unknown): boolean => value instanceof Date && Number.isNaN(value.getTime())
+
+/** `JSON.stringify`, but a bigint is written as its digits, bytes as base64, and what it would make null as a string. */
 export function formatJson(value: unknown): string {
   if (typeof value === 'bigint') return String(value)
   if (typeof value === 'number') return Number.isFinite(value) ? String(value) : `"${value}"`
   if (typeof value !== 'object' || value === null) return JSON.stringify(value) ?? 'null'
+  if (isInvalidDate(value)) return `"${value}"`
   if (value instanceof Uint8Array) return `"${Buffer.from(value).toString('base64')}"`
   if ('toJSON' in value && typeof value.toJSON === 'function') return formatJson(value.toJSON())
   if (Array.isArray(value) || value instanceof Set) return `[${Array.from(value, formatJson).join(',')}]`

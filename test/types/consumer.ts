@@ -8,6 +8,7 @@ import {
   defineSource,
   type ErrorRow,
   flow,
+  type JobReport,
   load,
   objectsOf,
   type Port,
@@ -65,7 +66,7 @@ flow({ errors: collect() })
 exactly<Report>()(
   await orders.to('out.csv').run({ signal: shutdownSignal(), metrics: new Registry(), drainTimeout: '3s' }),
 )
-await (await load('job.yaml')).run().catch((error) => error instanceof RunError && exactly<Report>()(error.report))
+await (await load('job.yaml')).run().catch((error) => error instanceof RunError && exactly<JobReport>()(error.report))
 await pipeline(
   moreOrders,
   transform<Order>((rows) => rows.filter(({ id }) => id > 1)),

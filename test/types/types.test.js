@@ -12,13 +12,11 @@ t.test('a strict consumer compiles, and its misuses do not', async (t) => {
   })
 })
 
-t.test('the builder and the contracts have no any', async (t) => {
-  const files = ['api', 'component', 'metrics'].flatMap((part) =>
-    readdirSync(join(root, 'dist/lib', part)).map((name) => join(part, name)),
-  )
-  const codeOf = (file) => readFileSync(join(root, 'dist/lib', file), 'utf8').replace(/\/\*.*?\*\//gs, '')
+t.test('no declaration has the type any', async (t) => {
+  const files = readdirSync(join(root, 'dist/lib'), { recursive: true })
+  const codeOf = (file) => readFileSync(join(root, 'dist/lib', file), 'utf8').replace(/\/\*.*?\*\/|".*?"|'.*?'/gs, '')
   t.strictSame(
-    files.filter((file) => file.endsWith('.d.ts') && /\bany\b/.test(codeOf(file))),
+    files.filter((file) => file.endsWith('.d.ts') && /\bany\b(?!\??:)/.test(codeOf(file))),
     [],
   )
 })

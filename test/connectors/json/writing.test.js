@@ -108,6 +108,14 @@ t.test('JavaScript values lose nothing, or fail their row', async (t) => {
   t.match(errors, [{ position: 2, code: 'unwritable' }])
 })
 
+t.test('a Date that holds no time does not pass as null', async (t) => {
+  const rows = flow().from([{ at: new Date('never'), inner: [new Date('never')] }])
+  rows.to(space.path('never.csv'))
+  await rows.to(space.path('never.jsonl')).run()
+  t.equal(space.read('never.csv'), 'at,inner\nInvalid Date,"[""Invalid Date""]"\n')
+  t.equal(space.read('never.jsonl'), '{"at":"Invalid Date","inner":["Invalid Date"]}\n')
+})
+
 t.test('framed records go in and out by row number', async (t) => {
   const bytes = Buffer.from('\xff{"a":\n1}\0{"a\xfe{"a":3}', 'latin1')
   const { batch, bad } = jsonl.reading.decodeRecords(bytes, Int32Array.of(1, 9, 10, 13, 14, 21))
