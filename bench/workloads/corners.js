@@ -63,5 +63,6 @@ export default async function* ({ rows, isWanted }) {
     'Nested JSON Lines': async () =>
       filter(await nestedJsonl(share(3)), "who.place.city = 'Lima'", { output: 'out.jsonl' }),
   }
-  for (const [name, race] of Object.entries(races)) if (isWanted(name)) yield { name, ...(await race()) }
+  for (const [name, race] of Object.entries(races))
+    if (isWanted(name)) yield { name: `Other data: ${name}`, ...(await race()) }
 }

@@ -4,7 +4,7 @@ import { ordersCsv, where } from '../harness/inputs.js'
 export default async function* ({ rows }) {
   const input = await ordersCsv(rows)
   yield {
-    name: 'Filter, file to file',
+    name: 'CSV filter',
     outputs: ['out.csv'],
     contenders: {
       'Millrace, command line': millrace('filter', where, input, '-o', 'out.csv'),

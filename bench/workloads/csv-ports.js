@@ -14,7 +14,7 @@ function duckdbWays(input, conditions) {
 export default async function* ({ rows }) {
   const input = await ordersCsv(rows)
   yield {
-    name: 'Filter with rejects',
+    name: 'CSV filter with rejects',
     outputs: ['out.csv', 'rest.csv'],
     contenders: {
       Millrace: millrace('filter', where, input, '-o', 'out.csv', '--reject', 'rest.csv'),

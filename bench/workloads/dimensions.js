@@ -2,6 +2,7 @@ import { copyFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import Libsql from 'libsql'
 import { flow } from 'millrace'
+import { installMissing } from '../../test/support/needs.js'
 import { postgresProgram, startPostgres } from '../../test/support/postgres.js'
 import { job, script } from '../harness/contenders.js'
 import { cached, dataFolder, dice, writeLines } from '../harness/inputs.js'
@@ -87,6 +88,7 @@ export default async function* ({ rows: asked }) {
   })
   const file = join(dataFolder, 'dimensions.db')
   const remove = () => ['', '-wal', '-shm'].map((suffix) => rmSync(file + suffix, { force: true }))
+  installMissing({ program: 'sqlite3', debianPackage: 'sqlite3' })
   const importing = `.import --csv --skip 1 --schema temp '${second}' staging`
   const sqlite3 = { command: ['sqlite3', '-bail', file, 'BEGIN', STAGING, importing, ...byHand('IS NOT'), 'COMMIT'] }
   yield {

@@ -33,7 +33,7 @@ export default async function* ({ rows }) {
     const derive = Object.fromEntries(columns.map(([column, [ours]]) => [column, ours]))
     const selected = columns.map(([column, [ours, theirs = ours]]) => `${theirs} AS ${column}`)
     yield {
-      name,
+      name: `Derive: ${name}`,
       outputs: ['out.csv'],
       contenders: {
         Millrace: job({ from: input }, { derive }, { select: Object.keys(derive) }, { to: 'out.csv' }),
