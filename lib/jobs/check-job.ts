@@ -42,7 +42,7 @@ interface Queuer {
 }
 
 /** An unknown parameter may be the output of a step that this one does not wait for. */
-function withAdvice(job: JobPlan, step: Step, fault: Fault): Fault {
+function withOutputsHint(job: JobPlan, step: Step, fault: Fault): Fault {
   const [{ from } = { from: undefined }] = referencesIn(fault.message.replace(/^unknown parameter :?/, ':'), job.steps)
   if (!from || !fault.message.startsWith('unknown parameter')) return fault
   const hint = job.ancestry.get(step.id)?.has(from)
@@ -119,7 +119,7 @@ async function faultsOf(
   }
   await gather(() => refuseColons(step, params))
   await gather(() => stepKinds[step.kind].check(optionsOf(job, step, params), checking))
-  return faults.map((fault) => placed(job, withAdvice(job, step, fault), step))
+  return faults.map((fault) => placed(job, withOutputsHint(job, step, fault), step))
 }
 
 /** Throws a `FlowError` with the faults of every step, or gives the notes. It writes nothing. */

@@ -9,6 +9,12 @@ export const isLone = (step: Step): boolean => step.path.length === 0
 export const faultsIn = (thrown: unknown): readonly Fault[] =>
   (thrown as Partial<Faults> | undefined)?.faults ?? [Fault.of(thrown)]
 
+/** The faults found in one part of a job, with paths that start from the whole. */
+export const faultsUnder = (path: readonly PropertyKey[], thrown: unknown): Fault[] =>
+  faultsIn(thrown).map(
+    ({ message, details }) => new Fault(message, { ...details, path: [...path, ...(details.path ?? [])] }),
+  )
+
 /** Gives a fault its step and its place in the file. Its path is one into the step, or else into the job. */
 export function placed({ spec, file }: DescribedJob, fault: Fault, step?: Step): Fault {
   const { path, expression, excerpt } = fault.details

@@ -4,7 +4,7 @@ import { suggestName } from '../data/names.js'
 import { Faults } from '../plan/flow-error.js'
 import { defaultId } from '../plan/stage-id.js'
 import { validate } from '../plan/validate.js'
-import { faultsIn } from './faults.js'
+import { faultsUnder } from './faults.js'
 import { outlineOptions } from './options.js'
 import type { JobSpec } from './spec.js'
 import { type KindName, stepKinds } from './step-kinds.js'
@@ -68,9 +68,7 @@ export function stepsOf(spec: JobSpec, z: Zod): Step[] {
       above = { id, kind, ...outline, needs: needs === undefined ? standard : [needs].flat(), options, path }
       steps.set(id, above)
     } catch (thrown) {
-      for (const { message, details } of faultsIn(thrown)) {
-        faults.push(new Fault(message, { ...details, path: [...path, ...(details.path ?? [])] }))
-      }
+      faults.push(...faultsUnder(path, thrown))
     }
   }
   Faults.throwAny(faults)

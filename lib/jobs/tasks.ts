@@ -5,7 +5,7 @@ import type { Zod } from '../component/options.js'
 import { suggestName } from '../data/names.js'
 import { Faults } from '../plan/flow-error.js'
 import { validate } from '../plan/validate.js'
-import { faultsIn } from './faults.js'
+import { faultsUnder } from './faults.js'
 import { values } from './options.js'
 import { type DescribedJob, isTask } from './spec.js'
 import { commandOptions } from './steps/command.js'
@@ -60,9 +60,7 @@ export async function findTask(wanted: string | Task | TaskFunction, job: Descri
   const { tasks = {} } = job.spec
   if (Object.hasOwn(tasks, wanted)) {
     return entryOf(wanted, tasks[wanted], job, z).catch((thrown) => {
-      const at = ({ message, details }: Fault) =>
-        new Fault(message, { ...details, path: ['tasks', wanted, ...(details.path ?? [])] })
-      throw new Faults(faultsIn(thrown).map(at))
+      throw new Faults(faultsUnder(['tasks', wanted], thrown))
     })
   }
   const brought = job.use?.filter(isTask).find(({ name }) => name === wanted)

@@ -3,6 +3,7 @@ import { statementsIn } from '../../component/sql-text.js'
 import { type Dialect, dialectOf, sqlParamsOf } from '../../component/table.js'
 import { suggestName } from '../../data/names.js'
 import { Faults } from '../../plan/flow-error.js'
+import type { ConnectionSpec } from '../../plan/spec.js'
 import {
   addressIn,
   checkConnection,
@@ -24,7 +25,7 @@ function statementsOf(sql: string, dialect: Dialect) {
   }))
 }
 
-const dialectIn = (context: StepContext, connection: Parameters<typeof addressIn>[1]) =>
+const dialectIn = (context: StepContext, connection: ConnectionSpec) =>
   dialectOf(addressIn(context, connection).location) as Dialect
 
 export const sql = defineStepKind({

@@ -8,7 +8,7 @@ import { Faults } from '../../plan/flow-error.js'
 import { fill } from '../../plan/params.js'
 import { validate } from '../../plan/validate.js'
 import { checkProgram, runProgram } from '../children/program.js'
-import { faultsIn } from '../faults.js'
+import { faultsUnder } from '../faults.js'
 import { checkConnection, databasesOf, onConnection } from '../on-connection.js'
 import { connection, values } from '../options.js'
 import { type Outputs, outputsOf, valuesIn } from '../outputs.js'
@@ -44,9 +44,7 @@ function settingsOf(found: Registered, options: Options, { job, params }: StepCo
       ? validate(found.task.settings(job.z, job.directory), settings)
       : settings
   } catch (thrown) {
-    const inSettings = ({ message, details }: Fault) =>
-      new Fault(message, { ...details, path: ['settings', ...(details.path ?? [])] })
-    throw new Faults(faultsIn(thrown).map(inSettings))
+    throw new Faults(faultsUnder(['settings'], thrown))
   }
 }
 
