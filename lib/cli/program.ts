@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module'
 import { Command, InvalidArgumentError, Option } from 'commander'
-import { checkJob, convertCommand, filterCommand, jobWithFlags, runJob } from './commands/flow.js'
+import { checkCommand, convertCommand, filterCommand, jobWithFlags, runCommand } from './commands/flow.js'
 import { addProfileCommand } from './commands/profile.js'
 import { addParamFlag, addRunFlags, addSourceFlags } from './flags.js'
 import { print } from './print.js'
@@ -36,7 +36,7 @@ export function program(): Command {
     .option('--resume', 'Goes on with the last run if it did not succeed.')
     .option('--scheduled', 'Stays, and runs the job whenever its schedule is due.')
     .option('--console [port]', 'Serves a read-only view of the run on loopback.', Number)
-    .action(runJob)
+    .action(runCommand)
 
   addParamFlag(millrace.command('history'))
     .description('Lists the runs of a job, or the steps of one.')
@@ -49,7 +49,7 @@ export function program(): Command {
   addParamFlag(millrace.command('check'))
     .description('Finds every fault in a job file that needs no rows, and writes nothing.')
     .argument('<job>', 'A YAML or JSON file.')
-    .action(checkJob)
+    .action(checkCommand)
 
   millrace
     .command('graph')

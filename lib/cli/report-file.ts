@@ -3,10 +3,8 @@ import { access, mkdir, readFile, stat, writeFile } from 'node:fs/promises'
 import { dirname, resolve } from 'node:path'
 import { Fault, messageOf } from '../component/errors.js'
 import type { DescribedJob } from '../jobs/spec.js'
-import type { Report } from '../metrics/report.js'
+import { LARGEST_REPORT, type Report } from '../metrics/report.js'
 import { FlowError } from '../plan/flow-error.js'
-
-const LARGEST_REPORT = 16 << 20
 
 /** Whether a file holds something other than an earlier report. */
 async function holdsData(path: string, size: number): Promise<boolean> {

@@ -6,3 +6,6 @@ export function table(rows: readonly (readonly string[])[], rightAligned: readon
     rightAligned.includes(column) ? cell.padStart(widths[column]) : cell.padEnd(widths[column])
   return rows.map((cells) => cells.map(pad).join('  ').trimEnd()).join('\n')
 }
+
+/** Rounded, with commas between its thousands. `toLocaleString` would take time to load its locale. */
+export const grouped = (value: number): string => String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ',')

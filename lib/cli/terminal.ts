@@ -1,9 +1,9 @@
 import { styleText } from 'node:util'
 import { onDemand } from '../data/on-demand.js'
 import type { JobReport, StepReport } from '../metrics/job-report.js'
-import type { Progress, Report, StageReport } from '../metrics/report.js'
+import { type Progress, type Report, rowsRead, type StageReport } from '../metrics/report.js'
 import { stepTable } from './step-table.js'
-import { table } from './table.js'
+import { grouped, table } from './table.js'
 
 const BAR_WIDTH = 24
 /** A shorter run is over before a bar could be read. */
@@ -11,14 +11,11 @@ const SHOWN_AFTER_SECONDS = 0.3
 
 const logUpdate = onDemand<typeof import('log-update')>('log-update')
 
-const count = (value: number) => String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ',')
 const dim = (text: string) => styleText('dim', text, { stream: process.stderr })
-const rowsRead = (stages: StageReport[]) =>
-  stages.reduce((sum, { verb, rowsIn }) => sum + (verb === 'from' ? rowsIn : 0), 0)
 
 export function progressLine({ seconds, stages, bytesRead, totalBytes }: Progress): string {
-  const rows = rowsRead(stages)
-  const pace = `${count(rows)} rows  ${count(rows / seconds)} a second`
+  const rows = rowsRead({ stages })
+  const pace = `${grouped(rows)} rows  ${grouped(rows / seconds)} a second`
   if (!totalBytes) return `${pace}  ${seconds.toFixed(0)} s`
   const share = Math.min(1, bytesRead / totalBytes)
   const bar = '█'.repeat(Math.round(share * BAR_WIDTH)).padEnd(BAR_WIDTH, '░')
@@ -41,19 +38,19 @@ export function progressBar(): { show(progress: Progress): void; clear(): void }
 
 function otherPorts({ rowsOut, dropped }: StageReport): string {
   const ports = Object.entries({ ...dropped, ...rowsOut }).filter(([port, rows]) => port !== 'out' && rows > 0)
-  return ports.map(([port, rows]) => `${port}: ${count(rows)}${port in dropped ? ' dropped' : ''}`).join(', ')
+  return ports.map(([port, rows]) => `${port}: ${grouped(rows)}${port in dropped ? ' dropped' : ''}`).join(', ')
 }
 
 export function closingTable({ stages, seconds, status }: Report): string {
   const rows = stages.map((stage) => [
     stage.id,
-    count(stage.rowsIn),
-    count(stage.rowsOut.out),
+    grouped(stage.rowsIn),
+    grouped(stage.rowsOut.out),
     `${stage.seconds.toFixed(2)} s`,
     otherPorts(stage),
   ])
   const [heading, ...lines] = table([['stage', 'in', 'out', 'busy', 'other ports'], ...rows], [1, 2, 3]).split('\n')
-  const total = `${count(rowsRead(stages))} rows in ${seconds.toFixed(2)} s`
+  const total = `${grouped(rowsRead({ stages }))} rows in ${seconds.toFixed(2)} s`
   const ending = status === 'stopped' ? `Stopped after ${total}, as the output was closed. No file was written.` : total
   return [dim(heading), ...lines, dim(ending)].join('\n')
 }

@@ -1,4 +1,4 @@
-import { progressOf, type StageReport } from '../metrics/report.js'
+import { progressOf, rowsRead, type StageReport } from '../metrics/report.js'
 import type { Described } from '../plan/spec.js'
 import type { Run } from '../runtime/run.js'
 import type { LiveFlow, LiveStage, Status } from './protocol.js'
@@ -16,8 +16,6 @@ interface Reading {
   stages: StageReport[]
 }
 
-const sum = (numbers: number[]) => numbers.reduce((total, each) => total + each, 0)
-const rowsRead = ({ stages }: Reading) => sum(stages.filter(({ verb }) => verb === 'from').map(({ rowsIn }) => rowsIn))
 const perSecond = (rows: number, seconds: number) => (seconds > 0 ? Math.round((10 * rows) / seconds) / 10 : 0)
 
 function statusOf(run: Run | undefined): Status {
@@ -78,7 +76,7 @@ export class Monitor {
     const then = (!ending && this.readings[0]) || { seconds: 0, stages: [] }
     const elapsed = now.seconds - then.seconds
     const busy = now.stages.map(({ seconds }, index) => seconds - (then.stages[index]?.seconds ?? 0))
-    const allBusy = sum(busy)
+    const allBusy = busy.reduce((sum, seconds) => sum + seconds, 0)
     const lags = (!ending && run?.lag) || []
     const stages = now.stages.map(({ id, rowsIn, rowsOut }, index): LiveStage => {
       const lag = lags.filter(({ stage }) => stage === id)

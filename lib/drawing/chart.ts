@@ -48,3 +48,9 @@ const LONGEST_LINE = 60
 /** A box's lines, for the formats that do not wrap or style them. */
 export const textsOf = ({ verb, name = '', detail, notes }: Box): string[] =>
   [verb, name, detail, ...notes].filter(Boolean).map((text) => shortened(printable(text), LONGEST_LINE))
+
+/** Names boxes by their places. Those of a flow inside a step have the step's id as their `prefix`. */
+export const boxIds =
+  (boxes: Box[], prefix: string) =>
+  (index: number): string =>
+    `${prefix}${boxes[index].kind === 'step' ? 's' : 'n'}${index}`

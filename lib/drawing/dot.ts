@@ -1,4 +1,4 @@
-import { type Box, type Chart, type Line, printable, textsOf } from './chart.js'
+import { type Box, boxIds, type Chart, type Line, printable, textsOf } from './chart.js'
 import { colours, INK, LINE } from './palette.js'
 
 /** Graphviz reads entities and backslashes in a label. */
@@ -20,7 +20,7 @@ function boxStatements(box: Box, id: string): string[] {
 }
 
 function statements({ boxes, lines }: Chart, prefix: string): string[] {
-  const idOf = (index: number) => `${prefix}${boxes[index].kind === 'step' ? 's' : 'n'}${index}`
+  const idOf = boxIds(boxes, prefix)
 
   /** A line cannot end at a cluster, so it runs from a flow's last stage or to its first, and is cut at the border. */
   function lineStatement({ from, to, words, dashed }: Line): string {

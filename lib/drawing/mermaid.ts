@@ -1,4 +1,4 @@
-import { type Box, type Chart, printable, textsOf } from './chart.js'
+import { type Box, boxIds, type Chart, printable, textsOf } from './chart.js'
 import { colours, INK } from './palette.js'
 
 /** Mermaid reads `$$` as mathematics even when it is escaped, and `direction TB` as an order even inside quotes. */
@@ -17,7 +17,7 @@ function boxStatements(box: Box, id: string): string[] {
 }
 
 function statements({ boxes, lines }: Chart, prefix: string): string[] {
-  const idOf = (index: number) => `${prefix}${boxes[index].kind === 'step' ? 's' : 'n'}${index}`
+  const idOf = boxIds(boxes, prefix)
   return [
     ...boxes.flatMap((box, index) => boxStatements(box, idOf(index))),
     ...lines.map(({ from, to, words, dashed }) => {

@@ -1,9 +1,8 @@
 import { readFile, stat } from 'node:fs/promises'
 import { Fault, messageOf } from '../component/errors.js'
 import type { JobReport } from '../metrics/job-report.js'
+import { LARGEST_REPORT } from '../metrics/report.js'
 import { FlowError } from '../plan/flow-error.js'
-
-const LARGEST_REPORT = 16 << 20
 
 export const wrongReport = (path: string, why: string): FlowError =>
   new FlowError([

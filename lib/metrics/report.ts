@@ -45,6 +45,13 @@ export interface Report {
   notes: string[]
 }
 
+/** In bytes. A larger file is not taken for a report. */
+export const LARGEST_REPORT = 16 << 20
+
+/** By all the sources together. */
+export const rowsRead = ({ stages }: Pick<Report, 'stages'>): number =>
+  stages.reduce((sum, { verb, rowsIn }) => sum + (verb === 'from' ? rowsIn : 0), 0)
+
 const secondsOf = (run: Run) => (Date.now() - run.startedAt.getTime()) / 1000
 
 function stagesOf(run: Run): StageReport[] {

@@ -86,11 +86,11 @@ export async function jobWithFlags(path: string, flags: Flags, command: Command)
   throw new FlowError([new Fault(`${path} has steps, and ${command.name()} takes one flow`, { hint })])
 }
 
-export async function runJob(path: string, flags: RunFlags, command: Command): Promise<void> {
+export async function runCommand(path: string, flags: RunFlags, command: Command): Promise<void> {
   await runAndShow(await readWithFlags(path, flags, command), flags)
 }
 
-export async function checkJob(path: string, flags: Flags, command: Command): Promise<void> {
+export async function checkCommand(path: string, flags: Flags, command: Command): Promise<void> {
   const job = await readWithFlags(path, flags, command)
   const flow = plainFlowOf(job)
   const options = { params: flags.param }

@@ -1,6 +1,6 @@
 import { styleText } from 'node:util'
 import type { ColumnProfile, Figure, Profile } from '../../data/profile.js'
-import { table } from '../table.js'
+import { grouped, table } from '../table.js'
 
 const BARS = '▁▂▃▄▅▆▇█'
 const LONGEST_NAME = 24
@@ -22,7 +22,6 @@ const WIDTH_OF_A_FILE = 160
 const headings = ['column', 'type', 'nulls', 'distinct', 'min', 'max', 'average', 'histogram']
 const rightAligned = [2, 3, 6]
 
-const grouped = (count: number) => String(count).replace(/\B(?=(\d{3})+$)/g, ',')
 const counted = (count: number, noun: string) => `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`
 
 /** Control characters in the data must not reach the terminal. */
