@@ -41,6 +41,9 @@ export function civilDate(days: number): CivilDate {
   return { year, month, day: days - dayNumber(year, month, 1) + 1 }
 }
 
+/** Days since the Monday before. 1970-01-01 was a Thursday. */
+export const sinceMonday = (days: number): number => (((days + 3) % 7) + 7) % 7
+
 export const timestampOf = (days: number, micros = 0): whole.Whole =>
   whole.add(whole.multiply(days, MICROS_PER_DAY), micros)
 

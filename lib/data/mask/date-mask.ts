@@ -1,5 +1,6 @@
 // The masks of Java's SimpleDateFormat, such as `dd/MM/yyyy HH:mm`. Names are English.
 
+import { sinceMonday } from '../calendar.js'
 import { monthNames } from '../parse-date.js'
 import { charactersOf, MaskError } from './pattern.js'
 
@@ -98,4 +99,4 @@ export function dateMask(mask: string): DatePart[] {
 
 export const hasTimeOfDay = (parts: readonly DatePart[]): boolean => parts.some(({ slot }) => slot === Slot.hour)
 
-export const weekdayOf = (days: number): number => ((((days + 3) % 7) + 7) % 7) + 1
+export const weekdayOf = (days: number): number => sinceMonday(days) + 1

@@ -1,12 +1,9 @@
-import { civilDate, dayNumber, MICROS_PER_DAY, splitTimestamp, timestampOf } from '../../data/calendar.js'
+import { civilDate, dayNumber, MICROS_PER_DAY, sinceMonday, splitTimestamp, timestampOf } from '../../data/calendar.js'
 import type { Decimal } from '../../data/decimal.js'
 import { Problem, quoted } from '../../data/problem.js'
 import * as whole from '../../data/whole.js'
 import { trimZeros } from './exact.js'
 import { checkedDay, type Interval, type Unit, unitNamed, units } from './interval.js'
-
-/** Days since the Monday before. 1970-01-01 was a Thursday. */
-const sinceMonday = (days: number) => (((days + 3) % 7) + 7) % 7
 
 const dayOfYear = (days: number) => days - dayNumber(civilDate(days).year, 1, 1) + 1
 
