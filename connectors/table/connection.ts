@@ -4,6 +4,7 @@ import type { Decoded } from '../../lib/component/format.js'
 import type { Column } from '../../lib/component/schema.js'
 import type { Dialect, NewColumn, Result, Table, TableColumn } from '../../lib/component/table.js'
 import type { Batch } from '../../lib/data/batch.js'
+import { quoteName } from '../../lib/data/names.js'
 import type { Fail } from '../../lib/data/problem.js'
 import type { Type } from '../../lib/data/types.js'
 import type { Numbers, Rows, Values } from '../../lib/data/vector.js'
@@ -78,9 +79,7 @@ export interface Connection {
   close(): Promise<void>
 }
 
-export const quote = (identifier: string): string => `"${identifier.replaceAll('"', '""')}"`
-
 export const listOf = (columns: readonly (string | { name: string })[], prefix = ''): string =>
-  columns.map((column) => prefix + quote(typeof column === 'string' ? column : column.name)).join(', ')
+  columns.map((column) => prefix + quoteName(typeof column === 'string' ? column : column.name)).join(', ')
 
 export const plain = (sql: string): Statement => ({ sql, values: [] })

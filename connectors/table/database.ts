@@ -1,12 +1,13 @@
 import type { Database, Dialect } from '../../lib/component/table.js'
-import { type Connection, quote } from './connection.js'
+import { quoteName } from '../../lib/data/names.js'
+import type { Connection } from './connection.js'
 import { Stagings, TableSession } from './session.js'
 
 /** A session that owns its connection. */
 export class TableDatabase extends TableSession implements Database {
   readonly dialect: Dialect
   readonly name: string
-  readonly quote = quote
+  readonly quote = quoteName
   transactions = 0
 
   constructor(connection: Connection) {

@@ -42,11 +42,8 @@ export class Pairing {
   checkRequired({ columns, openAt }: Schema): void {
     const unfilled = this.table.columns.find((column) => isRequired(column) && !this.filled.has(column.name))
     if (!unfilled || openAt) return
-    const hint = `${suggestName(
-      unfilled.name,
-      columns.map(({ name }) => name),
-      'columns',
-    )} Derive it, or give it a default.`
+    const ours = columns.map(({ name }) => name)
+    const hint = `${suggestName(unfilled.name, ours, 'columns')} Derive it, or give it a default.`
     throw new Fault(`no column fills ${unfilled.name} of ${this.table.name}, which cannot be null`, { hint })
   }
 

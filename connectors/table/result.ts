@@ -10,11 +10,9 @@ export function resultRows({ batch, bad: [first] = [] }: Decoded): Result['rows'
   const { rows, size } = batch
   const columns = new Map(batch.columns)
   for (const [name, vector] of columns) {
-    if (vector.type === 'timestamp')
-      columns.set(
-        name,
-        read(vector, 'text', rows, size, () => {}),
-      )
+    if (vector.type !== 'timestamp') continue
+    const texts = read(vector, 'text', rows, size, () => {})
+    columns.set(name, texts)
   }
   return objectsOf({ ...batch, columns })
 }

@@ -1,7 +1,8 @@
 // The SQL that takes rows from a staging table into their own.
 
 import type { Dialect, Table, TableColumn } from '../../lib/component/table.js'
-import { listOf, quote, type Route } from './connection.js'
+import { quoteName } from '../../lib/data/names.js'
+import { listOf, type Route } from './connection.js'
 import { parseTableName } from './table-names.js'
 
 /** The staging column that numbers the rows as they come. */
@@ -13,7 +14,7 @@ export interface StagedRoute extends Route {
 }
 
 export const definitionsOf = (columns: readonly { name: string; declared: string }[]): string =>
-  columns.map(({ name, declared }) => `${quote(name)} ${declared}`).join(', ')
+  columns.map(({ name, declared }) => `${quoteName(name)} ${declared}`).join(', ')
 
 export const stagingTable = (dialect: Dialect, name: string, definitions: string): string =>
   `CREATE TEMP TABLE ${name} (${definitions})${dialect === 'postgres' ? ' ON COMMIT DROP' : ''}`
@@ -41,11 +42,11 @@ export function upsertClause(
 const assignments = (columns: readonly TableColumn[], key: readonly string[], from: string) =>
   columns
     .filter(({ name }) => !key.includes(name))
-    .map(({ name }) => `${quote(name)} = ${from}.${quote(name)}`)
+    .map(({ name }) => `${quoteName(name)} = ${from}.${quoteName(name)}`)
     .join(', ')
 
 const matching = (key: readonly string[], ours: string, theirs: string) =>
-  key.map((name) => `${ours}.${quote(name)} = ${theirs}.${quote(name)}`).join(' AND ')
+  key.map((name) => `${ours}.${quoteName(name)} = ${theirs}.${quoteName(name)}`).join(' AND ')
 
 type Merge = (into: string, table: Table, key: readonly string[], columns: readonly TableColumn[]) => StagedRoute
 
@@ -54,7 +55,7 @@ const postgresMerge: Merge = (into, table, key, columns) => {
   // It has the table's own checks, so that a bad row is refused even if a later one has its key.
   const definitions = `LIKE ${table.sql} INCLUDING CONSTRAINTS, ${TURN} bigint GENERATED ALWAYS AS IDENTITY`
   const others = table.columns.filter((column) => !columns.includes(column))
-  const drops = others.map(({ name }) => `ALTER TABLE ${into} DROP COLUMN ${quote(name)} CASCADE`)
+  const drops = others.map(({ name }) => `ALTER TABLE ${into} DROP COLUMN ${quoteName(name)} CASCADE`)
 
   const ranked = `SELECT ${TURN}, row_number() OVER (PARTITION BY ${listOf(key)} ORDER BY ${TURN} DESC) AS age FROM ${into}`
   const keepLast = `DELETE FROM ${into} WHERE ${TURN} IN (SELECT ${TURN} FROM (${ranked}) AS ranked WHERE age > 1)`
@@ -67,7 +68,7 @@ const postgresMerge: Merge = (into, table, key, columns) => {
     : [...update, `${insert} WHERE NOT EXISTS (SELECT FROM ${table.sql} AS t WHERE ${matches})`]
   return {
     into,
-    standsFor: quote(table.name),
+    standsFor: quoteName(table.name),
     setUp: [stagingTable('postgres', into, definitions), ...drops],
     onward: [keepLast, ...merging, emptying('postgres', into)],
   }
@@ -76,7 +77,7 @@ const postgresMerge: Merge = (into, table, key, columns) => {
 /** A row at a time, by a trigger. A key with no index gets one, which ends with the staging table. */
 const sqliteMerge: Merge = (into, table, key, columns) => {
   // A trigger may not name a schema.
-  const target = quote(parseTableName(table.sql).name)
+  const target = quoteName(parseTableName(table.sql).name)
   const [matches, changes] = [matching(key, target, 'new'), assignments(columns, key, 'new')]
   const update = changes && `UPDATE ${target} SET ${changes} WHERE ${matches};`
   const insert = `INSERT INTO ${target} (${listOf(columns)}) SELECT ${listOf(columns, 'new.')}
@@ -95,5 +96,5 @@ export const mergeRoutes: Record<Dialect, Merge> = { postgres: postgresMerge, sq
 export function removalRoute(dialect: Dialect, into: string, table: Table, key: readonly TableColumn[]): StagedRoute {
   const remove = `DELETE FROM ${table.sql} WHERE (${listOf(key)}) IN (SELECT ${listOf(key)} FROM ${into})`
   const setUp = [stagingTable(dialect, into, definitionsOf(key))]
-  return { into, standsFor: quote(table.name), setUp, onward: [remove, emptying(dialect, into)] }
+  return { into, standsFor: quoteName(table.name), setUp, onward: [remove, emptying(dialect, into)] }
 }

@@ -1,8 +1,8 @@
 import { Fault } from '../../lib/component/errors.js'
 import type { Dialect, Table } from '../../lib/component/table.js'
-import { foldName, namesMatching } from '../../lib/data/names.js'
+import { foldName, namesMatching, quoteName } from '../../lib/data/names.js'
 import { quoted } from '../../lib/data/problem.js'
-import { type Connection, quote } from './connection.js'
+import type { Connection } from './connection.js'
 
 const part = '"(?:[^"]|"")+"|[^."]+'
 const tableName = new RegExp(`^(?:(${part})\\.)?(${part})$`)
@@ -17,7 +17,7 @@ export function parseTableName(table: string): { schema: string | undefined; nam
 }
 
 export const qualified = (schema: string | undefined, name: string): string =>
-  schema === undefined ? quote(name) : `${quote(schema)}.${quote(name)}`
+  schema === undefined ? quoteName(name) : `${quoteName(schema)}.${quoteName(name)}`
 
 /** Finds a table in any letter case. */
 export async function findTable(connection: Connection, table: string): Promise<Table | undefined> {

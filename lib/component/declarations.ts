@@ -1,17 +1,9 @@
-import {
-  type Declarations,
-  type Declared,
-  isMasked,
-  isMoment,
-  isQuantity,
-  maskOf,
-  trims,
-} from '../data/declared/declared.js'
+import { type Declarations, type Declared, isMasked, isQuantity, maskOf, trims } from '../data/declared/declared.js'
 import { defaultOf } from '../data/declared/read-column.js'
 import { hasTimeOfDay } from '../data/mask/date-mask.js'
 import { MaskError } from '../data/mask/pattern.js'
 import { Problem } from '../data/problem.js'
-import { type DeclarableType, declarableTypes } from '../data/types.js'
+import { type DeclarableType, declarableTypes, isMoment } from '../data/types.js'
 import { Fault } from './errors.js'
 import type { Zod } from './options.js'
 

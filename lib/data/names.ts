@@ -20,6 +20,9 @@ export function withName<T>(map: ReadonlyMap<string, T>, name: string, value: T)
   return new Map(Array.from(map, (entry) => (entry[0] === matches[0] ? [name, value] : entry)))
 }
 
+/** A name as an expression or a database reads it, whatever characters it has. */
+export const quoteName = (name: string): string => `"${name.replaceAll('"', '""')}"`
+
 const lettersOf = (name: string) => [...name].sort().join('')
 
 /** Two letters that changed places are one slip, though two edits. */

@@ -45,6 +45,8 @@ const numericTypes: ReadonlySet<Type> = new Set(['int', 'decimal', 'number', 'fl
 
 export const isNumeric = (type: Type): type is NumericType => numericTypes.has(type)
 
+export const isMoment = (type: string | undefined): boolean => type === 'date' || type === 'timestamp'
+
 export const isScaled = (type: Type): type is 'decimal' | 'number' => type === 'decimal' || type === 'number'
 
 /**

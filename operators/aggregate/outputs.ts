@@ -1,7 +1,7 @@
 import { Fault } from '../../lib/component/errors.js'
 import type { Input } from '../../lib/component/operator.js'
 import { type Column, schemaWith } from '../../lib/component/schema.js'
-import { namesMatching } from '../../lib/data/names.js'
+import { namesMatching, quoteName } from '../../lib/data/names.js'
 import { findAggregates } from '../../lib/expression/aggregates.js'
 import { ExpressionError, type Place } from '../../lib/expression/scope.js'
 import { hasColumn } from '../summary/columns.js'
@@ -23,7 +23,7 @@ class Rewritten {
     }
     for (const call of findAggregates(original)) {
       copyUpTo(call.place.start)
-      this.text += ` "${measures.add(original, call).replaceAll('"', '""')}"`
+      this.text += ` ${quoteName(measures.add(original, call))}`
       while (this.positions.length < this.text.length) this.positions.push(at)
       at = call.place.end
     }

@@ -1,6 +1,7 @@
 import { Fault } from '../../lib/component/errors.js'
 import type { Input, Output, Step } from '../../lib/component/operator.js'
 import { type Batch, withRows } from '../../lib/data/batch.js'
+import { quoteName } from '../../lib/data/names.js'
 import type { Fail } from '../../lib/data/problem.js'
 import { matches } from '../../lib/expression/index.js'
 import type { BoundColumn } from '../../lib/expression/scope.js'
@@ -10,7 +11,7 @@ export const literalOf = (bound: number | string): string =>
 
 /** Emits each row on the link after the last bound that its key has reached. Keys compare as they do in a filter. */
 export function rangeSplitter(column: BoundColumn, literals: readonly string[], input: Input) {
-  const name = `"${column.name.replaceAll('"', '""')}"`
+  const name = quoteName(column.name)
   const reaches = literals.map((literal) => input.compileCondition(`${name} >= ${literal}`))
   function halve(batch: Batch, first: number, last: number, out: Output, fail: Fail): void {
     if (first === last) out.emit(String(first), batch)

@@ -1,7 +1,7 @@
 import type { Input } from '../../lib/component/operator.js'
 import { type Column, namesOf, schemaWith } from '../../lib/component/schema.js'
 import { type Batch, withRows } from '../../lib/data/batch.js'
-import { namesMatching } from '../../lib/data/names.js'
+import { namesMatching, quoteName } from '../../lib/data/names.js'
 import type { Fail } from '../../lib/data/problem.js'
 import { rowsMarked } from '../../lib/data/rows.js'
 import { allocate } from '../../lib/data/scratch.js'
@@ -9,7 +9,6 @@ import { withColumn } from '../../lib/data/spellings.js'
 import type { Type } from '../../lib/data/types.js'
 import { newNumbers, type Rows } from '../../lib/data/vector.js'
 import type { Action, Locate, Outcome } from './rule-set.js'
-import { quoteName } from './wording.js'
 
 /** A hidden column that marks the rows which an action is for. */
 const CHOSEN = '_ruleengine_chosen'

@@ -104,7 +104,8 @@ export class Judgement {
   }
 
   private readDays(): Numbers {
-    const [{ input }, fail] = [this, this.failing('asOf')]
+    const { input } = this
+    const fail = this.failing('asOf')
     return read(this.set.day(input, fail), 'date', input.rows, input.size, fail)
   }
 

@@ -2,7 +2,7 @@ import { Fault } from '../../lib/component/errors.js'
 import type { Input } from '../../lib/component/operator.js'
 import { namesOf } from '../../lib/component/schema.js'
 import { type Batch, withRows } from '../../lib/data/batch.js'
-import { namesMatching } from '../../lib/data/names.js'
+import { namesMatching, quoteName } from '../../lib/data/names.js'
 import { read } from '../../lib/data/read.js'
 import type { Rows } from '../../lib/data/vector.js'
 import type { Place } from '../../lib/expression/index.js'
@@ -14,8 +14,6 @@ export type Wording = (batch: Batch, rows: Rows) => string[]
 
 /** A doubled brace, a value in braces, or a lone brace. Braces in quotes are part of the value. */
 const braces = /\{\{|\}\}|\{((?:'[^']*'|[^{}'])*|[^{}]*)\}|[{}]/g
-
-export const quoteName = (name: string): string => `"${name.replaceAll('"', '""')}"`
 
 export function compileWording({ text, path }: Written, input: Input, findings: Findings): Wording {
   const at = (place: Place) => findings.locate(path, { text, place })

@@ -1,5 +1,12 @@
 import { Fault } from '../../lib/component/errors.js'
-import { type Database, Refusal, type Session, type Table, type TableColumn } from '../../lib/component/table.js'
+import {
+  type Database,
+  type NewColumn,
+  Refusal,
+  type Session,
+  type Table,
+  type TableColumn,
+} from '../../lib/component/table.js'
 import type { Batch } from '../../lib/data/batch.js'
 import { batchOfObjects } from '../../lib/data/objects.js'
 import type { Fail } from '../../lib/data/problem.js'
@@ -127,7 +134,7 @@ class LockedDimension implements Dimension {
     return [this.shape.validTo, this.shape.currentFlag].filter((column) => column !== undefined)
   }
 
-  private async staging(name: string, columns: Parameters<Database['staging']>[0]): Promise<Table> {
+  private async staging(name: string, columns: readonly NewColumn[]): Promise<Table> {
     const table = this.staged.get(name) ?? (await this.database.staging(columns))
     this.staged.set(name, table)
     return table

@@ -2,7 +2,8 @@ import { Fault } from '../../../lib/component/errors.js'
 import type { Decoded } from '../../../lib/component/format.js'
 import type { Column } from '../../../lib/component/schema.js'
 import { Bell } from '../../../lib/component/waiting.js'
-import { quote, type Reader, type Statement } from '../connection.js'
+import { quoteName } from '../../../lib/data/names.js'
+import type { Reader, Statement } from '../connection.js'
 import { checkNames } from '../selection.js'
 import { amongKeys } from './among-keys.js'
 import type { Link } from './link.js'
@@ -68,7 +69,7 @@ export async function openReader(link: Link, statement: Statement): Promise<Read
   checkNames(all)
   const oids = new Map(fields.map(({ name, dataTypeID }) => [name, dataTypeID]))
   const oidOf = ({ name }: Column) => oids.get(name) as number
-  const cellOf = (column: Column) => `q.${quote(column.name)}${oidOf(column) === OID.money ? '::numeric' : ''}`
+  const cellOf = (column: Column) => `q.${quoteName(column.name)}${oidOf(column) === OID.money ? '::numeric' : ''}`
   const isOrdered = /\bORDER\s+BY\b/i.test(statement.sql)
   const selecting = (columns: readonly Column[]) => `SELECT ${columns.map(cellOf)} FROM ${from}`
 

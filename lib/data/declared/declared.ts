@@ -1,6 +1,6 @@
 import { type DatePart, dateMask } from '../mask/date-mask.js'
 import { type NumberMask, type NumberSymbols, numberMask } from '../mask/number-mask.js'
-import type { DateOrder, DeclarableType } from '../types.js'
+import { type DateOrder, type DeclarableType, isMoment } from '../types.js'
 
 export const trims = ['none', 'left', 'right', 'both'] as const
 
@@ -29,8 +29,6 @@ export type Declarations = Record<string, Declared>
 
 export const inOrder = (declarations: Declarations): [string, Declared][] =>
   Object.entries(declarations).sort(([, a], [, b]) => (a.index ?? Number.MAX_VALUE) - (b.index ?? Number.MAX_VALUE))
-
-export const isMoment = (type: string | undefined) => type === 'date' || type === 'timestamp'
 
 export const isQuantity = (type: string | undefined) => ['int', 'decimal', 'number', 'float'].includes(type ?? '')
 

@@ -10,9 +10,9 @@ import { readInto } from '../read.js'
 import { branchesOf } from '../rows.js'
 import { scan } from '../scan.js'
 import { allocate } from '../scratch.js'
-import { type Notation, type NumericType, plainNotation } from '../types.js'
+import { isMoment, type Notation, type NumericType, plainNotation } from '../types.js'
 import { type Numbers, type Rows, setValue, type Vector, valueAt } from '../vector.js'
-import { type Declared, isMoment, maskOf } from './declared.js'
+import { type Declared, maskOf } from './declared.js'
 
 /** What the whole source says about its text. */
 export interface Spelling extends Partial<Pick<Notation, 'decimal' | 'dateOrder'>> {

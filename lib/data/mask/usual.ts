@@ -2,7 +2,7 @@
 
 import { Cell } from '../cell.js'
 import { allocate } from '../scratch.js'
-import { type Notation, plainNotation } from '../types.js'
+import { isMoment, type Notation, plainNotation } from '../types.js'
 import type { Numbers, Rows, Spans } from '../vector.js'
 import { dateMask } from './date-mask.js'
 import { DateReader } from './date-reader.js'
@@ -41,9 +41,9 @@ export function scanUsual(spans: Spans, rows: Rows, into: Numbers, model = rows[
   if (rows.length === 0 || into.type === 'bool') return rows
   const { notation = plainNotation } = spans
   const cell = new Cell(spans)
-  const isMoment = into.type === 'date' || into.type === 'timestamp'
-  const sample = isMoment && cell.seek(model) ? cell.text() : ''
-  const reader = isMoment ? dateReaderFor(sample, notation) : numberReaderFor(notation)
+  const readsDates = isMoment(into.type)
+  const sample = readsDates && cell.seek(model) ? cell.text() : ''
+  const reader = readsDates ? dateReaderFor(sample, notation) : numberReaderFor(notation)
   const left = allocate(Int32Array, rows.length)
   return reader ? left.subarray(0, reader.scan(cell, rows, into, left)) : rows
 }

@@ -2,7 +2,7 @@
 
 import { dateReadings } from '../../data/parse-date.js'
 import { isNumber } from '../../data/parse-number.js'
-import { type NaturalType, type Notation, plainNotation, type Type } from '../../data/types.js'
+import { isMoment, type NaturalType, type Notation, plainNotation, type Type } from '../../data/types.js'
 import { ExpressionError } from '../scope.js'
 import { readsAs } from './decode.js'
 import { isLoose, nounOf, type Term, type TermType } from './term.js'
@@ -16,8 +16,6 @@ const families: TermType[][] = [
 ]
 
 export const notationOf = (term: Term): Notation => term.notation?.() ?? plainNotation
-
-const isTemporal = (type: TermType) => type === 'date' || type === 'timestamp'
 
 const naturalRanks: NaturalType[] = ['text', 'int', 'decimal', 'date', 'timestamp']
 
@@ -61,7 +59,7 @@ export function typeWithLiteral(column: Term, literal: Term, ordered: boolean): 
   const notation = notationOf(column)
   const { natural, mixed } = notation
   if (natural === 'text' || (!ordered && mixed)) return 'text'
-  if (!isTemporal(natural)) {
+  if (!isMoment(natural)) {
     if (isNumber(text)) return ordered ? 'number' : 'text'
     // Such as 20240315, which the sample takes for a number.
     return looksLikeDate && natural === 'int' ? 'timestamp' : 'text'
