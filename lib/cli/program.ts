@@ -66,6 +66,7 @@ export function program(): Command {
     .argument('<job>', 'A YAML or JSON file.')
     .option('--seconds <n>', 'How long it is repeated, or an endless one is run.', secondsIn, 5)
     .option('--threads <n>', 'The default is one for each core, up to four.', Number)
+    .option('--errors <location>', 'Goes on past rows that cannot be processed. Nothing is written there.')
     .option('--json', 'Prints the figures as JSON.')
     .action(async (path, flags, command) => {
       const { benchCommand } = await import('./commands/bench.js')

@@ -1,7 +1,8 @@
 import { inspect } from 'node:util'
+import { Fault } from '../component/errors.js'
 import type { BadRecord, Chunk, Decoded, Format } from '../component/format.js'
 import type { Host } from '../component/host.js'
-import type { Feed, Marks } from '../component/source.js'
+import type { Feed, Marks, Piece } from '../component/source.js'
 import { QUIET_MILLISECONDS, settlesWithin, whenAborted } from '../component/waiting.js'
 import { joinBytes } from '../data/byte-writer.js'
 import { type Declarations, inOrder } from '../data/declared/declared.js'
@@ -27,6 +28,22 @@ function decodeObjects(objects: readonly unknown[], source: string, firstLine: n
   })
   const batch = batchOfObjects(rows, source, firstLine)
   return { batch: bad.length > 0 ? { ...batch, rows: batch.rows.filter((row) => isRow(objects[row])) } : batch, bad }
+}
+
+/** A source of one's own may be plain JavaScript, which no compiler has checked. */
+function checkShape(piece: Piece, stage: string): void {
+  const { objects, batch, chunk } = Object(piece)
+  if (Array.isArray(objects) || typeof (batch ?? chunk) === 'object') return
+  const shown = inspect(piece, {
+    depth: 0,
+    maxArrayLength: 3,
+    maxStringLength: 40,
+    breakLength: Number.POSITIVE_INFINITY,
+  })
+  throw new Fault(`its read() gave ${shown}`, {
+    stage,
+    hint: 'Yield { objects: [row, …] }, with the rows in an array.',
+  })
 }
 
 /** A source during a run. It can be looked at any number of times, and then read once from its start. */
@@ -128,6 +145,7 @@ export class OpenSource {
   private async *pieces(from: ReturnType<Feed['read']> = this.feed.read(this.stopped)): AsyncGenerator<SourcePiece> {
     let line = 1
     for await (const piece of from) {
+      checkShape(piece, this.stage.id)
       if (!('objects' in piece)) yield piece
       else {
         const { objects, ...marks } = piece

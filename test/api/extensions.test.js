@@ -115,6 +115,24 @@ t.test('a job file can name operators and functions, beside worker threads', asy
   t.equal(space.read('out.csv'), 'n\n2\n1\n')
 })
 
+t.test('a source that yields the wrong shape is told the right one', async (t) => {
+  for (const piece of [{ n: 1 }, [{ n: 1 }], { objects: { n: 1 } }, { batch: 7 }, 'text', null]) {
+    const odd = defineSource({
+      name: 'odd',
+      summary: 'Yields one thing.',
+      carries: 'rows',
+      options: (z) => z.strictObject({ from: z.string() }),
+      open: () => ({ read: () => [piece] }),
+    })
+    const { message } = await failureOf(
+      flow({ use: [odd] })
+        .from('odd')
+        .toArray(),
+    )
+    t.match(message, /stage "from-odd": its read\(\) gave .*\n {2}Yield \{ objects/)
+  }
+})
+
 t.test('a source commits after every sink has prepared and committed', async (t) => {
   const events = []
   const note = (event) => async () => void events.push(event)

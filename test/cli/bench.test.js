@@ -26,6 +26,16 @@ t.test('bench finds the slowest stage, and writes nothing', async (t) => {
   t.strictSame(space.list(), ['in.csv', 'job.yaml', 'slow.mjs'])
 })
 
+t.test('it takes --errors, as a bad row advises, and writes nothing there', async (t) => {
+  const space = workspace(t, {
+    'in.csv': 'n\n1\nx\n',
+    'job.yaml': 'flow:\n- from: in.csv\n- filter: n > 0\n- to: out.csv',
+  })
+  const { stdout } = await space.millrace(['bench', 'job.yaml', '--seconds', '0.1', '--errors', 'bad.csv', '--json'])
+  t.equal(JSON.parse(stdout).rows, 2)
+  t.strictSame(space.list(), ['in.csv', 'job.yaml'])
+})
+
 t.test('it repeats a file, but reads a pipe once', async (t) => {
   const space = workspace(t, { 'in.csv': numberedCsv(5), 'file.yaml': 'flow:\n- from: in.csv\n- to: out.csv' })
   const { stdout } = await space.millrace(['bench', 'file.yaml', '--seconds', '2'])

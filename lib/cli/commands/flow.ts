@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import { checkFlow } from '../../api/run-flow.js'
@@ -45,7 +46,12 @@ export function filterCommand(
   ]
   if (reject)
     stages.push({ id: 'rejects', input: 'filter.reject', ...sinkFor(reject, undefined, outputFormat ?? inputFormat) })
-  return runAndShow({ spec: { flow: stages, errors } }, flags)
+  return runAndShow({ spec: { flow: stages, errors } }, flags).catch((thrown) => {
+    const lacksInput = thrown instanceof FlowError && thrown.faults.some(({ details }) => details.absent)
+    if (!lacksInput || !existsSync(condition)) throw thrown
+    const hint = `The condition comes first, and ${condition} is a file. Swap the two.`
+    throw new FlowError(thrown.faults.map(({ message, details }) => new Fault(message, { ...details, hint })))
+  })
 }
 
 export function convertCommand(input: string, output: string, flags: Flags, command: Command) {
