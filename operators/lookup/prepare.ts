@@ -49,6 +49,10 @@ async function open(location: unknown, options: Options, host: Host): Promise<Op
     const [option] = details.path ?? []
     const meant = message.startsWith('unknown option') && nearestName(String(option), optionNames)
     if (meant && meant !== option) throw new Fault(message, { ...details, hint: `Did you mean ${meant}?` })
+    if (!meant && details.hint?.startsWith('The options are')) {
+      const hint = `${details.hint} Those are the reference's; for the lookup's own, see "millrace list lookup".`
+      throw new Fault(message, { ...details, hint })
+    }
     throw option === 'from' ? new Fault(message.replace('from', 'lookup'), { ...details, path: ['lookup'] }) : thrown
   }
 }

@@ -47,6 +47,7 @@ t.test('slips are refused, with a way out', async (t) => {
   t.match(await refusal(t, shop, { match: { di: 'id' } }), /unknown column di/)
   t.match(await refusal(t, shop, { match: 'id', retrun: ['name'] }), /unknown option retrun\n.*Did you mean return/)
   t.match(await refusal(t, shop, { match: 'id', return: { N: 'name' } }), /column N already/)
+  t.match(await refusal(t, shop, { match: 'id', adding: ['name'] }), /unknown option adding\n.*millrace list lookup/)
   t.match(await refusal(t, shop, {}), /nothing to match on/)
   t.match(
     await refusal(t, shop, { match: 'id', columns: { id: 'int' } }, { from: { columns: { id: 'date' } } }),
