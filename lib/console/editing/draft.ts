@@ -1,6 +1,7 @@
 import { dirname, resolve } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { Fault } from '../../component/errors.js'
+import { Turns } from '../../component/turns.js'
 import { parseJobFile } from '../../jobs/job-file.js'
 import type { DescribedJob } from '../../jobs/spec.js'
 import type { Options } from '../protocol.js'
@@ -22,7 +23,7 @@ export class Draft {
   private states: State[] = []
   private at = 0
   private saved!: Stored & State
-  private lastTurn: Promise<unknown> = Promise.resolve()
+  private readonly turns = new Turns()
 
   constructor(
     readonly path: string,
@@ -55,12 +56,10 @@ export class Draft {
 
   /** Lets one change end before the next starts. With a revision, it refuses one that was meant for another. */
   inTurn<T>(revision: number | undefined, work: () => Promise<T>): Promise<T> {
-    const turn = this.lastTurn.then(() => {
+    return this.turns.take(() => {
       if (revision === undefined || revision === this.revision) return work()
       throw new Fault('the job was changed in another window', { hint: 'Load this page again.' })
     })
-    this.lastTurn = turn.catch(() => {})
-    return turn
   }
 
   async reload(): Promise<void> {
