@@ -1,5 +1,5 @@
 import { allocate } from './scratch.js'
-import type { Choice, Rows } from './vector.js'
+import type { Choice, Rows, Vector } from './vector.js'
 
 type Marks = Uint8Array | Uint16Array
 
@@ -41,9 +41,14 @@ export const rowsMarked = (rows: Rows, marks: Marks, mark: number): Rows => sele
 
 export const rowsNotMarked = (rows: Rows, marks: Marks, mark: number): Rows => select(rows, marks, mark, 1)
 
-/** The options of a choice that some of `rows` pick, each with those rows. */
+/** The options of a choice that some of `rows` pick, each with those rows. One that is there twice comes once. */
 export function branchesOf({ options, picks }: Choice, rows: Rows) {
-  return options
-    .map((vector, pick) => ({ vector, rows: rowsMarked(rows, picks, pick) }))
+  function rowsOf(vector: Vector): Rows {
+    const pick = options.indexOf(vector)
+    if (pick === options.lastIndexOf(vector)) return rowsMarked(rows, picks, pick)
+    return rows.filter((row) => options[picks[row]] === vector)
+  }
+  return [...new Set(options)]
+    .map((vector) => ({ vector, rows: rowsOf(vector) }))
     .filter((branch) => branch.rows.length > 0)
 }

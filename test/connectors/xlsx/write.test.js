@@ -152,3 +152,13 @@ t.test('an endless flow is refused, for Parquet too', async (t) => {
     )
   }
 })
+
+t.test('a column that two branches of a CASE give keeps the cells of both', async (t) => {
+  await flow()
+    .from(['k,a,b\n1,11,12\n2,21,22\n3,31,32\n'], { format: 'csv' })
+    .derive({ v: 'CASE WHEN k = 1 THEN a WHEN k = 2 THEN b ELSE a END' })
+    .select(['v'])
+    .to(output)
+    .run()
+  t.strictSame(await readSheet(output), [['v'], [11], [22], [31]])
+})
