@@ -2,7 +2,7 @@ const ROW = 18
 const TOP = 48
 const WIDTH = 1000
 /** Where a ratio of 1 stands, and how far a doubling goes. */
-const EVEN = 500
+const EVEN = 560
 const DOUBLING = 56
 const TICKS = [0.25, 0.5, 1, 2, 4, 8, 16]
 
