@@ -1,13 +1,11 @@
 import { fstatSync, type Stats } from 'node:fs'
 import { lstat, readlink, realpath, stat } from 'node:fs/promises'
 import { basename, dirname, join, resolve } from 'node:path'
-import { codeOf } from '../../lib/component/errors.js'
+import { codeOf, ifAbsent } from '../../lib/component/errors.js'
 
-const nothingIfAbsent = (error: unknown) => (codeOf(error) === 'ENOENT' ? undefined : Promise.reject(error))
+export const statIfThere = (path: string): Promise<Stats | undefined> => stat(path).catch(ifAbsent(undefined))
 
-export const statIfThere = (path: string): Promise<Stats | undefined> => stat(path).catch(nothingIfAbsent)
-
-export const lstatIfThere = (path: string): Promise<Stats | undefined> => lstat(path).catch(nothingIfAbsent)
+export const lstatIfThere = (path: string): Promise<Stats | undefined> => lstat(path).catch(ifAbsent(undefined))
 
 /** The same for every name of one file, hard links included. */
 export const identityOf = ({ dev, ino }: Stats): string => `file ${dev}:${ino}`

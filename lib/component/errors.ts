@@ -72,3 +72,13 @@ export class ReaderGone extends Error {
 export const messageOf = (thrown: unknown): string => (thrown instanceof Error ? thrown.message : String(thrown))
 
 export const codeOf = (thrown: unknown): unknown => (thrown as { code?: unknown } | null | undefined)?.code
+
+/** For a `catch`: gives `value` if a file is not there, and passes any other error on. */
+export const ifAbsent =
+  <T>(value: T) =>
+  (error: unknown): T | Promise<never> =>
+    codeOf(error) === 'ENOENT' ? value : Promise.reject(error)
+
+/** As Node's own, so that callers can tell it by its name or its code. */
+export const abortError = (message: string, cause: unknown): Error =>
+  Object.assign(new Error(message, { cause }), { name: 'AbortError', code: 'ABORT_ERR' })

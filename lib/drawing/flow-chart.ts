@@ -4,7 +4,8 @@ import type { StageReport } from '../metrics/report.js'
 import { draw } from '../plan/draw.js'
 import type { DrawnLink, DrawnNode } from '../plan/drawing.js'
 import { Faults } from '../plan/flow-error.js'
-import { type Outlined, outline } from '../plan/outline.js'
+import { stagesAbove } from '../plan/graph.js'
+import { outline } from '../plan/outline.js'
 import { Parts } from '../plan/parts.js'
 import type { Described } from '../plan/spec.js'
 import type { Box, Chart, Line } from './chart.js'
@@ -16,17 +17,9 @@ function refuseBrokenLinks({ spec, use }: Described): void {
   if (spec.flow.length === 0) throw new Fault('the flow has no stages', { hint: 'Start it with from.', path: ['flow'] })
   const stages = outline(spec, new Parts(use).names('operator'))
   const ids = stages.map(({ id }) => id)
-
-  /** A set also visits what is added to it on the way. */
-  function stagesAbove({ inputs }: Outlined): Set<string> {
-    const above = new Set(inputs.map(({ stage }) => stage))
-    for (const id of above) for (const { stage } of stages[ids.indexOf(id)]?.inputs ?? []) above.add(stage)
-    return above
-  }
-
   const faults = stages.flatMap((stage) => {
     const at = { stage: stage.id, path: [...stage.path, 'input'] }
-    if (stagesAbove(stage).has(stage.id)) return new Fault('the stage reads its own rows', at)
+    if (stagesAbove(stage.id, stages).includes(stage.id)) return new Fault('the stage reads its own rows', at)
     const unknown = stage.inputs.map((link) => link.stage).filter((id) => !ids.includes(id))
     return unknown.map((id) => new Fault(`no stage has the id "${id}"`, { ...at, hint: suggestName(id, ids, 'ids') }))
   })

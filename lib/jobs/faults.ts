@@ -1,4 +1,4 @@
-import { Fault } from '../component/errors.js'
+import { abortError, Fault } from '../component/errors.js'
 import { type Faults, FlowError } from '../plan/flow-error.js'
 import type { Step } from './graph.js'
 import type { DescribedJob } from './spec.js'
@@ -34,5 +34,4 @@ export const refusal = (job: DescribedJob, thrown: unknown): FlowError =>
 /** Whether a fault stands whatever the outputs of earlier steps turn out to be. */
 export const isCertain = ({ message }: Fault): boolean => /^unknown (parameter|option)|cannot be used in/.test(message)
 
-export const abortError = (signal: AbortSignal): Error =>
-  Object.assign(new Error('the job was aborted', { cause: signal.reason }), { name: 'AbortError', code: 'ABORT_ERR' })
+export const jobAborted = (signal: AbortSignal): Error => abortError('the job was aborted', signal.reason)

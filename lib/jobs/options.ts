@@ -1,4 +1,5 @@
 import { duration, type Parsed, type Zod } from '../component/options.js'
+import { validId } from '../plan/outline.js'
 import { flowOptions } from '../plan/stage-options.js'
 
 /** A longer timer would fire at once. */
@@ -19,7 +20,7 @@ export function outlineOptions(z: Zod) {
   const id = z.union([z.string(), z.int()]).transform(String)
   return z.strictObject({
     id: id
-      .refine((text) => /^[\p{L}\p{N}_-]+$/u.test(text), 'may have only letters, digits, _ and -')
+      .refine((text) => validId.test(text), 'may have only letters, digits, _ and -')
       .optional()
       .describe('Names the step in needs, outputs, history and metrics.'),
     label: z.string().optional().describe('Its name on a drawing.'),

@@ -17,12 +17,12 @@ export function consumersOf(id: string, stages: readonly Stage[]): Consumers {
   return consumers
 }
 
-/** The ids of all the stages whose rows can reach one. `stages` are in order. */
-export function stagesAbove(id: string | undefined, stages: readonly Stage[]): string[] {
-  const above = new Set<string>()
-  for (const stage of stages.toReversed()) {
-    if (stage.id === id || above.has(stage.id)) for (const link of stage.inputs) above.add(link.stage)
-  }
+/** The ids of all the stages whose rows can reach one. Its own is among them if the links make a ring. */
+export function stagesAbove(id: string | undefined, stages: readonly Pick<Stage, 'id' | 'inputs'>[]): string[] {
+  const inputsOf = (reader: string | undefined) => stages.find((stage) => stage.id === reader)?.inputs ?? []
+  const above = new Set(inputsOf(id).map(({ stage }) => stage))
+  // A set also visits what is added to it on the way.
+  for (const each of above) for (const { stage } of inputsOf(each)) above.add(stage)
   return [...above]
 }
 

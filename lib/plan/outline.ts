@@ -25,7 +25,7 @@ export const isErrorsSink = ({ path }: Outlined): boolean => path[0] === 'errors
 
 const MOST_STAGES = 5000
 
-const validId = /^[\p{L}\p{N}_-]+$/u
+export const validId = /^[\p{L}\p{N}_-]+$/u
 
 /** Gives each stage its verb, its id and its inputs. */
 export function outline(spec: FlowSpec, operatorVerbs: string[]): Outlined[] {

@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events'
-import { Fault, ReaderGone } from '../component/errors.js'
+import { abortError, Fault, ReaderGone } from '../component/errors.js'
 import type { Host, LogLevel } from '../component/host.js'
 import { unlessAborted, whenAborted } from '../component/waiting.js'
 import { stagesAbove } from '../plan/graph.js'
@@ -156,8 +156,7 @@ export class Run {
     const { drainTimeout } = this.host.flow
     if (!this.sources.some(({ feed }) => feed.endless)) {
       const kept = this.sources.some(({ feed }) => feed.resumes) ? 'nothing after its last commit' : 'nothing'
-      const aborted = new Error(`the run was aborted, and published ${kept}`, { cause: signal?.reason })
-      this.fail(Object.assign(aborted, { name: 'AbortError', code: 'ABORT_ERR' }))
+      this.fail(abortError(`the run was aborted, and published ${kept}`, signal?.reason))
       return
     }
     this.phase = 'draining'

@@ -1,6 +1,6 @@
 import { readdir } from 'node:fs/promises'
 import { join } from 'node:path'
-import { codeOf } from '../../../lib/component/errors.js'
+import { ifAbsent } from '../../../lib/component/errors.js'
 import type { SplitValues } from '../../../lib/component/split.js'
 import { foldPath, spellName } from './spell.js'
 import type { NameTemplate } from './template.js'
@@ -42,7 +42,7 @@ export class Namer {
   }
 
   private async list(folder: string): Promise<Listing> {
-    const names = await readdir(folder).catch((error) => (codeOf(error) === 'ENOENT' ? [] : Promise.reject(error)))
+    const names = await readdir(folder).catch(ifAbsent([]))
     const listing = { exact: new Set(names), folded: new Set(names.map(foldPath)) }
     this.listings.set(folder, listing)
     return listing

@@ -1,3 +1,5 @@
+import { viewOf } from '../../../lib/data/byte-writer.js'
+
 const [LESS_THAN, QUOTE, ZERO] = [0x3c, 0x22, 0x30]
 
 export const markup = (text: string): Uint8Array => new TextEncoder().encode(text)
@@ -11,7 +13,7 @@ export class Cursor {
   at = 0
 
   constructor(readonly xml: Buffer) {
-    this.view = new DataView(xml.buffer, xml.byteOffset, xml.length)
+    this.view = viewOf(xml)
   }
 
   /** Passes `expected` if it comes next. */

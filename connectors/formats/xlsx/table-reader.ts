@@ -7,7 +7,7 @@ import { namesMatching } from '../../../lib/data/names.js'
 import { isNumber } from '../../../lib/data/parse-number.js'
 import { Problem, quoted } from '../../../lib/data/problem.js'
 import { allRows } from '../../../lib/data/rows.js'
-import type { Spans } from '../../../lib/data/vector.js'
+import { untypedColumns } from '../csv/decode.js'
 import { inQuotes } from '../csv/syntax.js'
 import { lettersOf } from './address.js'
 import type { ReadOptions } from './options.js'
@@ -78,20 +78,10 @@ export class TableReader {
     const [size, stride] = [this.lines.length, names.length + 1]
     const bytes = joinBytes([this.out.bytes.subarray(0, this.out.length)])
     const bounds = Int32Array.from(this.bounds)
-    const vectors = names.map(
-      (_, offset): Spans => ({
-        kind: 'spans',
-        type: 'untyped',
-        syntax: 'csv',
-        bytes,
-        bounds,
-        stride,
-        offset,
-        delimiter: COMMA,
-        nulls: this.nulls.length > 0 ? new Uint8Array(size) : undefined,
-        notation: undefined,
-      }),
-    )
+    // Null markers were matched as the cells were written, while their quotes were not yet on them.
+    const columns = untypedColumns({ names, nullValues: [] }, { bytes, bounds, stride, delimiter: COMMA }, 1)
+    const vectors = [...columns.values()]
+    if (this.nulls.length > 0) for (const vector of vectors) vector.nulls = new Uint8Array(size)
     for (const [row, column] of this.nulls) (vectors[column].nulls as Uint8Array)[row] = 1
     const records = new Int32Array(2 * size).map((_, i) =>
       i % 2 === 0 ? bounds[(i >> 1) * stride] + 1 : bounds[(i >> 1) * stride + names.length],
@@ -102,7 +92,6 @@ export class TableReader {
       lines: Int32Array.from(this.lines),
       records: { kind: 'bytes', bytes, bounds: records },
     } as const
-    const columns = new Map(names.map((name, i) => [name, vectors[i]]))
     const { bad, blank } = this
     Object.assign(this, { bounds: [], lines: [], bad: [], nulls: [], blank: 0 })
     this.out.length = 0

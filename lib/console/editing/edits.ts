@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import { Fault } from '../../component/errors.js'
+import { stagesAbove } from '../../plan/graph.js'
 import { type Link, outline } from '../../plan/outline.js'
 import type { FlowSpec, StageSpec } from '../../plan/spec.js'
 import type { Edit, Options } from '../protocol.js'
@@ -110,11 +111,10 @@ export class Stages {
 
   private link(item: Item, input: Link): void {
     if (item.verb === 'from') throw new Fault('a source takes no input')
-    const above = new Set([this.find(input.stage)])
-    for (const { inputs } of above) {
-      for (const each of this.items) if (inputs.some(({ stage }) => stage === each.id)) above.add(each)
+    const { id } = this.find(input.stage)
+    if (id === item.id || stagesAbove(id, this.items).includes(item.id)) {
+      throw new Fault(`"${item.id}" would read its own rows`)
     }
-    if (above.has(item)) throw new Fault(`"${item.id}" would read its own rows`)
     if (!item.inputs.some((link) => isSame(link, input))) item.inputs = [...item.inputs, input]
   }
 

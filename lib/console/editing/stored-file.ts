@@ -1,15 +1,10 @@
 import { createHash, randomUUID } from 'node:crypto'
 import { chmod, mkdir, readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
-import { codeOf, Fault } from '../../component/errors.js'
+import { Fault, ifAbsent } from '../../component/errors.js'
 import { jobText } from '../../jobs/job-file.js'
 
 const ABSENT = 'absent'
-
-const ifAbsent =
-  <T>(value: T) =>
-  (error: unknown) =>
-    codeOf(error) === 'ENOENT' ? value : Promise.reject(error)
 
 const versionOf = (content: string | Buffer) => createHash('sha256').update(content).digest('hex')
 

@@ -5,7 +5,7 @@ import type { JobReport, StepReport } from '../../metrics/job-report.js'
 import type { Report } from '../../metrics/report.js'
 import { explain, FlowError } from '../../plan/flow-error.js'
 import { Children } from '../children/children.js'
-import { abortError, faultsIn, isLone, placed } from '../faults.js'
+import { faultsIn, isLone, jobAborted, placed } from '../faults.js'
 import type { Step } from '../graph.js'
 import type { JobPlan } from '../job-plan.js'
 import { valuesIn } from '../outputs.js'
@@ -88,7 +88,7 @@ export class JobRun {
     if (records.every(hasEnded)) return 'done'
     const isDrained = records.every((record) => hasEnded(record) || record.status === 'stopped')
     if (this.failures.length > 0) throw this.error()
-    if (signal.aborted && !isDrained) throw abortError(signal)
+    if (signal.aborted && !isDrained) throw jobAborted(signal)
     return signal.aborted ? 'done' : 'stopped'
   }
 

@@ -3,7 +3,7 @@ import { RunError } from '../../api/run-flow.js'
 import { Fault, messageOf } from '../../component/errors.js'
 import type { JobReport } from '../../metrics/job-report.js'
 import { checkJob } from '../check-job.js'
-import { abortError, refusal } from '../faults.js'
+import { jobAborted, refusal } from '../faults.js'
 import { isConsumer } from '../flows/consumers.js'
 import type { JobPlan } from '../job-plan.js'
 import { valuesIn } from '../outputs.js'
@@ -85,7 +85,7 @@ class Occasion {
     await this.lock?.release()
     this.lock = undefined
     await follow(run.queued, run.turn.series, reports).catch((thrown) => {
-      if (this.observers.signal.aborted) throw abortError(this.observers.signal)
+      if (this.observers.signal.aborted) throw jobAborted(this.observers.signal)
       throw new RunError(Fault.of(thrown), { ...run.report('failed'), queued: reports })
     })
     return reports
@@ -123,7 +123,7 @@ export async function runOnce(
   const ended = series?.started(job.name)
   try {
     const run = await occasion.prepare().catch((thrown) => {
-      throw signal.aborted ? abortError(signal) : refusal(job, thrown)
+      throw signal.aborted ? jobAborted(signal) : refusal(job, thrown)
     })
     const outcome = run instanceof JobRun ? await occasion.execute(run, 'follow' in how ? how.follow : undefined) : run
     ended?.(outcome.report?.status)
