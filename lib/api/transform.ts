@@ -33,9 +33,9 @@ export function transform<Row = AnyRow>(
   build: (rows: Stage<Row>) => Pick<Port<unknown>, 'to'>,
   options: TransformOptions = {},
 ): Duplex {
-  const { name, errors, delivery, use, format, outputFormat = format, ...rest } = options
-  const { params, signal, drainTimeout, threads, chunkBytes, metrics, onProgress, onLog, ...sourceOptions } = rest
-  const runOptions = { params, drainTimeout, threads, chunkBytes, metrics, onProgress, onLog }
+  const { name, errors, delivery, connections, use, format, outputFormat = format, signal, ...rest } = options
+  const { params, drainTimeout, threads, chunkBytes, metrics, console, onProgress, onLog, ...sourceOptions } = rest
+  const runOptions = { params, drainTimeout, threads, chunkBytes, metrics, console, onProgress, onLog }
   const [inlet, outlet] = [new Valve(), new Valve()]
   const input = new Readable({ objectMode: !format, read: () => inlet.open() }).on('close', () => inlet.open())
   const output = new Writable({
@@ -59,7 +59,7 @@ export function transform<Row = AnyRow>(
   })
 
   const stop = new AbortController()
-  const source = new Flow(name, { errors, delivery, use }).from<Row>(input, {
+  const source = new Flow(name, { errors, delivery, connections, use }).from<Row>(input, {
     ...sourceOptions,
     ...(format && { format }),
   })

@@ -88,3 +88,13 @@ t.test('a stalled reader holds the writer back, and a signal ends it all', async
   stop.abort()
   t.match(await ended, { name: 'AbortError' })
 })
+
+t.test('it takes the connections of a flow, and the console of a run', async (t) => {
+  const addresses = []
+  const looked = transform((rows) => rows.lookup('orders', { match: { n: 'order_id' }, return: [] }), {
+    connections: { orders: 'generate:orders?rows=2' },
+    console: { onAddress: (url) => addresses.push(url) },
+  })
+  t.strictSame(await pipeline(numbered(3), looked, toArray), numbered(3))
+  t.match(addresses, [/^http:/])
+})
