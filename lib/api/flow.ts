@@ -1,7 +1,8 @@
 import type { Readable } from 'node:stream'
 import type { HighlandStream } from '../component/highland/library.js'
-import { type Row as AnyRow, isRow } from '../data/objects.js'
+import type { Row as AnyRow } from '../data/objects.js'
 import type { Report } from '../metrics/report.js'
+import { plainOptions } from '../plan/file-form.js'
 import { withoutSecrets } from '../plan/secrets.js'
 import { type Described, type FlowSpec, JOB_FILE_VERSION } from '../plan/spec.js'
 import { Draft } from './draft.js'
@@ -60,17 +61,8 @@ export class Flow {
     const flow = spec.flow.map((stage) =>
       'from' in stage && typeof stage.from !== 'string' ? { ...stage, from: null } : stage,
     )
-    return { version: JOB_FILE_VERSION, ...(withoutSecrets(plainData({ ...spec, flow })) as FlowSpec) }
+    return { version: JOB_FILE_VERSION, ...(withoutSecrets(plainOptions({ ...spec, flow })) as FlowSpec) }
   }
-}
-
-function plainData(value: unknown): unknown {
-  if (typeof value === 'bigint') return String(value)
-  if (Array.isArray(value)) return value.map(plainData)
-  if (isRow(value) && Object.getPrototypeOf(value) === Object.prototype) {
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, plainData(item)]))
-  }
-  return value === Object(value) && !(value instanceof Date) ? null : value
 }
 
 /** Starts a flow. Its name labels its metrics. */

@@ -4,10 +4,10 @@ import { describeFunctions } from '../expression/index.js'
 import { refusal } from '../jobs/faults.js'
 import { readJobFile } from '../jobs/job-file.js'
 import { stepOptions } from '../jobs/options.js'
+import { schemasOfFormat, schemasOfPart } from '../jobs/part-options.js'
 import { stepKinds } from '../jobs/step-kinds.js'
 import { findTask, taskNames } from '../jobs/tasks.js'
 import type { Component } from '../plan/spec.js'
-import { byteSinkOptions, byteSourceOptions, sourceOptions } from '../plan/stage-options.js'
 
 export interface Entry {
   group: string
@@ -26,13 +26,9 @@ const groups: Record<PartKind, string> = {
 }
 
 function optionsOf(part: Component): Entry['options'] {
-  if (part.kind === 'source') return { Options: [part.options(z), sourceOptions(z)] }
-  if (part.kind === 'recordFormat') return { Reading: [part.reading.options(z)], Writing: [part.writing.options(z)] }
-  if (part.kind !== 'format') return { Options: [part.options(z)] }
-  return {
-    Reading: [part.reading.options(z), byteSourceOptions(z, part)],
-    Writing: [part.writing.options(z), byteSinkOptions(z)],
-  }
+  if (!('reading' in part)) return { Options: schemasOfPart(z, part) }
+  const { reading, writing } = schemasOfFormat(z, part)
+  return { Reading: reading, Writing: writing }
 }
 
 /** Everything built in that a job can name, with its options. */

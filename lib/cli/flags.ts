@@ -26,7 +26,7 @@ function splitAt(mark: RegExp, text: string, form: string): [string, string] {
   return [text.slice(0, at).trim(), text.slice(at + 1)]
 }
 
-function wholeNumber(text: string): number {
+export function wholeNumber(text: string): number {
   if (!/^\d+$/.test(text)) throw new InvalidArgumentError('Write a whole number.')
   return Number(text)
 }
@@ -56,12 +56,15 @@ export function addParamFlag(command: Command): Command {
   }))
 }
 
+export const threadsFlag = (): Option =>
+  new Option('--threads <n>', 'The default is one for each core, up to four.').argParser(wholeNumber)
+
 export function addRunFlags(command: Command): Command {
   return addParamFlag(command)
     .option('--input-format <format>', 'The format of the input, where its extension does not give it.')
     .option('--output-format <format>', 'The format of the output, where its extension does not give it.')
     .option('--errors <location>', 'Where rows go that cannot be processed. Without it, one fails the run.')
-    .option('--threads <n>', 'The default is one for each core, up to four.', wholeNumber)
+    .addOption(threadsFlag())
     .option('--drain-timeout <duration>', 'How long a stop or a rebalance waits for rows under way: 25s by default.')
     .option('--metrics <[host:]port>', 'Serves /metrics, /healthz and /readyz during the run.')
     .option('--report <file>', 'Writes the run report as JSON.')

@@ -2,7 +2,7 @@ import { createRequire } from 'node:module'
 import { Command, InvalidArgumentError, Option } from 'commander'
 import { checkCommand, convertCommand, filterCommand, jobWithFlags, runCommand } from './commands/flow.js'
 import { addProfileCommand } from './commands/profile.js'
-import { addParamFlag, addRunFlags, addSourceFlags } from './flags.js'
+import { addParamFlag, addRunFlags, addSourceFlags, threadsFlag, wholeNumber } from './flags.js'
 import { print } from './print.js'
 
 function secondsIn(text: string): number {
@@ -35,7 +35,7 @@ export function program(): Command {
     .argument('<job>', 'A YAML or JSON file.')
     .option('--resume', 'Goes on with the last run if it did not succeed.')
     .option('--scheduled', 'Stays, and runs the job whenever its schedule is due.')
-    .option('--console [port]', 'Serves a read-only view of the run on loopback.', Number)
+    .option('--console [port]', 'Serves a read-only view of the run on loopback.', wholeNumber)
     .action(runCommand)
 
   addParamFlag(millrace.command('history'))
@@ -65,7 +65,7 @@ export function program(): Command {
     .description('Times a job file’s flow, with its sinks discarded and nothing committed.')
     .argument('<job>', 'A YAML or JSON file.')
     .option('--seconds <n>', 'How long it is repeated, or an endless one is run.', secondsIn, 5)
-    .option('--threads <n>', 'The default is one for each core, up to four.', Number)
+    .addOption(threadsFlag())
     .option('--errors <location>', 'Goes on past rows that cannot be processed. Nothing is written there.')
     .option('--json', 'Prints the figures as JSON.')
     .action(async (path, flags, command) => {
@@ -76,7 +76,7 @@ export function program(): Command {
   addParamFlag(millrace.command('console'))
     .description('Serves a page on which to see, try and edit a job.')
     .argument('<job>', 'A YAML or JSON file. One that is not there yet starts empty.')
-    .option('--port <n>', 'The default is any free one.', Number)
+    .option('--port <n>', 'The default is any free one.', wholeNumber)
     .action(async (path, flags) => (await import('./commands/console.js')).consoleCommand(path, flags))
 
   addParamFlag(millrace.command('eval'))

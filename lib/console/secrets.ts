@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util'
 import { Fault } from '../component/errors.js'
 import { isRow } from '../data/objects.js'
-import { allText, isPlain, mapTexts } from '../data/texts.js'
+import { allText, mapTexts } from '../data/texts.js'
+import { plainOptions } from '../plan/file-form.js'
 import { Secrets as KnownSecrets, reference, SHORTEST_SECRET } from '../plan/known-secrets.js'
 import { HIDDEN, withoutSecrets } from '../plan/secrets.js'
 import type { Options } from './protocol.js'
@@ -9,11 +10,8 @@ import type { Options } from './protocol.js'
 const MARK = '\0'
 
 /** The job without the rows and streams that a program may have given it, which hold no secret and may be huge. */
-function optionsOf(value: unknown, key = ''): unknown {
-  if (Array.isArray(value)) return key === 'from' || key === 'lookup' ? null : value.map((item) => optionsOf(item))
-  if (!isPlain(value)) return value === Object(value) ? null : typeof value === 'string' ? value : String(value)
-  return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, optionsOf(item, name)]))
-}
+const optionsOf = (job: object) =>
+  plainOptions(job, (value) => (value === Object(value) ? undefined : String(value))) as Options
 
 /** A reference is never hidden, so a mark takes its place to see whether that is. */
 function fillsInSecret(options: unknown, name: string): boolean {
@@ -34,7 +32,7 @@ export class Secrets {
   private readonly params = new Set<string>()
 
   learn(job: object, given: Options = {}): void {
-    const options = optionsOf(job) as Options
+    const options = optionsOf(job)
     const declared = Object(options.params)
     const withVariables = (text: string) =>
       text.replace(/\$\{env\.([^}]*)\}/g, (written, name) => {
@@ -46,7 +44,7 @@ export class Secrets {
     const defaults = Object.fromEntries(
       Object.keys(declared).map((name) => [name, withVariables(String(declared[name]?.default ?? declared[name]))]),
     )
-    for (const values of [defaults, { ...defaults, ...Object(optionsOf(given)) }]) {
+    for (const values of [defaults, { ...defaults, ...optionsOf(given) }]) {
       const fill = (text: string) => withVariables(text).replace(reference, (_, name) => String(values[name] ?? ''))
       this.known.learn({ values, ...mapTexts(options, fill) })
     }

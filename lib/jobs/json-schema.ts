@@ -1,8 +1,8 @@
 import { type core, type ZodObject, z } from 'zod'
 import { Parts } from '../plan/parts.js'
-import type { Described } from '../plan/spec.js'
-import { byteSinkOptions, byteSourceOptions, sourceOptions } from '../plan/stage-options.js'
+import type { Component, Described } from '../plan/spec.js'
 import { jobOptions, stepOptions } from './options.js'
+import { type AnyFormat, schemasOfFormat, schemasOfPart } from './part-options.js'
 import { stepKinds } from './step-kinds.js'
 import { taskEntries } from './tasks.js'
 
@@ -20,8 +20,8 @@ export interface PartSchemas {
 }
 
 /** What has no file form, such as a function, comes out as the empty schema. */
-export function schemaOf(description: string, first: ZodObject, ...more: ZodObject[]): OptionsSchema {
-  const options = more.reduce((all, each) => all.extend(each.shape), first)
+export function schemaOf(description: string, ...schemas: ZodObject[]): OptionsSchema {
+  const options = schemas.reduce((all, each) => all.extend(each.shape))
   const { $schema: _, ...schema } = z.toJSONSchema(options, { io: 'input', unrepresentable: 'any', target: 'draft-7' })
   return { properties: {}, ...schema, description } as OptionsSchema
 }
@@ -38,18 +38,17 @@ export async function partSchemas(use?: Described['use']): Promise<PartSchemas> 
   ])
   const each = <Part, T>(named: [string, Part][], describe: (part: Part) => T) =>
     Object.fromEntries(named.map(([name, part]) => [name, describe(part)]))
+  const ofPart = (part: Exclude<Component, AnyFormat>) => schemaOf(part.summary, ...schemasOfPart(z, part))
+  function ofFormat(format: AnyFormat) {
+    const { reading, writing } = schemasOfFormat(z, format)
+    return { reading: schemaOf(format.summary, ...reading), writing: schemaOf(format.summary, ...writing) }
+  }
   return {
-    verbs: each(operators, (verb) => schemaOf(verb.summary, verb.options(z))),
-    sources: each(sources, (source) => schemaOf(source.summary, source.options(z), sourceOptions(z))),
-    sinks: each(sinks, (sink) => schemaOf(sink.summary, sink.options(z))),
-    formats: each(formats, (format) => ({
-      reading: schemaOf(format.summary, format.reading.options(z), byteSourceOptions(z, format)),
-      writing: schemaOf(format.summary, format.writing.options(z), byteSinkOptions(z)),
-    })),
-    recordFormats: each(recordFormats, ({ summary, reading, writing }) => ({
-      reading: schemaOf(summary, reading.options(z)),
-      writing: schemaOf(summary, writing.options(z)),
-    })),
+    verbs: each(operators, ofPart),
+    sources: each(sources, ofPart),
+    sinks: each(sinks, ofPart),
+    formats: each(formats, ofFormat),
+    recordFormats: each(recordFormats, ofFormat),
   }
 }
 

@@ -1,7 +1,7 @@
 import { Flow } from '../api/flow.js'
 import type { FlowOptions } from '../api/options.js'
 import type { Duration } from '../component/options.js'
-import { isPlain } from '../data/texts.js'
+import { plainOptions } from '../plan/file-form.js'
 import { withoutSecrets } from '../plan/secrets.js'
 import type { ConnectionSpec, Described, FlowSpec, StageSpec } from '../plan/spec.js'
 import type { Task, TaskFunction } from './task.js'
@@ -97,13 +97,9 @@ export function plainFlowOf(job: DescribedJob): Described | undefined {
 
 /** Plain data with no secret. Functions, streams and rows have no file form, and stand there as `null`. */
 export function fileFormOf(data: unknown): unknown {
-  const plain = (value: unknown): unknown => {
+  function formOf(value: unknown): unknown {
     if (value instanceof Flow) return value.toJSON().flow
-    if (isTask(value)) return value.name
-    if (Array.isArray(value)) return value.map(plain)
-    if (!isPlain(value)) return value === Object(value) && !(value instanceof Date) ? null : value
-    const isRows = (key: string, item: unknown) => (key === 'from' || key === 'lookup') && Array.isArray(item)
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, isRows(key, item) ? null : plain(item)]))
+    return isTask(value) ? value.name : undefined
   }
-  return withoutSecrets(plain(data))
+  return withoutSecrets(plainOptions(data, formOf))
 }

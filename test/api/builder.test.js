@@ -165,3 +165,14 @@ t.test('require gives the same module', async (t) => {
   })
   t.same(await space.node(['main.cjs']), { stdout: 'a\n1\nfunction\n', stderr: '', status: 0 })
 })
+
+t.test('a flow and a job have the same file form', async (t) => {
+  const between = { from: ['low', 'high'] }
+  const stages = [{ from: 'in.csv' }, { lookup: [{ low: 1, high: 2 }], between }, { to: 'out.csv' }]
+  const params = { big: 2n ** 60n }
+  const built = flow({ params }).from('in.csv').lookup(stages[1].lookup, { between }).to('out.csv').toJSON()
+  const described = millrace.job({ params, steps: [{ flow: stages }] }).toJSON()
+  t.strictSame([built.params, described.params], Array(2).fill({ big: '1152921504606846976' }))
+  t.strictSame(described.steps[0].flow[1], { lookup: null, between })
+  t.strictSame(built.flow[1], { id: 'lookup', lookup: null, between })
+})
