@@ -1,63 +1,60 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
-import { Gatherer } from '../../lib/component/gather.js'
+import { Gatherer, gather } from '../../lib/component/gather.js'
 import { type HighlandStream, isHighland } from '../../lib/component/highland/library.js'
 import { HighlandReader } from '../../lib/component/highland/reader.js'
-import { defineSource, type Feed } from '../../lib/component/source.js'
+import { ObjectPile, type Piled } from '../../lib/component/object-pile.js'
+import { defineSource, type Feed, type Piece } from '../../lib/component/source.js'
 import { isRow } from '../../lib/data/objects.js'
-import { weighValue } from '../../lib/data/weigh.js'
 import { type AnyIterable, claim, isIterable } from './iterable.js'
 import { feedOfRecords, TestRecord } from './test-records.js'
 
-const BATCH_BYTES = 1 << 18
+/** Gives false once `values` has ended. */
+function fill(pile: ObjectPile, values: Iterator<unknown>): boolean {
+  while (!pile.isFull) {
+    const { done, value } = values.next()
+    if (done) return false
+    pile.add(value)
+  }
+  return true
+}
 
-/** Counted so that even empty objects come a thousand at a time. */
-const weigh = (value: unknown) => Math.max(BATCH_BYTES / 1024, weighValue(value))
-
-/** A producer may fill one object again and again, while its earlier rows still wait in a batch. */
-const keep = (value: unknown) => (isRow(value) ? { ...value } : value)
+function* piecesOf(iterable: Iterable<unknown>): Generator<Piece> {
+  const [pile, values] = [new ObjectPile(), iterable[Symbol.iterator]()]
+  let isOpen = true
+  try {
+    while (isOpen) {
+      isOpen = fill(pile, values)
+      yield { piled: pile.take() }
+    }
+  } catch (error) {
+    yield { piled: pile.take() }
+    throw error
+  } finally {
+    if (isOpen) values.return?.()
+  }
+}
 
 function feedOfIterable(iterable: Iterable<unknown>): Feed {
-  const rereadable = Array.isArray(iterable)
-  let reading: Generator | undefined
-  function* read() {
-    let [objects, weight]: [unknown[], number] = [[], 0]
-    try {
-      for (const value of iterable) {
-        objects.push(rereadable ? value : keep(value))
-        weight += weigh(value)
-        if (weight < BATCH_BYTES) continue
-        yield { objects }
-        ;[objects, weight] = [[], 0]
-      }
-    } catch (error) {
-      yield { objects }
-      throw error
-    }
-    yield { objects }
-  }
+  let reading: Generator<Piece> | undefined
   return {
-    rereadable,
+    rereadable: Array.isArray(iterable),
     read() {
-      const pieces = read()
-      reading = pieces
-      return pieces
+      reading = piecesOf(iterable)
+      return reading
     },
     close: () => void reading?.return(undefined),
   }
 }
 
-function feedOfAsyncIterable(iterable: AsyncIterable<unknown>): Feed {
-  const gatherer = new Gatherer(iterable, { capacity: BATCH_BYTES, weigh, keep })
-  return {
-    async *read() {
-      for (let objects = await gatherer.next(); objects.length > 0; objects = await gatherer.next()) yield { objects }
-    },
-    close: () => gatherer.close(),
-  }
-}
+const feedOfGatherer = (gatherer: Gatherer<unknown, Piled>): Feed => ({
+  async *read() {
+    for (let piled = await gatherer.next(); piled; piled = await gatherer.next()) yield { piled }
+  },
+  close: () => gatherer.close(),
+})
 
 function feedOfHighland(stream: HighlandStream): Feed {
-  const reader = new HighlandReader(stream, keep)
+  const reader = new HighlandReader(stream, (value) => (isRow(value) ? { ...value } : value))
   return {
     async *read() {
       for (;;) {
@@ -79,14 +76,17 @@ export const objectSource = defineSource({
   carries: 'rows',
   options: (z) =>
     z.strictObject({
-      from: z.custom<AnyIterable | HighlandStream>(
-        (from) => isIterable(from) || isHighland(from),
+      from: z.custom<AnyIterable | HighlandStream | Gatherer<unknown, Piled>>(
+        (from) => isIterable(from) || isHighland(from) || from instanceof Gatherer,
         'expected a location, a stream or an iterable',
       ),
     }),
   open({ from }) {
+    if (from instanceof Gatherer) return feedOfGatherer(from)
     if (!isIterable(from)) return feedOfHighland(from)
     if (Array.isArray(from) && from.some((item) => item instanceof TestRecord)) return feedOfRecords(from)
-    return Symbol.asyncIterator in from ? feedOfAsyncIterable(claim(from)) : feedOfIterable(claim(from))
+    return Symbol.asyncIterator in from
+      ? feedOfGatherer(gather(claim(from), new ObjectPile()))
+      : feedOfIterable(claim(from))
   },
 })

@@ -1,4 +1,6 @@
 import { Duplex, Readable, Writable } from 'node:stream'
+import { Gatherer } from '../component/gather.js'
+import { ObjectPile } from '../component/object-pile.js'
 import type { Row as AnyRow } from '../data/objects.js'
 import { Flow } from './flow.js'
 import type { FlowOptions, SourceOptions } from './options.js'
@@ -28,6 +30,33 @@ class Valve {
   }
 }
 
+/** What a flow reads from, and how it is fed. `push` gives false until `resume` is called. */
+interface Inlet {
+  source: object
+  push(chunk: unknown): boolean
+  end(): void
+}
+
+// A flow that has ended, well or not, has no use for more, and its own outcome is the one to report.
+function byteInlet(resume: () => void): Inlet {
+  const source = new Readable({ read: resume }).on('close', resume)
+  return { source, push: (chunk) => source.destroyed || source.push(chunk), end: () => source.push(null) }
+}
+
+/** Rows go straight into their batch: a stream in between would cost as much as the rest of their way. */
+function rowInlet(resume: () => void): Inlet {
+  const source = new Gatherer(new ObjectPile(), { resume, stop: resume })
+  function push(row: unknown): boolean {
+    try {
+      return source.add(row)
+    } catch (error) {
+      source.end({ error })
+      return true
+    }
+  }
+  return { source, push, end: () => source.end() }
+}
+
 /** A flow as a `Duplex`, for `stream.pipeline`. It takes and gives objects, or with `format` bytes. */
 export function transform<Row = AnyRow>(
   build: (rows: Stage<Row>) => Pick<Port<unknown>, 'to'>,
@@ -37,7 +66,7 @@ export function transform<Row = AnyRow>(
   const { params, drainTimeout, threads, chunkBytes, metrics, console, onProgress, onLog, ...sourceOptions } = rest
   const runOptions = { params, drainTimeout, threads, chunkBytes, metrics, console, onProgress, onLog }
   const [inlet, outlet] = [new Valve(), new Valve()]
-  const input = new Readable({ objectMode: !format, read: () => inlet.open() }).on('close', () => inlet.open())
+  const input = (format || options.layout ? byteInlet : rowInlet)(() => inlet.open())
   const output = new Writable({
     objectMode: !outputFormat,
     write: (chunk, _encoding, done) => outlet.pass(duplex.push(chunk), done),
@@ -45,10 +74,9 @@ export function transform<Row = AnyRow>(
   const duplex = new Duplex({
     writableObjectMode: !format,
     readableObjectMode: !outputFormat,
-    // A flow that has ended, well or not, has no use for more, and its own outcome is the one to report.
-    write: (chunk, _encoding, done) => inlet.pass(input.destroyed || input.push(chunk), done),
+    write: (chunk, _encoding, done) => inlet.pass(input.push(chunk), done),
     final(done) {
-      input.push(null)
+      input.end()
       done()
     },
     read: () => outlet.open(),
@@ -59,7 +87,7 @@ export function transform<Row = AnyRow>(
   })
 
   const stop = new AbortController()
-  const source = new Flow(name, { errors, delivery, connections, use }).from<Row>(input, {
+  const source = new Flow(name, { errors, delivery, connections, use }).from<Row>(input.source as Readable, {
     ...sourceOptions,
     ...(format && { format }),
   })

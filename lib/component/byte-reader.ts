@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream'
 import { copyBytes } from '../data/byte-writer.js'
 import { Fault } from './errors.js'
-import { Gatherer } from './gather.js'
+import { gather, type Pile } from './gather.js'
 
 const GATHERED_BYTES = 1 << 20
 const STREAMED_BYTES = 1 << 18
@@ -29,19 +29,41 @@ function bytesOf(piece: unknown): Uint8Array {
   throw new Fault('a source with a format must give bytes or strings', { hint: 'Leave out format to read objects.' })
 }
 
+class BytePile implements Pile<unknown, unknown[]> {
+  private pieces: unknown[] = []
+  private weight = 0
+
+  constructor(private readonly copies: boolean) {}
+
+  get size(): number {
+    return this.pieces.length
+  }
+
+  get isFull(): boolean {
+    return this.weight >= GATHERED_BYTES
+  }
+
+  add(piece: unknown): void {
+    this.weight += (piece as string | undefined)?.length || 1
+    this.pieces.push(this.copies && piece instanceof Uint8Array ? Buffer.from(piece) : piece)
+  }
+
+  take(): unknown[] {
+    this.weight = 0
+    return this.pieces.splice(0)
+  }
+}
+
 export function readerOfStream(stream: AsyncIterable<unknown>): ByteReader {
-  const weigh = (piece: unknown) => (piece as string).length || 1
   // A stream gives its bytes away, but a generator may fill one buffer again and again.
-  const keep = (piece: unknown) =>
-    piece instanceof Uint8Array && !(stream instanceof Readable) ? Buffer.from(piece) : piece
-  const gatherer = new Gatherer(stream, { capacity: GATHERED_BYTES, weigh, keep })
+  const gatherer = gather(stream, new BytePile(!(stream instanceof Readable)))
   let pieces: Uint8Array[] = []
   let next = 0
   return {
     async read(into) {
       while (next === pieces.length) {
         const group = await gatherer.next()
-        if (group.length === 0) return 0
+        if (!group) return 0
         pieces = group.map(bytesOf).filter((piece) => piece.length > 0)
         next = 0
       }

@@ -6,90 +6,114 @@ const LINGER_MILLISECONDS = 4
 /** How long a generator that is in the middle of an `await` gets to run its `finally`. */
 const CLOSING_MILLISECONDS = 500
 
-export interface Gathering<T> {
-  /** A group is full at this weight. */
-  capacity: number
-  weigh(item: T): number
-  /** Applied to each item as it arrives, before its producer can change it. */
-  keep?(item: T): T
+/** Where items wait to go on as a group. */
+export interface Pile<Item, Group> {
+  readonly size: number
+  readonly isFull: boolean
+  /** Keeps what the item holds now, which its producer may change afterwards. */
+  add(item: Item): void
+  /** Empties it. */
+  take(): Group
 }
 
-/** Takes items that arrive one by one, and gives them in groups. It reads at most one group ahead. */
-export class Gatherer<T> {
-  private readonly iterator: AsyncIterator<T>
-  private group: T[] = []
-  private weight = 0
-  private pulling = false
+export interface Producer {
+  /** Called whenever there is room for more. */
+  resume(): void
+  /** Called if no more is wanted, before the producer has ended. */
+  stop(): void | Promise<void>
+}
+
+/** Takes items that arrive one by one, and gives them in groups. It is at most one group ahead. */
+export class Gatherer<Item, Group> {
   private ended = false
+  private closed = false
   private failure?: { error: unknown }
   private readonly bell = new Bell()
 
   constructor(
-    private readonly source: AsyncIterable<T>,
-    private readonly gathering: Gathering<T>,
-  ) {
-    this.iterator = source[Symbol.asyncIterator]()
-    // Until it is first read, a stream has no listener, and an error would bring down the process.
-    if (source instanceof Readable) source.on('error', () => {})
+    private readonly pile: Pile<Item, Group>,
+    private readonly producer: Producer,
+  ) {}
+
+  get hasRoom(): boolean {
+    return !this.ended && !this.pile.isFull
   }
 
-  /** Waits for at least one item. An empty group is the end. */
-  async next(): Promise<T[]> {
-    void this.pull()
-    while (this.group.length === 0 && !this.ended) await this.bell.rung()
-    if (this.pulling && !this.ended) await settlesWithin(this.bell.rung(), LINGER_MILLISECONDS)
-    const { group } = this
-    if (group.length === 0 && this.failure) throw this.failure.error
-    this.group = []
-    this.weight = 0
-    void this.pull()
+  /** Gives false if the producer is to wait for `resume`. After the end, items are ignored and nobody waits. */
+  add(item: Item): boolean {
+    if (this.ended) return true
+    const { pile } = this
+    pile.add(item)
+    const { isFull } = pile
+    if (isFull || pile.size === 1) this.bell.ring()
+    return !isFull
+  }
+
+  /** A failure is thrown once the items before it have been given. */
+  end(failure?: { error: unknown }): void {
+    if (!this.ended) this.failure = failure
+    this.ended = true
+    this.bell.ring()
+  }
+
+  /** Waits for at least one item, and gives nothing at the end. */
+  async next(): Promise<Group | undefined> {
+    if (this.hasRoom) this.producer.resume()
+    while (this.pile.size === 0 && !this.ended) await this.bell.rung()
+    if (this.hasRoom) await settlesWithin(this.bell.rung(), LINGER_MILLISECONDS)
+    if (this.pile.size === 0 && this.failure) throw this.failure.error
+    if (this.pile.size === 0 || this.closed) return undefined
+    const group = this.pile.take()
+    this.producer.resume()
     return group
   }
 
   async close(): Promise<void> {
     const open = !this.ended
-    this.ended = true
-    this.group = []
-    this.bell.ring()
-    if (!open) return
-    if (this.source instanceof Readable) this.source.destroy()
-    await settlesWithin(Promise.resolve(this.iterator.return?.()), CLOSING_MILLISECONDS)
+    this.closed = true
+    this.end()
+    if (open) await this.producer.stop()
+    else this.producer.resume()
   }
+}
 
-  private get hasRoom(): boolean {
-    return !this.ended && this.weight < this.gathering.capacity
-  }
-
-  private add(item: T): void {
-    const { weigh, keep } = this.gathering
-    this.weight += weigh(item)
-    if (this.group.push(keep ? keep(item) : item) === 1) this.bell.ring()
-  }
+/** Gathers from a stream, a generator or the like. */
+export function gather<Item, Group>(source: AsyncIterable<Item>, pile: Pile<Item, Group>): Gatherer<Item, Group> {
+  const iterator = source[Symbol.asyncIterator]()
+  // Until it is first read, a stream has no listener, and an error would bring down the process.
+  const stream = source instanceof Readable ? source.on('error', () => {}) : undefined
+  let pulling = false
 
   /** What a stream has ready needs none of the promises that its iterator makes for each item. */
-  private addReady(stream: Readable): void {
-    while (this.hasRoom && !stream.destroyed) {
-      const item = stream.read()
+  function addReady(ready: Readable): void {
+    while (gatherer.hasRoom && !ready.destroyed) {
+      const item = ready.read()
       if (item === null) return
-      this.add(item)
+      gatherer.add(item)
     }
   }
 
-  private async pull(): Promise<void> {
-    if (this.pulling) return
-    this.pulling = true
+  async function pull(): Promise<void> {
+    pulling = true
     try {
-      while (this.hasRoom) {
-        const { done, value } = await this.iterator.next()
-        if (done) this.ended = true
-        else if (!this.ended) this.add(value)
-        if (this.source instanceof Readable) this.addReady(this.source)
+      while (gatherer.hasRoom) {
+        const { done, value } = await iterator.next()
+        if (done) gatherer.end()
+        else gatherer.add(value)
+        if (stream) addReady(stream)
       }
     } catch (error) {
-      this.failure = this.ended ? undefined : { error }
-      this.ended = true
+      gatherer.end({ error })
     }
-    this.pulling = false
-    this.bell.ring()
+    pulling = false
   }
+
+  const gatherer = new Gatherer(pile, {
+    resume: () => void (pulling || pull()),
+    async stop() {
+      stream?.destroy()
+      await settlesWithin(Promise.resolve(iterator.return?.()), CLOSING_MILLISECONDS)
+    },
+  })
+  return gatherer
 }

@@ -4,6 +4,7 @@ import type { Fail } from '../data/problem.js'
 import type { ByteReader } from './byte-reader.js'
 import type { Chunk, Decoded } from './format.js'
 import type { Host } from './host.js'
+import type { Piled } from './object-pile.js'
 import type { OptionsOf, Parsed } from './options.js'
 import type { Schema } from './schema.js'
 
@@ -80,7 +81,7 @@ export interface Feed {
   close?(): void | Promise<void>
 }
 
-export type Piece = ({ objects: readonly unknown[] } | Decoded | { chunk: Chunk }) & Marks
+export type Piece = ({ objects: readonly unknown[] } | { piled: Piled } | Decoded | { chunk: Chunk }) & Marks
 
 /** What a piece says besides its rows. */
 export interface Marks {

@@ -1,4 +1,5 @@
 import { type Batch, noColumns } from './batch.js'
+import { cellsOfObjects } from './object-cells.js'
 import { jsReader } from './read.js'
 import { allRows } from './rows.js'
 import { readSpanCells } from './span-cells.js'
@@ -11,34 +12,16 @@ export const isRow = (value: unknown): value is Row =>
   (value as Row | null | undefined)?.constructor === Object ||
   (Object.prototype.toString.call(value) === '[object Object]' && !(value instanceof Promise))
 
-/** The values of each key, in the order of `objects`, with `undefined` where an object lacks the key. */
-export function cellsOfObjects(objects: readonly object[]): Map<string, unknown[]> {
-  const columns = new Map<string, unknown[]>()
-  // Objects mostly repeat the keys of the one before, which spares a look-up by name for each cell.
-  const lastKeys: string[] = []
-  const lastColumns: unknown[][] = []
-  for (let row = 0; row < objects.length; row++) {
-    const object = objects[row] as Row
-    let i = 0
-    for (const key in object) {
-      if (key !== lastKeys[i]) {
-        lastKeys[i] = key
-        lastColumns[i] = columns.get(key) ?? new Array(objects.length)
-        columns.set(key, lastColumns[i])
-      }
-      lastColumns[i++][row] = object[key]
-    }
-  }
-  return columns
+export function batchOfCells(cells: Map<string, unknown[]>, size: number, source: string, firstLine: number): Batch {
+  const columns = new Map(Array.from(cells, ([name, values]) => [name, valuesOf('json', values)]))
+  const rows = allRows(size)
+  const origin = { source, firstLine, lines: rows, records: { kind: 'columns', columns } } as const
+  return { size, rows, columns, hidden: noColumns, origin }
 }
 
 /** Turns objects into one `json` column for each key. A row's position is its place in the source, from 1. */
-export function batchOfObjects(objects: readonly object[], source: string, firstLine = 1): Batch {
-  const columns = new Map(Array.from(cellsOfObjects(objects), ([name, cells]) => [name, valuesOf('json', cells)]))
-  const rows = allRows(objects.length)
-  const origin = { source, firstLine, lines: rows, records: { kind: 'columns', columns } } as const
-  return { size: objects.length, rows, columns, hidden: noColumns, origin }
-}
+export const batchOfObjects = (objects: readonly object[], source: string, firstLine = 1): Batch =>
+  batchOfCells(cellsOfObjects(objects), objects.length, source, firstLine)
 
 /** Sets a field, even one named `__proto__`. */
 function define(object: Row, name: string, value: unknown): void {
@@ -77,11 +60,16 @@ function assemblerFor(names: string[]): Assemble | undefined {
   return assemblers.get(key)
 }
 
+function pickValues(values: unknown[], rows: Rows, cells: unknown[]): void {
+  for (let i = 0; i < rows.length; i++) cells[i] = values[rows[i]]
+}
+
 /** The JavaScript view of some rows: an array for each column, in the order of `rows`. */
 export function cellsOf(batch: Batch, rows: Rows): unknown[][] {
   return Array.from(batch.columns.values(), (vector) => {
     const cells = new Array(rows.length)
     if (vector.kind === 'spans') readSpanCells(vector, rows, cells)
+    else if (vector.kind === 'values' && vector.type !== 'bytes') pickValues(vector.values, rows, cells)
     else {
       const readCell = jsReader(vector)
       for (let i = 0; i < rows.length; i++) cells[i] = readCell(rows[i])

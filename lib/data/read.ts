@@ -5,9 +5,11 @@ import { scanUsual } from './mask/usual.js'
 import { type Fail, Problem } from './problem.js'
 import { branchesOf } from './rows.js'
 import { scan } from './scan.js'
+import { scanValues } from './scan-values.js'
 import { allocate } from './scratch.js'
 import { isScaled, type NumericType, type Type } from './types.js'
 import {
+  type Choice,
   type Numbers,
   newVector,
   type Rows,
@@ -53,8 +55,7 @@ export function readInto(result: Numbers | Values, vector: Vector, rows: Rows, f
     readTexts(new Cell(vector), rows, result.values)
     return
   }
-  const isScanned = vector.kind === 'spans' && result.kind === 'numbers'
-  const left = isScanned ? scanUsual(vector, scan(vector, rows, result), result) : rows
+  const left = readUsual(result, vector, rows)
   if (left.length === 0) return
   const readRow = vector.kind === 'spans' ? spanReader(vector, result.type) : scalarReader(vector, result.type)
   for (let i = 0; i < left.length; i++) {
@@ -62,6 +63,13 @@ export function readInto(result: Numbers | Values, vector: Vector, rows: Rows, f
     if (value instanceof Problem) fail(left[i], value)
     setValue(result, left[i], value instanceof Problem ? null : value)
   }
+}
+
+/** Reads the cells that need no general conversion, and gives the other rows. */
+function readUsual(result: Numbers | Values, vector: Exclude<Vector, Choice>, rows: Rows): Rows {
+  if (vector.kind === 'values' && vector.type === 'json') return scanValues(vector, rows, result)
+  const isScanned = vector.kind === 'spans' && result.kind === 'numbers'
+  return isScanned ? scanUsual(vector, scan(vector, rows, result), result) : rows
 }
 
 function readTexts(cell: Cell, rows: Rows, texts: unknown[]): void {

@@ -1,13 +1,12 @@
 import { inspect } from 'node:util'
 import { Fault } from '../component/errors.js'
-import type { BadRecord, Chunk, Decoded, Format } from '../component/format.js'
+import type { Chunk, Decoded, Format } from '../component/format.js'
 import type { Host } from '../component/host.js'
+import { decodePiled, pileUp } from '../component/object-pile.js'
 import type { Feed, Marks, Piece } from '../component/source.js'
 import { QUIET_MILLISECONDS, settlesWithin, whenAborted } from '../component/waiting.js'
 import { joinBytes } from '../data/byte-writer.js'
 import { type Declarations, inOrder } from '../data/declared/declared.js'
-import { batchOfObjects, isRow } from '../data/objects.js'
-import { Problem } from '../data/problem.js'
 import type { SourceStage } from '../plan/stage.js'
 import { openByteFeed } from './byte-feed.js'
 import type { ChunkBuffers } from './chunks.js'
@@ -17,23 +16,10 @@ const LONGEST_SAMPLING_MILLISECONDS = 3 * QUIET_MILLISECONDS
 
 export type SourcePiece = (Decoded | { chunk: Chunk }) & Marks
 
-function decodeObjects(objects: readonly unknown[], source: string, firstLine: number): Decoded {
-  const bad: BadRecord[] = []
-  const rows = objects.map((object, line) => {
-    if (isRow(object)) return object
-    const record = inspect(object, { breakLength: Number.POSITIVE_INFINITY })
-    const problem = new Problem('not_a_row', 'a row must be an object; to read text or bytes, give a format')
-    bad.push({ line, record, problem })
-    return {}
-  })
-  const batch = batchOfObjects(rows, source, firstLine)
-  return { batch: bad.length > 0 ? { ...batch, rows: batch.rows.filter((row) => isRow(objects[row])) } : batch, bad }
-}
-
 /** A source of one's own may be plain JavaScript, which no compiler has checked. */
 function checkShape(piece: Piece, stage: string): void {
-  const { objects, batch, chunk } = Object(piece)
-  if (Array.isArray(objects) || typeof (batch ?? chunk) === 'object') return
+  const { objects, piled, batch, chunk } = Object(piece)
+  if (Array.isArray(objects) || typeof (piled ?? batch ?? chunk) === 'object') return
   const shown = inspect(piece, {
     depth: 0,
     maxArrayLength: 3,
@@ -146,12 +132,11 @@ export class OpenSource {
     let line = 1
     for await (const piece of from) {
       checkShape(piece, this.stage.id)
-      if (!('objects' in piece)) yield piece
-      else {
-        const { objects, ...marks } = piece
-        yield { ...decodeObjects(objects, this.stage.id, line), ...marks }
-        line += objects.length
-      }
+      if ('objects' in piece || 'piled' in piece) {
+        const piled = 'piled' in piece ? piece.piled : pileUp(piece.objects)
+        yield { ...piece, ...decodePiled(piled, this.stage.id, line) }
+        line += piled.size
+      } else yield piece
     }
   }
 }
