@@ -9,6 +9,25 @@ const isBundled = (id) => /^[./\0]/.test(id) || bundled.includes(id.split('/')[0
 
 const licences = bundled.map((name) => `${name}\n\n${readFileSync(`node_modules/${name}/LICENSE`, 'utf8')}`)
 
+/** The ES module that Node is given in place of an entry's chunk. */
+const entryModule = ({ name, fileName, exports }) => `${name === 'cli' ? '#!/usr/bin/env node' : ''}
+import { createRequire } from 'node:module'
+const chunk = createRequire(import.meta.url)('./chunks.cjs').load('./${fileName}')
+export const { ${exports.join(', ')} } = chunk
+`
+
+/** Has lib/chunks.cts load every chunk, with its bytecode. */
+const ownLoader = {
+  name: 'own-loader',
+  // A script has no import() of its own, and a user's module needs the real one.
+  transform: (code, id) => (/component.modules\.js$/.test(id) ? code.replace(' import(', ' nativeImport(') : null),
+  generateBundle(_, files) {
+    const emit = (fileName, source) => this.emitFile({ type: 'asset', fileName, source })
+    for (const file of Object.values(files)) if (file.isEntry) emit(`${file.name}.js`, entryModule(file))
+    emit('chunks.cjs', readFileSync('dist/lib/chunks.cjs'))
+  },
+}
+
 export default defineConfig({
   input: {
     index: 'dist/lib/index.js',
@@ -28,8 +47,19 @@ export default defineConfig({
         this.emitFile({ type: 'asset', fileName: 'LICENSES.txt', source: licences.join('\n\n') })
       },
     },
+    ownLoader,
   ],
   output: {
+    // V8 takes bytecode only for a script.
+    format: 'cjs',
+    strict: true,
+    postBanner: '(function (exports, require, __filename, nativeImport) {',
+    postFooter: '})',
+    // One other character would make V8 hold a whole chunk in two bytes for each.
+    charset: 'ascii',
+    dynamicImportInCjs: false,
+    entryFileNames: '[name].cjs',
+    chunkFileNames: '[name]-[hash].cjs',
     dir: 'dist/bundle',
     cleanDir: true,
     comments: false,
