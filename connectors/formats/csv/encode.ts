@@ -1,50 +1,18 @@
 import type { Encoder } from '../../../lib/component/format.js'
 import { type Batch, columnOf } from '../../../lib/data/batch.js'
-import { ByteWriter, viewOf } from '../../../lib/data/byte-writer.js'
-import { Cell } from '../../../lib/data/cell.js'
+import { viewOf } from '../../../lib/data/byte-writer.js'
 import { formatValue } from '../../../lib/data/convert.js'
-import { onOneLine } from '../../../lib/data/json.js'
-import { firstMarked, OPEN_BRACE, OPEN_BRACKET, specialsIn } from '../../../lib/data/json-scan.js'
 import { type Print, printerOf } from '../../../lib/data/print.js'
 import { type Fail, Problem } from '../../../lib/data/problem.js'
 import { allocate } from '../../../lib/data/scratch.js'
-import { slotOf } from '../../../lib/data/sparse.js'
 import { type Rows, type Spans, type Vector, valueAt } from '../../../lib/data/vector.js'
-import { hasUtf8 } from '../../../lib/expression/kernels/match.js'
 import { endOfRow } from './end-of-row.js'
-import { CR, inQuotes, LF, QUOTE } from './syntax.js'
+import { isDense, tablePrinter } from './print-contents.js'
+import { out, printText } from './print-text.js'
+import { inQuotes, LF } from './syntax.js'
 
 /** Above this many bytes, a call into Node copies faster than a loop. */
 const LONG_RUN = 512
-
-const LETTER_N = 0x6e
-
-const out = new ByteWriter()
-
-const isSyntax = (code: number, delimiter: number) => code === delimiter || code === QUOTE || code === LF || code === CR
-
-/** Marks the bytes of a word that are the delimiter, a quote, a backslash or a control character. */
-const unusualIn = (word: number, fourDelimiters: number) =>
-  specialsIn(word) | (((word ^ fourDelimiters) - 0x01010101) & ~word & 0x80808080)
-
-/** Whether what has been written from `start` on needs quotes. */
-function needsQuotes(start: number, delimiter: number): boolean {
-  const { bytes, view, length } = out
-  const fourDelimiters = Math.imul(delimiter, 0x01010101)
-  let at = start
-  while (at < length && unusualIn(view.getInt32(at, true), fourDelimiters) === 0) at = (at + 4) | 0
-  for (; at < length; at++) if (isSyntax(bytes[at], delimiter)) return true
-  return false
-}
-
-function printText(text: string, delimiter: number): void {
-  const start = out.length
-  out.text(text)
-  if (out.length - start > text.length && !hasUtf8(text)) throw new Error('it has half a surrogate pair')
-  if (!needsQuotes(start, delimiter)) return
-  out.length = start
-  out.text(inQuotes(text))
-}
 
 /** Whether a vector's cells, null ones aside, are already spelled as this output would spell them. */
 const isVerbatim = (spans: Spans, delimiter: number) => spans.syntax === 'csv' && spans.delimiter === delimiter
@@ -91,99 +59,6 @@ function copyText(from: DataView, start: number, end: number): void {
   for (let at = start; at < last; at = (at + 8) | 0) view.setFloat64((at + shift) | 0, from.getFloat64(at, true), true)
   view.setFloat64((last + shift) | 0, from.getFloat64(last, true), true)
   out.length = (end + shift) | 0
-}
-
-/** Columns whose cells lie in the same bytes. */
-interface Table {
-  bytes: Uint8Array
-  view: DataView
-  bounds: Int32Array
-  offsets: Int32Array
-  /** The first byte of a null, or -1. */
-  nullMark: number
-}
-
-/**
- * Copies the contents of a row's cells a word at a time, each with a delimiter after it. It gives the first column that it
- * has not copied, because its cell has a delimiter, a quote, a backslash or a control character, or for want of room.
- */
-function copyPlain(table: Table, base: number, from: number, delimiter: number): number {
-  const { bytes, view, bounds, offsets, nullMark } = table
-  const { view: target } = out
-  const fourDelimiters = Math.imul(delimiter, 0x01010101)
-  const [last, room] = [(bytes.length - 4) | 0, (out.bytes.length - 16) | 0]
-  let to = out.length | 0
-  for (let column = from; column < offsets.length; column++) {
-    const at = (base + offsets[column]) | 0
-    let start = (bounds[at] + 1) | 0
-    let end = bounds[(at + 1) | 0]
-    if (end > last || ((to + end - start) | 0) > room) return column
-    if (start < end && bytes[start] !== nullMark) {
-      const quotes = ((bytes[start] ^ QUOTE) - 1) >>> 31
-      start = (start + quotes) | 0
-      end = (end - quotes) | 0
-      let marks = 0
-      for (; start < end && marks === 0; start = (start + 4) | 0, to = (to + 4) | 0) {
-        const word = view.getInt32(start, true)
-        target.setInt32(to, word, true)
-        marks = unusualIn(word, fourDelimiters)
-      }
-      if (((start - 4 + firstMarked(marks)) | 0) < end && marks !== 0) return column
-      to = (to - start + end) | 0
-    }
-    target.setUint8(to, delimiter)
-    to = (to + 1) | 0
-    out.length = to
-  }
-  return offsets.length
-}
-
-/** Copies a cell that has no escapes, in quotes if it needs them. */
-function copyUnescaped({ bytes, start, end }: Cell, delimiter: number): void {
-  let quotes = false
-  for (let at = start; at < end && !quotes; at++) quotes = isSyntax(bytes[at], delimiter)
-  out.reserve(2 * (end - start) + 2)
-  if (quotes) out.byte(QUOTE)
-  for (let at = start; at < end; at++) {
-    out.byte(bytes[at])
-    if (bytes[at] === QUOTE) out.byte(QUOTE)
-  }
-  if (quotes) out.byte(QUOTE)
-}
-
-function contentPrinter(spans: Spans, delimiter: number): Print {
-  const cell = new Cell(spans)
-  const isJson = spans.syntax === 'json'
-  return (_, row) => {
-    if (!cell.seek(row)) return
-    if (isJson && !cell.quoted && isNested(cell)) printText(onOneLine(cell.text()), delimiter)
-    else if (cell.isEscaped()) printText(cell.text(), delimiter)
-    else copyUnescaped(cell, delimiter)
-  }
-}
-
-const isNested = ({ bytes, start }: Cell) => bytes[start] === OPEN_BRACE || bytes[start] === OPEN_BRACKET
-
-/** Whether a vector's bounds say all that there is to know about its cells. */
-const isDense = ({ nulls, sparse }: Spans) => !nulls && !sparse
-
-/** Prints the contents of one column, or of dense ones that share their bounds, with delimiters between them. */
-function tablePrinter(run: Spans[], delimiter: number): Print {
-  const [{ bytes, bounds, stride, syntax, nulls, sparse }] = run
-  const offsets = Int32Array.from(run, ({ offset }) => offset)
-  const table = { bytes, view: viewOf(bytes), bounds, offsets, nullMark: syntax === 'json' ? LETTER_N : -1 }
-  const printers = run.map((spans) => contentPrinter(spans, delimiter))
-  return (_, row) => {
-    if (nulls?.[row] && syntax === 'csv') return
-    const base = Math.imul(sparse ? slotOf(sparse, row) : row, stride)
-    for (let column = copyPlain(table, base, 0, delimiter); column < printers.length; ) {
-      out.reserve(1)
-      printers[column](out, row)
-      out.byte(delimiter)
-      column = copyPlain(table, base, column + 1, delimiter)
-    }
-    out.length--
-  }
 }
 
 function spansPrinter(run: Spans[], delimiter: number): Print {
