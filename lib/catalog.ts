@@ -66,6 +66,9 @@ const parts = {
   },
 }
 
+/** For the builder, whose option types come from the parts' schemas. */
+export type BuiltInParts = typeof parts
+
 /** The kinds that a flow can name. */
 export type PartKind = Exclude<keyof typeof parts, 'database'>
 

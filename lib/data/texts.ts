@@ -2,7 +2,7 @@ import { isRow } from './objects.js'
 
 /** A class's instance, such as a builder's flow or a stream, is not looked into. */
 export const isPlain = (value: unknown): value is Record<string, unknown> =>
-  isRow(value) && value.constructor === Object
+  isRow(value) && [Object.prototype, null].includes(Object.getPrototypeOf(value))
 
 /** A copy of plain data with each text changed. */
 export function mapTexts<T>(value: T, change: (text: string) => unknown): T {

@@ -41,12 +41,21 @@ export function connect(given: readonly Stage[], prune: boolean): Stage[] {
   return [...stages, { ...errors, inputs: unattached.map(({ id }) => ({ stage: id, port: 'error' })) }]
 }
 
-function unknownInputs({ id, inputs }: Stage, stages: readonly Stage[]): Fault[] {
+/** A stage whose verb is not loaded has no `ports` to check. */
+type Linked = Pick<Stage, 'id' | 'inputs'> & Partial<Pick<Stage, 'ports'>>
+
+/** Refuses inputs that name nothing, rings, and lines that are too long. */
+export function checkLinks(stages: readonly Linked[]): void {
+  Faults.throwAny(stages.flatMap((stage) => unknownInputs(stage, stages)))
+  inOrder(stages, stages)
+}
+
+function unknownInputs({ id, inputs }: Linked, stages: readonly Linked[]): Fault[] {
   return inputs.flatMap((link) => {
     const above = stages.find((stage) => stage.id === link.stage)
-    if (above?.ports.includes(link.port)) return []
+    if (above && (above.ports?.includes(link.port) ?? true)) return []
     const ids = stages.map((stage) => stage.id)
-    const [message, hint] = above
+    const [message, hint] = above?.ports
       ? [`stage "${link.stage}" has no port ${link.port}`, suggestName(link.port, above.ports, 'ports')]
       : [`no stage has the id "${link.stage}"`, suggestName(link.stage, ids, 'ids')]
     return [new Fault(message, { stage: id, path: ['input'], hint })]
@@ -57,17 +66,17 @@ function unknownInputs({ id, inputs }: Stage, stages: readonly Stage[]): Fault[]
 const LONGEST_LINE = 500
 
 /** The `wanted` stages and all that they read, each after its inputs. */
-function inOrder(wanted: readonly Stage[], stages: readonly Stage[]): Stage[] {
+function inOrder<S extends Linked>(wanted: readonly S[], stages: readonly S[]): S[] {
   const byId = new Map(stages.map((stage) => [stage.id, stage]))
-  const depths = new Map<Stage, number>()
-  function depthOf(stage: Stage, below: readonly Stage[]): number {
+  const depths = new Map<S, number>()
+  function depthOf(stage: S, below: readonly S[]): number {
     if (below.includes(stage)) throw new Fault('the stage reads its own rows', { stage: stage.id, path: ['input'] })
     if ((depths.get(stage) ?? 1) + below.length > LONGEST_LINE) {
       const hint = 'Join conditions with AND, and derive several columns in one stage.'
       throw new Fault(`rows would pass more than ${LONGEST_LINE} stages in a line`, { stage: below[0].id, hint })
     }
     if (!depths.has(stage)) {
-      const above = stage.inputs.map((link) => depthOf(byId.get(link.stage) as Stage, [...below, stage]))
+      const above = stage.inputs.map((link) => depthOf(byId.get(link.stage) as S, [...below, stage]))
       depths.set(stage, 1 + Math.max(0, ...above))
     }
     return depths.get(stage) as number

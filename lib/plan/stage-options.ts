@@ -63,7 +63,7 @@ export function byteSourceOptions(z: Zod, { text }: Format) {
   return z.strictObject({ format: format(z), layout: layout(z), maxRecordBytes, ...(text && { encoding }) })
 }
 
-export const byteSinkOptions = (z: Zod): ZodObject =>
+export const byteSinkOptions = (z: Zod) =>
   z.strictObject({
     format: format(z),
     layout: layout(z),

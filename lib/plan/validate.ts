@@ -1,6 +1,7 @@
 import type { core, ZodObject } from 'zod'
 import { Fault } from '../component/errors.js'
 import { suggestName } from '../data/names.js'
+import { isPlain } from '../data/texts.js'
 import { Faults } from './flow-error.js'
 
 const pathText = (path: readonly PropertyKey[]) => path.map(String).join('.')
@@ -35,18 +36,15 @@ export function schemaFor<Shape extends ZodObject>(owner: object, make: () => Sh
   return known.get(directory)
 }
 
-const isMapping = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && [Object.prototype, null].includes(Object.getPrototypeOf(value))
-
 /** zod leaves out a key named `__proto__` without a word. What it has passed on untouched, such as rows, is whole. */
 function requireEveryKey<T>(given: unknown, parsed: T, path: string[], stage: string | undefined): T {
-  if (given === parsed || !isMapping(given)) return parsed
+  if (given === parsed || !isPlain(given)) return parsed
   if (Object.hasOwn(given, '__proto__') && !Object.hasOwn(Object(parsed), '__proto__')) {
     const hint = 'Choose another. A column of that name can be given one with rename.'
     throw new Fault(`${pathText(path) || 'options'}: __proto__ cannot be a name here`, { stage, path, hint })
   }
   for (const [key, value] of Object.entries(given)) {
-    if (isMapping(parsed)) requireEveryKey(value, parsed[key], [...path, key], stage)
+    if (isPlain(parsed)) requireEveryKey(value, parsed[key], [...path, key], stage)
   }
   return parsed
 }
