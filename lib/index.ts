@@ -1,7 +1,19 @@
+export type * from './api/end-options.js'
 export { type Flow, flow } from './api/flow.js'
-export type * from './api/http-options.js'
 export type * from './api/lookup-options.js'
-export type * from './api/options.js'
+export type {
+  Declaration,
+  DeclaredRow,
+  ErrorRow,
+  FilterOptions,
+  FlowOptions,
+  HighlandOptions,
+  MapOptions,
+  RouteClause,
+  RouteOptions,
+  StageOptions,
+  Target,
+} from './api/options.js'
 export type * from './api/partition-options.js'
 export type { Port, Stage } from './api/port.js'
 export type * from './api/rules-options.js'
@@ -21,6 +33,7 @@ export { defineSource, type Feed, type Source } from './component/source.js'
 export { type Batch, withRows } from './data/batch.js'
 export { batchOfObjects, objectsOf, type Row } from './data/objects.js'
 export { Problem } from './data/problem.js'
+export type { ColumnProfile, Profile } from './data/profile.js'
 export { withColumn } from './data/spellings.js'
 export { take } from './data/take.js'
 export { valuesOf } from './data/vector.js'

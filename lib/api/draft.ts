@@ -10,7 +10,7 @@ export class Draft {
 
   constructor(
     private readonly name: string | undefined,
-    private readonly options: FlowOptions,
+    private readonly options: FlowOptions<unknown>,
   ) {
     this.use = [...(options.use ?? [])]
     deferErrorsOf(Object(options.errors).to ?? options.errors)

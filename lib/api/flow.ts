@@ -6,36 +6,42 @@ import { plainOptions } from '../plan/file-form.js'
 import { withoutSecrets } from '../plan/secrets.js'
 import { type Described, type FlowSpec, JOB_FILE_VERSION } from '../plan/spec.js'
 import { Draft } from './draft.js'
-import type { Declaration, DeclaredRow, FlowOptions, SourceOptions } from './options.js'
+import type { SourceOptions } from './end-options.js'
+import type { AnyOptions, Declaration, DeclaredRow, FlowOptions, OwnParts } from './options.js'
 import { Stage } from './port.js'
 import { checkFlow, type RunOptions, runFlow } from './run-flow.js'
 
-/** A graph of stages. Building it does nothing; it can be run any number of times. */
-export class Flow {
+/**
+ * A graph of stages. Building it does nothing; it can be run any number of times. `Own` is what its sources and sinks
+ * take besides the built-in options.
+ */
+export class Flow<Own = AnyOptions> {
   private readonly draft: Draft
 
   /** @internal */
-  constructor(name: string | undefined, options: FlowOptions) {
+  constructor(name: string | undefined, options: FlowOptions<unknown>) {
     this.draft = new Draft(name, options)
   }
 
   /** Adds a source: a location, an array, an iterable, or a Node or Highland stream. With `format`, it gives bytes. */
   from<const Columns extends Record<string, Declaration>>(
     source: string | Iterable<unknown> | AsyncIterable<unknown>,
-    options: SourceOptions & { columns: Columns },
-  ): Stage<DeclaredRow<Columns>>
-  from<Row = AnyRow>(source: string | Readable, options?: SourceOptions): Stage<Row>
+    options: SourceOptions & Own & { columns: Columns },
+  ): Stage<DeclaredRow<Columns>, Own>
+  from<Row = AnyRow>(source: Readable, options?: SourceOptions & Own): Stage<Row, Own>
   from<Row = AnyRow>(
     source: Uint8Array | Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>,
-    options: SourceOptions & { format: string },
-  ): Stage<Row>
-  from<Row extends object>(source: Iterable<Row> | AsyncIterable<Row>, options?: SourceOptions): Stage<Row>
-  from<Row extends object>(source: HighlandStream<Row>, options?: SourceOptions): Stage<Row>
-  from(source: unknown, options: SourceOptions = {}): Stage<never> {
+    options: SourceOptions & Own & { format: string },
+  ): Stage<Row, Own>
+  from<Row extends object>(source: Iterable<Row> | AsyncIterable<Row>, options?: SourceOptions & Own): Stage<Row, Own>
+  from<Row extends object>(source: HighlandStream<Row>, options?: SourceOptions & Own): Stage<Row, Own>
+  // The commonest form comes last, since TypeScript explains a mistake by the last.
+  from<Row = AnyRow>(source: string | Readable, options?: SourceOptions & Own): Stage<Row, Own>
+  from(source: unknown, options: SourceOptions = {}): Stage<never, Own> {
     return new Stage(this, this.draft, this.draft.add('from', source, options, []))
   }
 
-  stage<Row = AnyRow>(id: string): Stage<Row> {
+  stage<Row = AnyRow>(id: string): Stage<Row, Own> {
     if (!this.draft.has(id)) throw new RangeError(`no stage has the id "${id}"`)
     return new Stage(this, this.draft, id)
   }
@@ -66,8 +72,10 @@ export class Flow {
 }
 
 /** Starts a flow. Its name labels its metrics. */
-export function flow(options?: FlowOptions): Flow
-export function flow(name: string | undefined, options?: FlowOptions): Flow
-export function flow(first?: string | FlowOptions, options: FlowOptions = {}): Flow {
+export function flow(options: FlowOptions & OwnParts): Flow
+export function flow(name: string | undefined, options: FlowOptions & OwnParts): Flow
+export function flow(options?: FlowOptions<unknown>): Flow<unknown>
+export function flow(name: string | undefined, options?: FlowOptions<unknown>): Flow<unknown>
+export function flow(first?: string | FlowOptions<unknown>, options: FlowOptions<unknown> = {}): Flow<unknown> {
   return typeof first === 'object' ? new Flow(undefined, first) : new Flow(first, options)
 }

@@ -1,6 +1,6 @@
 import type { Duration } from '../component/options.js'
 import type { Row } from '../data/objects.js'
-import type { SourceOptions } from './options.js'
+import type { SourceOptions } from './end-options.js'
 
 type Rows = readonly (object | null | undefined)[]
 

@@ -2,11 +2,10 @@ import type { Writable } from 'node:stream'
 import type { Delivery } from '../component/host.js'
 import type { Duration } from '../component/options.js'
 import type { Declared } from '../data/declared/declared.js'
-import type { DateOrder, DeclarableType } from '../data/types.js'
+import type { DeclarableType } from '../data/types.js'
 import type { Seen } from '../expression/index.js'
 import type { ConnectionSpec, Described, ParameterSpec } from '../plan/spec.js'
-import type { HttpOptions } from './http-options.js'
-import type { DatabaseOptions, TableSinkOptions } from './table-options.js'
+import type { SinkOptions } from './end-options.js'
 
 export type Declaration = DeclarableType | (Omit<Declared, 'index' | 'where'> & { type: DeclarableType })
 
@@ -16,9 +15,9 @@ export type DeclaredRow<Columns extends Record<string, Declaration>> = {
   -readonly [Name in keyof Columns]: JsTypeOf<Columns[Name]> | null
 } & Record<string, unknown>
 
-export interface FlowOptions {
+export interface FlowOptions<Own = AnyOptions> {
   /** Where rows go that cannot be processed. Without it, one such row fails the run. */
-  errors?: Target<ErrorRow> | ({ to: Target<ErrorRow>; max?: number } & SinkOptions)
+  errors?: Target<ErrorRow> | ({ to: Target<ErrorRow>; max?: number } & SinkOptions & Own)
   /** `exactly-once` needs a Kafka source with a group, and every sink on its cluster or in one database. */
   delivery?: Delivery
   /** Defaults, or `{ type, default }`. */
@@ -29,6 +28,8 @@ export interface FlowOptions {
   use?: Described['use']
 }
 
+export type OwnParts = Required<Pick<FlowOptions, 'use'>>
+
 export interface StageOptions {
   /** Names the stage in reports, metrics and `replace`. */
   id?: string
@@ -36,59 +37,13 @@ export interface StageOptions {
   position?: { x: number; y: number }
 }
 
-/** Connectors and formats, your own too, bring options of their own. All are checked before the run. */
-interface EndOptions extends StageOptions {
-  format?: string
-  /** A YAML, CSV or .xlsx file that describes the file's fields and options. */
-  layout?: string
-  decimal?: '.' | ','
-  delimiter?: string
-  header?: boolean
-  quote?: string
-  escape?: string
-  [option: string]: unknown
-}
+/**
+ * A flow that has parts of your own takes any option for them. All are checked before the run. A record admits any name
+ * in a literal, and `object` admits a value whose type is an interface.
+ */
+export type AnyOptions = Record<string, unknown> | object
 
-export interface SourceOptions extends EndOptions, HttpOptions, DatabaseOptions {
-  columns?: Record<string, Declaration>
-  skip?: number
-  encoding?: string
-  nullValues?: readonly string[]
-  dateOrder?: DateOrder
-  comment?: string
-  /** For a last row such as `Total,120`, which by default is a row error. */
-  totals?: 'fail' | 'skip' | 'keep'
-  /** For fixed-width text: `pad` reads a line that ends early as if spaces followed. */
-  shortLines?: 'fail' | 'pad'
-  /** For fixed-width text: what positions and lengths count. */
-  lengthsIn?: 'characters' | 'bytes'
-  /** The name or number of a workbook's sheet, where several have cells. */
-  sheet?: string | number
-  /** The cells of a sheet to read, header included, such as `A5:F15` or `A5:F`. */
-  range?: string
-  /** The columns of a Parquet file to read. The others are not decoded. */
-  only?: string | readonly string[]
-  maxRecordBytes?: number
-}
-
-export interface SinkOptions extends EndOptions, CallOptions, TableSinkOptions {
-  /** Starts a new appended file at a size such as `100MB`, an age such as `1h`, or whichever comes first. */
-  roll?: string | { size?: number | string; age?: Duration }
-  /** For a file: the types and masks that columns are written with. */
-  columns?: Record<string, Declaration>
-  /** Fills `{instance}` in a path. */
-  instance?: string | number
-  /** The most files that a `{column}` in a path may make. */
-  maxFiles?: number
-  /** The name of a workbook's sheet. */
-  sheet?: string
-  /** How Avro or Parquet is compressed. */
-  codec?: string | null
-  /** The most rows in a Parquet row group. */
-  rowGroupSize?: number
-}
-
-export interface CallOptions extends StageOptions {
+interface CallOptions extends StageOptions {
   /** How long an outage is retried: 10 s by default, and 5 minutes in an endless flow. */
   retryFor?: Duration
 }
@@ -113,7 +68,7 @@ export interface HighlandOptions extends StageOptions {
   perCheckpoint?: boolean
 }
 
-export interface ConditionOptions extends StageOptions {
+interface ConditionOptions extends StageOptions {
   /** Ranks null below or above every value, so that no comparison is unknown. */
   nullOrder?: 'first' | 'last'
 }

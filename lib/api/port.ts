@@ -6,16 +6,17 @@ import { highlandOf } from '../component/highland/outlet.js'
 import type { Operator } from '../component/operator.js'
 import type { Row as AnyRow } from '../data/objects.js'
 import type { Draft } from './draft.js'
+import type { SinkOptions } from './end-options.js'
 import type { Flow } from './flow.js'
 import type { LookupOptions, Reference } from './lookup-options.js'
 import type {
+  AnyOptions,
   ErrorRow,
   FilterOptions,
   HighlandOptions,
   MapOptions,
   RouteClause,
   RouteOptions,
-  SinkOptions,
   StageOptions,
   Target,
 } from './options.js'
@@ -31,22 +32,22 @@ type Renamed<Row, Names extends Record<string, string>> = string extends keyof R
   : Omit<Row, Names[keyof Names]> & { -readonly [New in keyof Names]: Row[Names[New] & keyof Row] }
 
 /** Rows that leave a stage. A port may feed many stages, and each gets every row. */
-export class Port<Row = AnyRow> implements AsyncIterable<Row> {
+export class Port<Row = AnyRow, Own = AnyOptions> implements AsyncIterable<Row> {
   /** @internal */
   constructor(
-    protected readonly flow: Flow,
+    protected readonly flow: Flow<Own>,
     protected readonly draft: Draft,
     /** As a job file names them under `input`. */
     private readonly links: readonly string[],
   ) {}
 
   /** Passes rows that meet a condition and sends the others to `reject`. */
-  filter(condition: string | ((row: Row) => unknown), options?: FilterOptions): Stage<Row> {
+  filter(condition: string | ((row: Row) => unknown), options?: FilterOptions): Stage<Row, Own> {
     return this.add('filter', condition, options)
   }
 
   /** Sends each row down every link whose condition it meets, and to `reject` if it meets none. */
-  route(clauses: readonly RouteClause[], options?: RouteOptions): Stage<Row> {
+  route(clauses: readonly RouteClause[], options?: RouteOptions): Stage<Row, Own> {
     return this.add('route', clauses, options)
   }
 
@@ -54,7 +55,7 @@ export class Port<Row = AnyRow> implements AsyncIterable<Row> {
   derive<Name extends string>(
     columns: Record<Name, string>,
     options?: StageOptions,
-  ): Stage<{ [Kept in keyof Row as Exclude<Kept, Name>]: Row[Kept] } & Record<Name, unknown>> {
+  ): Stage<{ [Kept in keyof Row as Exclude<Kept, Name>]: Row[Kept] } & Record<Name, unknown>, Own> {
     return this.add('derive', columns, options)
   }
 
@@ -62,29 +63,32 @@ export class Port<Row = AnyRow> implements AsyncIterable<Row> {
   select<const Name extends (keyof Row & string) | (string & {})>(
     columns: readonly Name[],
     options?: StageOptions,
-  ): Stage<[Name] extends [keyof Row] ? Pick<Row, Name> : AnyRow> {
+  ): Stage<[Name] extends [keyof Row] ? Pick<Row, Name> : AnyRow, Own> {
     return this.add('select', columns, options)
   }
 
   drop<const Name extends (keyof Row & string) | (string & {})>(
     columns: Name | readonly Name[],
     options?: StageOptions,
-  ): Stage<string extends keyof Row ? Row : Omit<Row, Name>> {
+  ): Stage<string extends keyof Row ? Row : Omit<Row, Name>, Own> {
     return this.add('drop', columns, options)
   }
 
   /** Takes `{ new: old }`. */
-  rename<const Names extends Record<string, string>>(names: Names, options?: StageOptions): Stage<Renamed<Row, Names>> {
+  rename<const Names extends Record<string, string>>(
+    names: Names,
+    options?: StageOptions,
+  ): Stage<Renamed<Row, Names>, Own> {
     return this.add('rename', names, options)
   }
 
   /** Passes the first rows, and stops the source once no branch needs more. */
-  limit(count: number, options?: StageOptions): Stage<Row> {
+  limit(count: number, options?: StageOptions): Stage<Row, Own> {
     return this.add('limit', count, options)
   }
 
   /** Replaces each row with what a function, or a module's, makes of it. A value that it leaves alone keeps its type. */
-  map<Made extends object = AnyRow>(make: RowFunction<Made, Row> | string, options?: MapOptions): Stage<Made> {
+  map<Made extends object = AnyRow>(make: RowFunction<Made, Row> | string, options?: MapOptions): Stage<Made, Own> {
     return this.add('map', make, options)
   }
 
@@ -92,30 +96,30 @@ export class Port<Row = AnyRow> implements AsyncIterable<Row> {
   flatMap<Made extends object = AnyRow>(
     make: RowFunction<Iterable<Made> | AsyncIterable<Made>, Row> | string,
     options?: MapOptions,
-  ): Stage<Made> {
+  ): Stage<Made, Own> {
     return this.add('flatMap', make, options)
   }
 
   /** Passes rows through any Highland transform. An error that it leaves in the stream fails the run. */
   highland<Made extends object = AnyRow, Given = Row>(
     // Highland's types are invariant, and naming `Row` in them would make a port's so too.
-    this: Port<Given>,
+    this: Port<Given, Own>,
     transform: ((rows: HighlandStream<Given>) => HighlandStream<Made>) | string,
     options?: HighlandOptions,
-  ): Stage<Made> {
+  ): Stage<Made, Own> {
     return this.add('highland', transform, options)
   }
 
   /** Adds columns from the row of a reference that has the same key. */
-  lookup<Made = Row & AnyRow>(reference: Reference, options: LookupOptions): Stage<Made> {
+  lookup<Made = Row & AnyRow>(reference: Reference, options: LookupOptions & Own): Stage<Made, Own> {
     return this.add('lookup', reference, options)
   }
 
   /** Checks rows against a rule set, or the file that has one. Those in which a group failed go to `reject`. */
   rules<Made = Row & RuleCounts>(
     set: string | RuleSet,
-    options?: RulesOptions,
-  ): Stage<Made> & { readonly details: Port<Row & RuleDetail> } {
+    options?: RulesOptions & Own,
+  ): Stage<Made, Own> & { readonly details: Port<Row & RuleDetail, Own> } {
     const stage = this.add<Made>('rules', set, options)
     return Object.assign(stage, { details: stage.port<Row & RuleDetail>('details') })
   }
@@ -124,34 +128,34 @@ export class Port<Row = AnyRow> implements AsyncIterable<Row> {
   scd<const Key extends string = never>(
     database: string,
     options: ScdOptions<Key>,
-  ): Stage<Row & ScdColumns<Key>> & Pick<Flow, 'run'> {
+  ): Stage<Row & ScdColumns<Key>, Own> & Pick<Flow, 'run'> {
     return Object.assign(this.add<Row & ScdColumns<Key>>('scd', database, options), {
       run: this.flow.run.bind(this.flow),
     })
   }
 
   /** Spreads rows over the links `0` to `count - 1`. By default, rows with the same key take the same link. */
-  partition(key: string | readonly string[] | null, options: PartitionOptions): Stage<Row> {
+  partition(key: string | readonly string[] | null, options: PartitionOptions): Stage<Row, Own> {
     return this.add('partition', key, options)
   }
 
   /** Passes the first row with each key, and sends the others to `reject`. By default the key is the whole row. */
-  distinct(key: string | readonly string[] = '*', options?: DistinctOptions): Stage<Row> {
+  distinct(key: string | readonly string[] = '*', options?: DistinctOptions): Stage<Row, Own> {
     return this.add('distinct', key, options)
   }
 
   /** Sorts by columns, each with an optional `DESC`. It is stable, and spills to disk. */
-  sort(columns: string | readonly string[], options?: SortOptions): Stage<Row> {
+  sort(columns: string | readonly string[], options?: SortOptions): Stage<Row, Own> {
     return this.add('sort', columns, options)
   }
 
   /** Gives one row for each group, in first-seen order. */
-  aggregate<Made = AnyRow>(columns: Record<string, string>, options?: AggregateOptions): Stage<Made> {
+  aggregate<Made = AnyRow>(columns: Record<string, string>, options?: AggregateOptions): Stage<Made, Own> {
     return this.add('aggregate', columns, options)
   }
 
   /** Passes rows on, and puts figures about some columns, or all, in the report. */
-  profile(columns: string | readonly string[] = '*', options?: StageOptions): Stage<Row> {
+  profile(columns: string | readonly string[] = '*', options?: StageOptions): Stage<Row, Own> {
     return this.add('profile', columns, options)
   }
 
@@ -159,19 +163,19 @@ export class Port<Row = AnyRow> implements AsyncIterable<Row> {
   apply<Made = AnyRow, Shape extends ZodObject = ZodObject>(
     operator: Operator<Shape, unknown>,
     options: Given<Shape> & StageOptions,
-  ): Stage<Made> {
+  ): Stage<Made, Own> {
     this.draft.register(operator)
     return this.add(operator.verb, options[operator.verb], options)
   }
 
   /** The rows of several ports together, with their columns lined up by name. Each keeps its own order. */
-  union<Other>(...others: Port<Other>[]): Port<Row | Other> {
+  union<Other>(...others: Port<Other, Own>[]): Port<Row | Other, Own> {
     if (others.some((other) => other.flow !== this.flow)) throw new TypeError('a union must be of ports of one flow')
     return new Port(this.flow, this.draft, [this.links, ...others.map((other) => other.links)].flat())
   }
 
   /** Adds a sink. It gives the flow, so that a straight line ends in `.to(…).run()`. */
-  to(target: Target<Row>, options?: SinkOptions): Flow {
+  to(target: Target<Row>, options?: SinkOptions & Own): Flow<Own> {
     this.add('to', target, options)
     return this.flow
   }
@@ -190,7 +194,7 @@ export class Port<Row = AnyRow> implements AsyncIterable<Row> {
   }
 
   /** Runs the flow once the stream is read. Every source is closed when all that reads it has ended. */
-  toHighland<Given>(this: Port<Given>, options?: RunOptions): HighlandStream<Given> {
+  toHighland<Given>(this: Port<Given, Own>, options?: RunOptions): HighlandStream<Given> {
     return highlandOf(this.toReadable(options))
   }
 
@@ -207,16 +211,16 @@ export class Port<Row = AnyRow> implements AsyncIterable<Row> {
     return (sink) => this.draft.describeInto(sink, this.links)
   }
 
-  private add<Made>(verb: string, main: unknown, options: StageOptions = {}): Stage<Made> {
+  private add<Made>(verb: string, main: unknown, options: StageOptions = {}): Stage<Made, Own> {
     return new Stage(this.flow, this.draft, this.draft.add(verb, main, options, this.links))
   }
 }
 
 /** A stage stands for its `out` port, and leads to its others. */
-export class Stage<Row = AnyRow> extends Port<Row> {
+export class Stage<Row = AnyRow, Own = AnyOptions> extends Port<Row, Own> {
   /** @internal */
   constructor(
-    flow: Flow,
+    flow: Flow<Own>,
     draft: Draft,
     readonly id: string,
   ) {
@@ -224,20 +228,20 @@ export class Stage<Row = AnyRow> extends Port<Row> {
   }
 
   /** With nothing attached, its rows are dropped and counted. */
-  get reject(): Port<Row> {
+  get reject(): Port<Row, Own> {
     return this.port('reject')
   }
 
   /** With nothing attached, its rows go to the flow's `errors`, or else fail the run. */
-  get error(): Port<ErrorRow> {
+  get error(): Port<ErrorRow, Own> {
     return this.port('error')
   }
 
-  link(link: number | string): Port<Row> {
+  link(link: number | string): Port<Row, Own> {
     return this.port(String(link))
   }
 
-  port<Made = Row>(name: string): Port<Made> {
+  port<Made = Row>(name: string): Port<Made, Own> {
     return new Port(this.flow, this.draft, [`${this.id}.${name}`])
   }
 }

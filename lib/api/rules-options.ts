@@ -1,4 +1,4 @@
-import type { StageOptions } from './options.js'
+import type { SourceOptions } from './end-options.js'
 
 /** A rule set as plain data, with the keys of its YAML form. */
 export interface RuleSet {
@@ -36,13 +36,12 @@ export type RuleGroup = RuleCombination & {
   onFail?: Record<string, string | number | boolean>
 }
 
-export interface RulesOptions extends StageOptions {
+/** Any option that is not listed here is for reading a sheet, as for `from`. */
+export interface RulesOptions extends SourceOptions {
   /** An expression for the day on which groups must be valid. The default is today, in UTC. */
   asOf?: string
   /** False keeps an endless flow from taking in a changed rule file. */
   refresh?: boolean
-  /** Any other option is for reading a sheet, such as `sheet` or `delimiter`. */
-  [option: string]: unknown
 }
 
 /** What `rules` adds to the rows of `out` and `reject`. */

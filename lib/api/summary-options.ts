@@ -18,5 +18,3 @@ export interface AggregateOptions extends StageOptions {
   /** The columns whose values make a group. Without it, all rows are one. */
   by?: string | readonly string[]
 }
-
-export type { ColumnProfile, Profile } from '../data/profile.js'

@@ -2,8 +2,9 @@ import { Duplex, Readable, Writable } from 'node:stream'
 import { Gatherer } from '../component/gather.js'
 import { ObjectPile } from '../component/object-pile.js'
 import type { Row as AnyRow } from '../data/objects.js'
+import type { SourceOptions } from './end-options.js'
 import { Flow } from './flow.js'
-import type { FlowOptions, SourceOptions } from './options.js'
+import type { AnyOptions, FlowOptions, OwnParts } from './options.js'
 import type { Port, Stage } from './port.js'
 import type { RunOptions } from './run-flow.js'
 
@@ -13,6 +14,8 @@ export interface TransformOptions extends Omit<FlowOptions, 'params'>, Omit<RunO
   /** The default is `format`. With `null`, objects come out. */
   outputFormat?: string | null
 }
+
+type Build<Row, Own> = (rows: Stage<Row, Own>) => Pick<Port<unknown, unknown>, 'to'>
 
 /** Holds a writer back while its reader has no room. */
 class Valve {
@@ -59,9 +62,11 @@ function rowInlet(resume: () => void): Inlet {
 
 /** A flow as a `Duplex`, for `stream.pipeline`. It takes and gives objects, or with `format` bytes. */
 export function transform<Row = AnyRow>(
-  build: (rows: Stage<Row>) => Pick<Port<unknown>, 'to'>,
-  options: TransformOptions = {},
-): Duplex {
+  build: Build<Row, AnyOptions>,
+  options: TransformOptions & OwnParts & AnyOptions,
+): Duplex
+export function transform<Row = AnyRow>(build: Build<Row, unknown>, options?: TransformOptions): Duplex
+export function transform<Row>(build: Build<Row, AnyOptions>, options: TransformOptions = {}): Duplex {
   const { name, errors, delivery, connections, use, format, outputFormat = format, signal, ...rest } = options
   const { params, drainTimeout, threads, chunkBytes, metrics, console, onProgress, onLog, ...sourceOptions } = rest
   const runOptions = { params, drainTimeout, threads, chunkBytes, metrics, console, onProgress, onLog }

@@ -1,10 +1,10 @@
 import { Fault } from '../component/errors.js'
-import { suggestName } from '../data/names.js'
+import { faultsIn, faultsUnder } from '../jobs/faults.js'
 import type { StageReport } from '../metrics/report.js'
 import { draw } from '../plan/draw.js'
 import type { DrawnLink, DrawnNode } from '../plan/drawing.js'
 import { Faults } from '../plan/flow-error.js'
-import { stagesAbove } from '../plan/graph.js'
+import { checkLinks } from '../plan/graph.js'
 import { outline } from '../plan/outline.js'
 import { Parts } from '../plan/parts.js'
 import type { Described } from '../plan/spec.js'
@@ -16,14 +16,12 @@ const counted = (count: number) => count.toLocaleString('en-US')
 function refuseBrokenLinks({ spec, use }: Described): void {
   if (spec.flow.length === 0) throw new Fault('the flow has no stages', { hint: 'Start it with from.', path: ['flow'] })
   const stages = outline(spec, new Parts(use).names('operator'))
-  const ids = stages.map(({ id }) => id)
-  const faults = stages.flatMap((stage) => {
-    const at = { stage: stage.id, path: [...stage.path, 'input'] }
-    if (stagesAbove(stage.id, stages).includes(stage.id)) return new Fault('the stage reads its own rows', at)
-    const unknown = stage.inputs.map((link) => link.stage).filter((id) => !ids.includes(id))
-    return unknown.map((id) => new Fault(`no stage has the id "${id}"`, { ...at, hint: suggestName(id, ids, 'ids') }))
-  })
-  Faults.throwAny(faults)
+  try {
+    checkLinks(stages)
+  } catch (thrown) {
+    const pathOf = ({ details }: Fault) => stages.find(({ id }) => id === details.stage)?.path ?? []
+    throw new Faults(faultsIn(thrown).flatMap((fault) => faultsUnder(pathOf(fault), fault)))
+  }
 }
 
 function kindOf(verb: string): Box['kind'] {

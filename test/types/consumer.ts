@@ -7,6 +7,7 @@ import {
   defineSink,
   defineSource,
   type ErrorRow,
+  type Flow,
   flow,
   type JobReport,
   load,
@@ -14,6 +15,7 @@ import {
   type Port,
   type Report,
   RunError,
+  type SinkOptions,
   shutdownSignal,
   transform,
   withRows,
@@ -73,6 +75,17 @@ await pipeline(
   createWriteStream('out'),
 )
 
+// The options of every connector and format.
+const nullValues = ['NA'] as const
+flow().from('a.csv', { nullValues, encoding: 'latin1', layout: 'a.yaml', maxRecordBytes: 9, totals: 'skip' })
+flow().from('kafka://localhost/a', { group: 'g', start: new Date(), stop: 'end', format: 'csv', delimiter: ';' })
+flow().from('https://localhost/a', { page: { offset: 'skip' }, rows: 'data', auth: { token: 't' }, timeout: '3s' })
+flow().from('sqlite:a.db', { query: 'SELECT 1', incremental: { column: 'id' } })
+orders.to('kafka://localhost/a', { key: 'id', headers: { a: 'id' }, create: { partitions: 1 }, compression: 'gzip' })
+orders.to('sqlite:a.db', { table: 'a', mode: 'merge', key: ['id'] })
+orders.to('a.parquet', { codec: 'zstd', columns: { id: 'int' }, layout: 'a.yaml', format: 'parquet' })
+orders.lookup('a.xlsx', { match: 'id', sheet: 2 }).rules('rules.csv', { delimiter: ';' })
+
 // Parts of one's own.
 const every = defineOperator({
   verb: 'every',
@@ -110,6 +123,16 @@ const shout = defineFunction({
   call: (text) => text.toUpperCase(),
 })
 flow({ use: [every, numbers, log, shout] })
+  .from<Order>('numbers', { n: 1 })
+  .filter('n > 0')
+  .to('log', { colour: true })
+transform((rows) => rows.lookup('numbers', { match: 'n', n: 1 }), { use: [numbers] })
+const anyOrders: Port<Order> = orders
+anyOrders.union(orders).to('out.csv') satisfies Flow
+orders.union(anyOrders)
+declare const kept: SinkOptions
+anyOrders.to('out.csv', kept)
+orders.to('out.csv', kept)
 orders.apply(every, { every: 2, id: 'halve' })
 
 // Misuse, which must not compile.
@@ -123,6 +146,24 @@ orders.to(async (_rows: { name: string }[]) => {})
 orders satisfies Port<{ name: string }>
 // @ts-expect-error: no such option
 orders.filter('id > 1', { kep: false })
+// @ts-expect-error: no such option
+flow().from('a.csv', { delimeter: ';' })
+// @ts-expect-error: no such option
+flow().from<Order>('kafka://localhost/a', { group: 'g', strat: 'latest' })
+// @ts-expect-error: only a sink has it
+flow().from('a.csv', { roll: '1h' })
+// @ts-expect-error: no such option
+orders.filter('id > 1').reject.to('sqlite:a.db', { table: 'a', mdoe: 'merge' })
+// @ts-expect-error: no such option
+orders.lookup('a.csv', { match: 'id', onMis: 'fail' })
+// @ts-expect-error: no such option
+orders.rules('rules.yaml', { asOff: 'day' })
+// @ts-expect-error: no such option
+flow({ errors: { to: 'errors.csv', most: 1 } })
+// @ts-expect-error: no such option
+transform((rows) => rows, { fromat: 'csv' })
+// @ts-expect-error: no such value
+orders.to('sqlite:a.db', { mode: 'upsert' })
 // @ts-expect-error: no such value
 orders.filter('id > 1', { nullOrder: 'middle' })
 // @ts-expect-error: a list is needed

@@ -1,3 +1,4 @@
+import type { ZodObject } from 'zod'
 import type { EncodedRecords, RecordFormat } from '../../../lib/component/format.js'
 import { linesEncoder } from '../../formats/json/encode.js'
 import { decodeRecords } from '../../formats/json/records.js'
@@ -6,7 +7,7 @@ import { topicDecoder } from './decoder.js'
 import { topicEncoder } from './encoder.js'
 import { type EnvelopeOptions, envelopeOptions } from './envelope.js'
 
-export const json: RecordFormat = {
+export const json: RecordFormat<ZodObject, ReturnType<typeof envelopeOptions>> = {
   kind: 'recordFormat',
   name: 'json',
   summary: 'Each value is a JSON object.',
