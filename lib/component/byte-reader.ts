@@ -23,6 +23,11 @@ export interface ByteFile {
   slice(start: number, end: number): Uint8Array
 }
 
+export interface DiskFile extends ByteFile {
+  /** As `slice`, but into the caller's buffer. */
+  fill(into: Uint8Array, start: number): void
+}
+
 function bytesOf(piece: unknown): Uint8Array {
   if (piece instanceof Uint8Array) return piece
   if (typeof piece === 'string') return Buffer.from(piece)

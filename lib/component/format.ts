@@ -1,7 +1,7 @@
 import type { ZodObject } from 'zod'
 import type { Batch } from '../data/batch.js'
 import type { Fail, Problem } from '../data/problem.js'
-import type { ByteFile } from './byte-reader.js'
+import type { DiskFile } from './byte-reader.js'
 import { Fault } from './errors.js'
 import type { Host } from './host.js'
 import type { Lookahead } from './lookahead.js'
@@ -56,7 +56,9 @@ export interface ReadingHost extends Host {
   declared: readonly string[]
   maxRecordBytes: number
   /** All of the input, in place of reading it in order. A pipe or a gzip file is first copied to a temporary file. */
-  file(): Promise<ByteFile>
+  file(): Promise<DiskFile>
+  /** Room for one of `chunks`, which goes to another thread with no copy, as does what it is encoded to. */
+  chunkBuffer(size: number): Uint8Array
 }
 
 export type Opened<Layout> = {

@@ -24,6 +24,14 @@ export function withScratch<T>(work: () => T, room?: Uint8Array): T {
   }
 }
 
+/** Gives a function that frees the scratch arrays made from now on, so that the next ones are still in the cache. */
+export function markScratch(): () => void {
+  const mark = used
+  return () => {
+    if (mark >= 0 && used >= 0) used = mark
+  }
+}
+
 /** Part of an array that will be reused for the next chunk: the array itself for scratch work, and else a copy. */
 export const borrow = (array: Int32Array, length: number): Int32Array =>
   used < 0 ? array.slice(0, length) : array.subarray(0, length)

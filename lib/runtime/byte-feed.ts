@@ -97,7 +97,8 @@ export async function openByteFeed(inputs: ByteInput[], options: ByteFeedOptions
         copies.push(copy)
         return copy
       }
-      const readingHost = { ...host, note, file, source: input.name, declared, maxRecordBytes }
+      const chunkBuffer = (size: number) => buffers.takeWhole(size)
+      const readingHost = { ...host, note, file, chunkBuffer, source: input.name, declared, maxRecordBytes }
       const openFormat = async () => format.reading.open(ahead, formatOptions, readingHost)
       const { opened, start } =
         inputs.length > 1 ? await openingOf(ahead, openFormat, earlier) : { opened: await openFormat() }

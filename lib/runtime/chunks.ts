@@ -3,6 +3,8 @@ import { copyBytes } from '../data/byte-writer.js'
 
 /** A chunk's buffer has this many times its size after it, for what it is encoded to. Unused pages cost nothing. */
 const OUTPUT_FACTOR = 4
+/** A chunk that its format has cut may be compressed, so its size says little about that of its output. */
+const WHOLE_OUTPUT_FACTOR = 16
 
 /**
  * Buffers that all threads share, used again once their chunk's output is written. They are never transferred instead,
@@ -16,6 +18,13 @@ export class ChunkBuffers {
   take(size = this.chunkBytes): Uint8Array {
     if (size > 2 * this.chunkBytes) return new Uint8Array(size)
     return new Uint8Array(this.free.pop() ?? new SharedArrayBuffer((1 + OUTPUT_FACTOR) * this.chunkBytes), 0, size)
+  }
+
+  /** For a chunk of any size. Buffers grow by doubling, so few turn out too small to use again. */
+  takeWhole(size: number): Uint8Array {
+    const capacity = 2 ** Math.ceil(Math.log2(size + WHOLE_OUTPUT_FACTOR * this.chunkBytes))
+    const free = this.free.pop()
+    return new Uint8Array(free && free.byteLength >= capacity ? free : new SharedArrayBuffer(capacity), 0, size)
   }
 
   /** Takes back only its own. */

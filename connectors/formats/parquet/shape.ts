@@ -88,8 +88,11 @@ export function shapeOf({ elements, nanosAsText }: Field): Shape {
 
 export const bitsFor = (largest: number): number => 32 - Math.clz32(largest)
 
+/** How many packed values of a width are moved at once. They must fit in a word, beside the rest of a byte. */
+export const stepFor = (width: number): number => (width <= 6 ? 4 : width <= 12 ? 2 : 1)
+
 export function countOf(levels: Uint8Array | Int32Array, level: number): number {
   let count = 0
-  for (let i = 0; i < levels.length; i++) count += +(levels[i] === level)
+  for (let i = 0; i < levels.length; i++) count = (count + (((levels[i] ^ level) - 1) >>> 31)) | 0
   return count
 }

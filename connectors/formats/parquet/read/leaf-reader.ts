@@ -1,14 +1,16 @@
+import { withCodes } from '../../../../lib/data/codes.js'
 import { jsonCells } from '../../../../lib/data/json-cells.js'
 import type { Fail, Problem } from '../../../../lib/data/problem.js'
 import { allRows } from '../../../../lib/data/rows.js'
 import { allocate } from '../../../../lib/data/scratch.js'
 import type { Vector } from '../../../../lib/data/vector.js'
-import type { LeafColumn } from '../shape.js'
+import { countOf, type LeafColumn } from '../shape.js'
 import type { Page } from './pages.js'
 import { pick } from './pick.js'
 import { PlainReader } from './plain.js'
+import { RunReader } from './runs.js'
 
-/** Decoded values, and why some of them could not be. */
+/** `count` decoded values and then a null, and why some of them could not be decoded. */
 interface Decoded {
   vector: Vector
   count: number
@@ -17,23 +19,19 @@ interface Decoded {
 
 function decode(reader: PlainReader, count: number): Decoded {
   const problems = new Map<number, Problem>()
-  return { vector: reader.take(count, (index, problem) => problems.set(index, problem)), count, problems }
+  return { vector: reader.take(count, count + 1, (index, problem) => problems.set(index, problem)), count, problems }
 }
 
-/** Numbers the entries that have a value, and gives their count. The others get -1. */
-function numberValues(definitions: Int32Array, from: number, defined: number, picks: Int32Array): number {
-  let count = 0
-  for (let i = 0; i < picks.length; i++) {
-    // With no branch, since nulls come in no order.
-    const isDefined = +(definitions[from + i] === defined)
-    picks[i] = count | (isDefined - 1)
-    count += isDefined
+/** Gives `indices` in turn to the entries that have a value, and `ofNull` to the others. */
+function spread(indices: Int32Array, definitions: Int32Array, defined: number, ofNull: number): Int32Array {
+  const picks = allocate(Int32Array, definitions.length).fill(ofNull)
+  // With no branch, since nulls come in no order.
+  for (let i = 0, next = 0; next < indices.length; i++) {
+    const isDefined = ((definitions[i] ^ defined) - 1) >> 31
+    picks[i] = ofNull ^ ((ofNull ^ indices[next]) & isDefined)
+    next = (next - isDefined) | 0
   }
-  return count
-}
-
-function lookUp(picks: Int32Array, indices: Int32Array): void {
-  for (let i = 0; i < picks.length; i++) if (picks[i] >= 0) picks[i] = indices[picks[i]]
+  return picks
 }
 
 function areBelow(indices: Int32Array, count: number): boolean {
@@ -44,9 +42,9 @@ function areBelow(indices: Int32Array, count: number): boolean {
 
 /** Reads the entries of one column of a row group as vectors. */
 export class LeafReader {
-  page: Page = { isDictionary: false, entries: 0, values: new Int32Array(0) }
+  page: Page = { isDictionary: false, entries: 0, values: new Uint8Array(0) }
   private entry = 0
-  private values: PlainReader | Int32Array = new Int32Array(0)
+  private values?: PlainReader | RunReader
   private dictionary?: Decoded
 
   constructor(
@@ -60,7 +58,7 @@ export class LeafReader {
       const { done, value: page } = this.pages.next()
       if (done) return 0
       const { values: stored, isDictionary } = page
-      const values = stored instanceof Int32Array ? stored : new PlainReader(stored, this.column, isDictionary)
+      const values = stored instanceof RunReader ? stored : new PlainReader(stored, this.column, isDictionary)
       if (isDictionary) this.dictionary = decode(values as PlainReader, page.entries)
       else Object.assign(this, { page, values, entry: 0 })
     }
@@ -68,27 +66,32 @@ export class LeafReader {
   }
 
   take(size: number, fail: Fail): Vector {
-    const { definitions } = this.page
-    const { values } = this
-    let picks: Int32Array | undefined = definitions && allocate(Int32Array, size)
-    const count = definitions && picks ? numberValues(definitions, this.entry, this.column.maxDefinition, picks) : size
-    this.entry += size
+    const vector = this.takeStored(size, fail)
+    return this.column.type === 'json' ? jsonCells(vector, allRows(size), size, fail) : vector
+  }
 
-    let from: Decoded
-    if (values instanceof PlainReader) from = decode(values, count)
-    else {
-      from = this.dictionary ?? decode(new PlainReader(new Uint8Array(0), this.column), 0)
-      const indices = values.subarray(0, count)
-      if (!areBelow(indices, from.count)) throw new Error('a page points past the end of its dictionary')
-      this.values = values.subarray(count)
-      if (picks) lookUp(picks, indices)
-      else picks = indices
-    }
+  private takeStored(size: number, fail: Fail): Vector {
+    const { maxDefinition } = this.column
+    const values = this.values as PlainReader | RunReader
+    const definitions = this.page.definitions?.subarray(this.entry, this.entry + size)
+    const count = definitions ? countOf(definitions, maxDefinition) : size
+    this.entry += size
+    const isPlain = values instanceof PlainReader
+    if (isPlain && count === size) return values.take(size, size, fail)
+
+    const from = isPlain ? decode(values, count) : (this.dictionary ?? this.noWords())
+    const indices = isPlain ? allRows(count) : values.take(count)
+    if (!areBelow(indices, from.count)) throw new Error('a page points past the end of its dictionary')
+    const picks = definitions && count < size ? spread(indices, definitions, maxDefinition, from.count) : indices
     for (let row = 0; from.problems.size > 0 && row < size; row++) {
-      const problem = from.problems.get(picks ? picks[row] : row)
+      const problem = from.problems.get(picks[row])
       if (problem) fail(row, problem)
     }
-    const vector = picks ? pick(from.vector, picks, count < size) : from.vector
-    return this.column.type === 'json' ? jsonCells(vector, allRows(size), size, fail) : vector
+    const vector = pick(from.vector, picks, count < size || from.problems.size > 0)
+    return isPlain ? vector : withCodes(vector, { byRow: picks, count: from.count + 1 })
+  }
+
+  private noWords(): Decoded {
+    return decode(new PlainReader(new Uint8Array(0), this.column), 0)
   }
 }

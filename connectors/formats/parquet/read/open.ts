@@ -1,8 +1,7 @@
-import type { ByteFile } from '../../../../lib/component/byte-reader.js'
+import type { ByteFile, DiskFile } from '../../../../lib/component/byte-reader.js'
 import { Fault } from '../../../../lib/component/errors.js'
 import type { Opened, ReadingHost } from '../../../../lib/component/format.js'
 import type { Column } from '../../../../lib/component/schema.js'
-import { joinBytes } from '../../../../lib/data/byte-writer.js'
 import { namesMatching, suggestName } from '../../../../lib/data/names.js'
 import { hasNanoseconds, TOO_FINE } from '../leaf.js'
 import { type Field, shapeOf } from '../shape.js'
@@ -65,19 +64,16 @@ function columnOf([name, field]: [string, Field]): Column {
   return { name, type, parquet: { field, stored: { type, ...room } } }
 }
 
-/** A row group's chunks side by side, which is how they lie in the file unless some are left out. */
-function gathered(file: ByteFile, stored: ColumnChunk[]): { bytes: Uint8Array; chunks: ColumnChunk[] } {
+/** A row group's chunks side by side, in a buffer that any thread can read. */
+function gathered(file: DiskFile, stored: ColumnChunk[], host: ReadingHost) {
   let length = 0
   const chunks = stored.map((chunk) => {
     const start = length
     length += chunk.end - chunk.start
     return { ...chunk, start, end: length }
   })
-  const [{ start }] = stored
-  const isWhole = stored.every((chunk, i) => chunk.start === start + chunks[i].start)
-  const bytes = isWhole
-    ? file.slice(start, start + length)
-    : joinBytes(stored.map(({ start, end }) => file.slice(start, end)))
+  const bytes = host.chunkBuffer(length)
+  for (const [i, { start, end }] of chunks.entries()) file.fill(bytes.subarray(start, end), stored[i].start)
   return { bytes, chunks }
 }
 
@@ -93,7 +89,7 @@ export async function openParquet(only: string[] | undefined, host: ReadingHost)
 
   function* chunks() {
     for (const group of footer.groups) {
-      const { bytes, chunks } = gathered(file, group.chunks)
+      const { bytes, chunks } = gathered(file, group.chunks, host)
       yield { bytes, layout: { fields, rows: group.rows, chunks } }
     }
   }

@@ -5,11 +5,10 @@ import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js'
 import { writePlain } from 'hyparquet-writer/src/plain.js'
 import { Fault } from '../../../../lib/component/errors.js'
 import { viewOf } from '../../../../lib/data/byte-writer.js'
-import { allocate } from '../../../../lib/data/scratch.js'
 import { checksumOf, compressionOf } from '../codecs.js'
 import { bitsFor, countOf, type LeafColumn } from '../shape.js'
 import { endsTooSoon } from './plain.js'
-import { isOneRun, MOST_BITS, readRuns } from './runs.js'
+import { isOneRun, MOST_BITS, RunReader } from './runs.js'
 
 const MOST_PAGE_BYTES = 1 << 30
 const MOST_PAGE_VALUES = 1 << MOST_BITS
@@ -35,7 +34,7 @@ export interface Page {
   definitions?: Int32Array
   repetitions?: Int32Array
   /** The values in the plain encoding, or their places in the dictionary. */
-  values: Uint8Array | Int32Array
+  values: Uint8Array | RunReader
 }
 
 function headerAt(slice: Slice, start: number, end: number, attempt = 0): { header: PageHeader; length: number } {
@@ -73,14 +72,14 @@ function asPlain(bytes: Uint8Array, count: number, encoding: Encoding, { physica
 /** `parts` are the bytes of the repetition levels, the definition levels and the values. */
 function dataPage(parts: Uint8Array[], entries: number, encoding: Encoding, column: LeafColumn): Page {
   const { maxRepetition, maxDefinition } = column
-  const levels = (bytes: Uint8Array, max: number) => readRuns(bytes, bitsFor(max), allocate(Int32Array, entries))
+  const levels = (bytes: Uint8Array, max: number) => new RunReader(bytes, bitsFor(max)).take(entries)
   const repetitions = maxRepetition > 0 ? levels(parts[0], maxRepetition) : undefined
   const isFull = maxDefinition === 0 || isOneRun(parts[1], maxDefinition, entries)
   const definitions = isFull ? undefined : levels(parts[1], maxDefinition)
   const count = definitions ? countOf(definitions, maxDefinition) : entries
   const bytes = parts[2]
   const values = encoding.endsWith('DICTIONARY')
-    ? readRuns(bytes.subarray(1), count === 0 ? 0 : bytes[0], allocate(Int32Array, count))
+    ? new RunReader(bytes.subarray(1), count === 0 ? 0 : bytes[0])
     : asPlain(bytes, count, encoding, column)
   return { isDictionary: false, entries, repetitions, definitions: count < entries ? definitions : undefined, values }
 }

@@ -11,31 +11,49 @@ import { textsAt } from './texts.js'
 
 const JULIAN_DAY_OF_1970 = 2_440_588
 const NANOSECONDS_PER_DAY = 86_400_000_000_000n
+const NO_TEXT = [-1, 0]
 
 export const endsTooSoon = (): Error => new Error('a page ends too soon')
 
-type NumberLoop = (view: DataView, start: number, into: Float64Array, leaf: Leaf) => void
+/** Gives the bits that differ from the sign in any value. */
+function readInts(view: DataView, start: number, into: Float64Array): number {
+  let bits = 0
+  for (let i = 0, at = start; i < into.length; i++, at = (at + 4) | 0) {
+    const value = view.getInt32(at, true)
+    into[i] = value
+    bits |= value ^ (value >> 31)
+  }
+  return bits
+}
+
+/** The same for the upper half of each value. */
+function readLongs(view: DataView, start: number, into: Float64Array): number {
+  let bits = 0
+  for (let i = 0, at = start; i < into.length; i++, at = (at + 8) | 0) {
+    const high = view.getInt32((at + 4) | 0, true)
+    into[i] = high * 2 ** 32 + view.getUint32(at, true)
+    bits |= high ^ (high >> 31)
+  }
+  return bits
+}
+
+/** Gives a size that no integer among the values is past, if it knows one. */
+type NumberLoop = (view: DataView, start: number, into: Float64Array, leaf: Leaf) => number | undefined
 
 /** An integer that a float cannot hold comes out past 2^53, or as NaN. */
 const numberLoops: Partial<Record<Leaf['physical'], NumberLoop>> = {
-  BOOLEAN(view, start, into) {
+  BOOLEAN(view, start, into): undefined {
     for (let i = 0; i < into.length; i++) into[i] = view.getUint8(start + i)
   },
-  INT32(view, start, into) {
-    for (let i = 0; i < into.length; i++) into[i] = view.getInt32(start + 4 * i, true)
-  },
-  INT64(view, start, into) {
-    for (let i = 0, at = start; i < into.length; i++, at += 8) {
-      into[i] = view.getInt32(at + 4, true) * 2 ** 32 + view.getUint32(at, true)
-    }
-  },
-  FLOAT(view, start, into) {
+  INT32: (view, start, into) => readInts(view, start, into) + 1,
+  INT64: (view, start, into) => (readLongs(view, start, into) + 1) * 2 ** 32,
+  FLOAT(view, start, into): undefined {
     for (let i = 0; i < into.length; i++) into[i] = view.getFloat32(start + 4 * i, true)
   },
-  DOUBLE(view, start, into) {
+  DOUBLE(view, start, into): undefined {
     for (let i = 0; i < into.length; i++) into[i] = view.getFloat64(start + 8 * i, true)
   },
-  FIXED_LEN_BYTE_ARRAY(view, start, into, { width }) {
+  FIXED_LEN_BYTE_ARRAY(view, start, into, { width }): undefined {
     for (let i = 0, at = start; i < into.length; i++) {
       let value = view.getInt8(at++)
       for (let left = width - 1; left > 0; left--) value = 256 * value + view.getUint8(at++)
@@ -76,12 +94,13 @@ export class PlainReader {
     this.view = viewOf(bytes)
   }
 
-  /** A value that fails is null. JSON is given as its text. */
-  take(count: number, fail: Fail): Vector {
+  /** A value that fails is null, as are those from `count` up to `size`. JSON is given as its text. */
+  take(count: number, size: number, fail: Fail): Vector {
     const { leaf, at } = this
     if (at + count * (leaf.width || 4) > this.bytes.length) throw endsTooSoon()
-    if (leaf.isText) return this.takeTexts(count, fail)
-    const vector = newVector(leaf.type, count)
+    if (leaf.isText) return this.takeTexts(count, size, fail)
+    const vector = newVector(leaf.type, size)
+    for (let i = count; i < size; i++) setValue(vector, i, null)
     const convert = (i: number) => {
       const scalar = leaf.toScalar(this.nextStored())
       if (scalar instanceof Problem) fail(i, scalar)
@@ -92,11 +111,14 @@ export class PlainReader {
       for (let i = 0; i < count; i++) convert(i)
       return vector
     }
-    const { values, scales } = vector as Numbers
-    numberLoops[leaf.physical]?.(this.view, at, values, leaf)
+    const { values: all, scales } = vector as Numbers
+    const values = all.fill(0, count).subarray(0, count)
+    const most = numberLoops[leaf.physical]?.(this.view, at, values, leaf) ?? Number.POSITIVE_INFINITY
     scales.fill(leaf.decimal?.scale ?? 0)
-    for (let i = 0; leaf.plain; i++) {
-      i = scalePlain(values, i, leaf.plain)
+    const { plain } = leaf
+    const areAllPlain = plain?.factor === 1 && -most >= plain.min && most <= plain.max
+    for (let i = 0; plain && !areAllPlain; i++) {
+      i = scalePlain(values, i, plain)
       if (i >= count) break
       this.at = at + i * leaf.width
       convert(i)
@@ -124,10 +146,13 @@ export class PlainReader {
     }
   }
 
-  private takeTexts(count: number, fail: Fail): Spans {
-    const bounds = allocate(Int32Array, 2 * count)
+  private takeTexts(count: number, size: number, fail: Fail): Spans {
+    const bounds = allocate(Int32Array, 2 * size)
     const start = this.at
-    this.at = findTexts(this.view, start, bounds)
-    return textsAt(this.bytes, bounds, this.bytes.subarray(start, this.at), this.isDictionary, fail)
+    this.at = findTexts(this.view, start, bounds.subarray(0, 2 * count))
+    for (let i = count; i < size; i++) bounds.set(NO_TEXT, 2 * i)
+    const spans = textsAt(this.bytes, bounds, this.bytes.subarray(start, this.at), this.isDictionary, fail)
+    if (count < size) spans.nulls = allocate(Uint8Array, size).fill(0).fill(1, count)
+    return spans
   }
 }

@@ -5,6 +5,7 @@ import { formatJson } from '../../../../lib/data/json.js'
 import { objectsOf } from '../../../../lib/data/objects.js'
 import type { Problem } from '../../../../lib/data/problem.js'
 import { allRows } from '../../../../lib/data/rows.js'
+import { markScratch } from '../../../../lib/data/scratch.js'
 import type { Vector } from '../../../../lib/data/vector.js'
 import { type Field, shapeOf } from '../shape.js'
 import { LeafReader } from './leaf-reader.js'
@@ -66,7 +67,10 @@ export function* batchesOf(group: RowGroup, slice: Slice, source: string, firstL
       return count
     }).reduce((least, count) => Math.min(least, count), Math.min(BATCH_ROWS, group.rows - done))
 
+  // A nested column turns its pages in the middle of a batch, and keeps them for the next.
+  const isFlat = readers.every(({ reader }) => reader instanceof LeafReader)
   for (let size = available(); size > 0; size = available()) {
+    const freeBatch = markScratch()
     const problems = new Map<number, Problem>()
     const columns = new Map<string, Vector>(
       eachColumn(({ name, reader }) => [
@@ -77,6 +81,7 @@ export function* batchesOf(group: RowGroup, slice: Slice, source: string, firstL
     const rows = allRows(size)
     const origin = { source, firstLine: firstLine + done, lines: rows, records: { kind: 'columns', columns } } as const
     yield withoutFailed({ size, rows, columns, hidden: noColumns, origin }, problems)
+    if (isFlat) freeBatch()
     done += size
   }
 }

@@ -1,14 +1,16 @@
 // From a page's texts to cells, which stay undecoded and are quoted as those of CSV are.
 
 import { isUtf8 } from 'node:buffer'
+import { viewOf } from '../../../../lib/data/byte-writer.js'
 import { bufferOf } from '../../../../lib/data/convert.js'
 import { type Fail, Problem } from '../../../../lib/data/problem.js'
-import { allocate } from '../../../../lib/data/scratch.js'
 import type { Spans } from '../../../../lib/data/vector.js'
+import { hasQuote, mended, mendInQuotes, withMended } from '../../csv/mended.js'
+import { CR, LF, QUOTE } from '../../csv/syntax.js'
 
-const [QUOTE, COMMA, LINE_FEED, RETURN] = [0x22, 0x2c, 0x0a, 0x0d]
+const COMMA = 0x2c
 /** Loops read cells by whole words, and take a slow way for one that lies at the end of its bytes. */
-const SPARE_BYTES = 8
+const SPARE = '\0'.repeat(8)
 
 const notUtf8 = new Problem('bad_encoding', 'the text is not UTF-8')
 
@@ -27,39 +29,35 @@ function emptyBadTexts({ bytes, bounds }: Spans, fail: Fail): void {
   }
 }
 
-function hasQuote({ bytes, bounds }: Spans): boolean {
-  for (let i = 0; i < bounds.length; i += 2) {
-    for (let at = bounds[i] + 1; at < bounds[i + 1]; at++) if (bytes[at] === QUOTE) return true
-  }
+function anyHasQuote({ bytes, bounds }: Spans): boolean {
+  for (let i = 0; i < bounds.length; i += 2) if (hasQuote(bytes, bounds[i] + 1, bounds[i + 1])) return true
   return false
 }
 
 function needsQuotes(bytes: Uint8Array, start: number, end: number): boolean {
   for (let at = start; at < end; at++) {
     const byte = bytes[at]
-    if (byte === QUOTE || byte === COMMA || byte === LINE_FEED || byte === RETURN) return true
+    if (byte === QUOTE || byte === COMMA || byte === LF || byte === CR) return true
   }
   return false
 }
 
-/** Writes the cells again, so that a CSV file can take them as they are. Their lengths leave room for two quotes. */
-function asCsv(spans: Spans, length: number): Spans {
-  const { bytes: from, bounds } = spans
-  const bytes = allocate(Uint8Array, 2 * length + SPARE_BYTES)
-  let to = 0
+/** Writes the cells again, so that a CSV file can take them as they are. */
+function asCsv(spans: Spans): Spans {
+  const { bytes, bounds } = spans
+  const view = viewOf(bytes)
+  mended.length = 0
   for (let i = 0; i < bounds.length; i += 2) {
-    const [start, end] = [bounds[i] + 1, bounds[i + 1]]
-    const isQuoted = needsQuotes(from, start, end)
-    bounds[i] = to - 1
-    if (isQuoted) bytes[to++] = QUOTE
-    for (let at = start; at < end; at++) {
-      bytes[to++] = from[at]
-      if (from[at] === QUOTE) bytes[to++] = QUOTE
-    }
-    if (isQuoted) bytes[to++] = QUOTE
-    bounds[i + 1] = to
+    const start = bounds[i] + 1
+    const end = bounds[i + 1]
+    bounds[i] = mended.length - 1
+    mended.reserve(end - start)
+    if (needsQuotes(bytes, start, end)) mendInQuotes(bytes, start, end)
+    else mended.copy(bytes, view, start, end)
+    bounds[i + 1] = mended.length
   }
-  return { ...spans, bytes: bytes.fill(0, to, to + SPARE_BYTES).subarray(0, to + SPARE_BYTES), delimiter: COMMA }
+  mended.text(SPARE)
+  return { ...spans, bytes: withMended(bytes.subarray(0, 0)), delimiter: COMMA }
 }
 
 /**
@@ -71,6 +69,6 @@ export function textsAt(bytes: Uint8Array, bounds: Int32Array, stretch: Uint8Arr
   const spans: Spans = { kind: 'spans', type: 'text', syntax: 'csv', ...cells }
   // The lengths between the texts are mostly ASCII, and a length under 128 ends a broken character.
   if (!isUtf8(stretch) || hasLongText(bounds)) emptyBadTexts(spans, fail)
-  const staysInPlace = !isDictionary && !(bufferOf(stretch).includes(QUOTE) && hasQuote(spans))
-  return staysInPlace ? spans : asCsv(spans, stretch.length)
+  const staysInPlace = !isDictionary && !(bufferOf(stretch).includes(QUOTE) && anyHasQuote(spans))
+  return staysInPlace ? spans : asCsv(spans)
 }

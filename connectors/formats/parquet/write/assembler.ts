@@ -1,12 +1,14 @@
 import type { RowGroup, SchemaElement } from 'hyparquet'
 import { ByteWriter as LibraryWriter } from 'hyparquet-writer/src/bytewriter.js'
 import { writeMetadata } from 'hyparquet-writer/src/metadata.js'
-import { ByteWriter, joinBytes, viewOf } from '../../../../lib/data/byte-writer.js'
+import { ByteWriter, joinBytes } from '../../../../lib/data/byte-writer.js'
 import { withScratch } from '../../../../lib/data/scratch.js'
 import type { CodecName } from '../codecs.js'
-import { countOf, type LeafColumn } from '../shape.js'
+import type { LeafColumn } from '../shape.js'
 import { writeColumnChunk } from './column-chunk.js'
-import { append, Strip, writtenTo } from './strip.js'
+import { HeldColumn } from './held-column.js'
+import { split, unpackPieces } from './piece.js'
+import { writtenTo } from './words.js'
 
 export const MAGIC = new TextEncoder().encode('PAR1')
 
@@ -15,36 +17,9 @@ const MOST_GROUP_BYTES = 24 << 20
 
 const out = new ByteWriter()
 
-/** Some rows as they go from any thread to the assembler: their count, then each part of each strip after its length. */
-export function packStrips(rows: number, strips: Strip[]): Uint8Array {
-  const addLength = (length: number) => {
-    out.reserve(4)
-    out.view.setUint32(out.length, length, true)
-    out.length += 4
-  }
-  out.length = 0
-  addLength(rows)
-  for (const part of strips.flatMap((strip) => strip.parts)) {
-    addLength(part.length)
-    append(out, writtenTo(part))
-  }
-  return out.take()
-}
-
-/** The lengths that the first `rows` rows have in each part of a strip. */
-function lengthsOf(rows: number, [repetitions, definitions, values]: Uint8Array[], leaf: LeafColumn): number[] {
-  let entries = leaf.maxRepetition === 0 ? rows : 0
-  for (let row = 0; leaf.maxRepetition > 0 && row < rows; row++) entries = repetitions.indexOf(0, entries + 1)
-  const count = countOf(definitions.subarray(0, entries), leaf.maxDefinition)
-  const view = viewOf(values)
-  let length = count * leaf.width
-  for (let i = 0; leaf.width === 0 && i < count; i++) length += 4 + view.getUint32(length, true)
-  return [leaf.maxRepetition === 0 ? 0 : entries, entries, length]
-}
-
 /** Gathers rows into row groups, on the main thread. */
 export class Assembler {
-  private readonly strips: Strip[]
+  private readonly columns: HeldColumn[]
   private readonly groups: RowGroup[] = []
   private rows = 0
   private offset = MAGIC.length
@@ -54,30 +29,21 @@ export class Assembler {
     leaves: LeafColumn[],
     private readonly options: { codec: CodecName; rowGroupSize: number },
   ) {
-    this.strips = leaves.map((leaf) => new Strip(leaf))
+    this.columns = leaves.map((leaf) => new HeldColumn(leaf))
   }
 
-  /** Takes what `packStrips` made, and gives the row groups that it completes. */
+  /** Takes what `packPieces` made, and gives the row groups that it completes. */
   add(packed: Uint8Array): Uint8Array {
-    const view = viewOf(packed)
-    let at = 4
-    const nextPart = () => {
-      const start = at + 4
-      at = start + view.getUint32(at, true)
-      return packed.subarray(start, at)
-    }
-    const incoming = this.strips.map((strip) => strip.parts.map(nextPart))
+    const { rows: count, pieces } = unpackPieces(packed, this.columns.length)
     out.length = 0
-    for (let left = view.getUint32(0, true); left > 0; ) {
+    for (let left = count; left > 0; ) {
       const rows = Math.min(left, this.options.rowGroupSize - this.rows)
       let held = 0
-      for (const [i, parts] of incoming.entries()) {
-        const lengths = rows < left ? lengthsOf(rows, parts, this.strips[i].leaf) : parts.map((part) => part.length)
-        for (const [j, part] of this.strips[i].parts.entries()) {
-          append(part, parts[j].subarray(0, lengths[j]))
-          parts[j] = parts[j].subarray(lengths[j])
-          held += part.length
-        }
+      for (const [i, column] of this.columns.entries()) {
+        const [now, later] = rows < left ? split(pieces[i], rows, column.leaf) : [pieces[i], pieces[i]]
+        column.add(now)
+        pieces[i] = later
+        held += column.size
       }
       left -= rows
       this.rows += rows
@@ -101,15 +67,14 @@ export class Assembler {
   }
 
   private writeGroup(): void {
-    const metas = this.strips.map((strip) =>
-      withScratch(() => writeColumnChunk(out, this.offset, strip, this.options.codec)),
+    const metas = this.columns.map((column) =>
+      withScratch(() => writeColumnChunk(out, this.offset, column.drain(), column.leaf, this.options.codec)),
     )
     this.groups.push({
       columns: metas.map((meta_data) => ({ file_offset: 0n, meta_data })),
       total_byte_size: metas.reduce((sum, meta) => sum + meta.total_uncompressed_size, 0n),
       num_rows: BigInt(this.rows),
     })
-    for (const strip of this.strips) strip.clear()
     this.rows = 0
   }
 }

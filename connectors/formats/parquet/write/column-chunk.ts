@@ -4,11 +4,13 @@ import { writePageHeader } from 'hyparquet-writer/src/datapage.js'
 import { ByteWriter } from '../../../../lib/data/byte-writer.js'
 import { allocate } from '../../../../lib/data/scratch.js'
 import { type CodecName, checksumOf, codecs } from '../codecs.js'
-import { bitsFor, countOf } from '../shape.js'
+import { bitsFor, countOf, type LeafColumn } from '../shape.js'
 import { dictionaryOf } from './dictionary.js'
+import type { Piece } from './piece.js'
 import { writeRun, writeRuns } from './runs.js'
 import { boundsOf } from './statistics.js'
-import { append, type Strip, writtenTo } from './strip.js'
+import { append } from './strip.js'
+import { spelledOut, writtenTo } from './words.js'
 
 type PageHeader = Parameters<typeof writePageHeader>[1]
 
@@ -37,10 +39,15 @@ function writeBits(booleans: Uint8Array): void {
   append(page, bits)
 }
 
-/** Appends a strip as a page, after one for its dictionary if it has any. `offset` is the place of `out` in the file. */
-export function writeColumnChunk(out: ByteWriter, offset: number, strip: Strip, codec: CodecName): ColumnMetaData {
-  const { leaf } = strip
-  const [repetitions, definitions, values] = strip.parts.map(writtenTo)
+/** Appends a piece as a page, after one for its dictionary if it has any. `offset` is the place of `out` in the file. */
+export function writeColumnChunk(
+  out: ByteWriter,
+  offset: number,
+  piece: Piece,
+  leaf: LeafColumn,
+  codec: CodecName,
+): ColumnMetaData {
+  const { repetitions, definitions, values, picks } = piece
   const start = out.length
   let expandedSize = 0
   function writePage(bytes: Uint8Array, header: Pick<PageHeader, 'type'> & Partial<PageHeader>): void {
@@ -55,7 +62,7 @@ export function writeColumnChunk(out: ByteWriter, offset: number, strip: Strip, 
 
   const isFull = definitions[0] === leaf.maxDefinition && areAllSame(definitions)
   const count = isFull ? definitions.length : countOf(definitions, leaf.maxDefinition)
-  const dictionary = dictionaryOf(values, count, leaf.width)
+  const dictionary = dictionaryOf(piece, count, leaf.width)
   page.length = 0
   writeLevels(repetitions, leaf.maxRepetition)
   writeLevels(definitions, leaf.maxDefinition)
@@ -66,7 +73,7 @@ export function writeColumnChunk(out: ByteWriter, offset: number, strip: Strip, 
     append(page, Uint8Array.of(bits))
     writeRuns(page, dictionary.indices, bits)
   } else if (leaf.physical === 'BOOLEAN') writeBits(values)
-  else append(page, values)
+  else append(page, picks.length > 0 ? spelledOut(values, picks, leaf.width) : values)
 
   const dataStart = out.length
   const encoding = dictionary ? 'RLE_DICTIONARY' : 'PLAIN'

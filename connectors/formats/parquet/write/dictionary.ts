@@ -1,6 +1,7 @@
 import { ByteWriter, viewOf } from '../../../../lib/data/byte-writer.js'
 import { allocate } from '../../../../lib/data/scratch.js'
-import { writtenTo } from './strip.js'
+import type { Piece } from './piece.js'
+import { countValues, writtenTo } from './words.js'
 
 /** A larger dictionary saves little, and falls out of the processor's cache. */
 const MOST_WORDS = 1 << 15
@@ -71,11 +72,25 @@ function findWords(values: Uint8Array, width: number, most: number, indices: Int
   return count
 }
 
-/** A dictionary for `count` plain values, if they repeat enough to be worth one. */
-export function dictionaryOf(values: Uint8Array, count: number, width: number): Dictionary | undefined {
-  if (count === 0 || (width > 0 && width < 4)) return undefined
-  const [indices, words] = [allocate(Int32Array, count), new ByteWriter(1 << 12)]
+function lookUp(picks: Int32Array, indices: Int32Array): Int32Array {
+  const found = allocate(Int32Array, picks.length)
+  for (let i = 0; i < picks.length; i++) found[i] = indices[picks[i]]
+  return found
+}
+
+export const takesDictionary = (width: number): boolean => width === 0 || width >= 4
+
+/** A dictionary for a piece's `count` values, if they repeat enough to be worth one. */
+export function dictionaryOf({ values, picks }: Piece, count: number, width: number): Dictionary | undefined {
+  if (count === 0 || !takesDictionary(width)) return undefined
+  const isPicked = picks.length > 0
+  const [indices, words] = [
+    allocate(Int32Array, isPicked ? countValues(values, width) : count),
+    new ByteWriter(1 << 12),
+  ]
   slots.fill(0)
   const found = findWords(values, width, Math.min(MOST_WORDS, count >> 2), indices, words)
-  return found < 0 ? undefined : { words: writtenTo(words), count: found, indices }
+  if (found < 0) return undefined
+  const all = isPicked ? lookUp(new Int32Array(picks.buffer, picks.byteOffset, count), indices) : indices
+  return { words: writtenTo(words), count: found, indices: all }
 }

@@ -3,13 +3,17 @@ import type { Column } from '../../../../lib/component/schema.js'
 import { type Batch, columnOf } from '../../../../lib/data/batch.js'
 import { type Fail, Problem } from '../../../../lib/data/problem.js'
 import { jsReader } from '../../../../lib/data/read.js'
-import type { Rows } from '../../../../lib/data/vector.js'
+import { sameCellsIn } from '../../../../lib/data/repeats.js'
+import type { Rows, Vector } from '../../../../lib/data/vector.js'
 import type { CodecName } from '../codecs.js'
 import { shapeOf } from '../shape.js'
-import { Assembler, MAGIC, packStrips } from './assembler.js'
+import { Assembler, MAGIC } from './assembler.js'
+import { takesDictionary } from './dictionary.js'
 import { fieldOf, fieldReadAs, storedOf } from './fields.js'
 import { addFlat } from './flat.js'
 import { addNested } from './nested.js'
+import { type Piece, packPieces } from './piece.js'
+import { withRepeats } from './repeated.js'
 import { Strip } from './strip.js'
 
 const noColumns = new Problem('unwritable', 'the row has no columns, which Parquet cannot show')
@@ -19,19 +23,35 @@ function columnWriter(column: Column) {
   const shape = shapeOf(field)
   const strips = shape.leaves.map((leaf) => new Strip(leaf))
   const stored = fieldReadAs(column) ? undefined : storedOf(column)
-  function write(batch: Batch, rows: Rows, failRow: Fail): void {
+
+  /** Gives nothing if few cells repeat, or if one fails, since each row that has it must be told. */
+  function writeOnceEach(vector: Vector, rows: Rows, size: number): Piece | undefined {
+    const [strip] = strips
+    const repeats = takesDictionary(strip.leaf.width) ? sameCellsIn(vector, rows) : undefined
+    if (!repeats) return undefined
+    let isSound = true
+    strip.clear()
+    addFlat(strip, vector, stored, repeats.firsts, size, () => {
+      isSound = false
+    })
+    return isSound ? withRepeats(strip.piece, repeats, strip.leaf.width) : undefined
+  }
+
+  function write(batch: Batch, rows: Rows, failRow: Fail): Piece[] {
     const fail: Fail = (row, problem) => failRow(row, problem.in(column.name))
     const vector = columnOf(batch, column.name)
+    const repeated = shape.kind === 'leaf' && writeOnceEach(vector, rows, batch.size)
+    if (repeated) return [repeated]
     for (const strip of strips) strip.clear()
-    if (shape.kind === 'leaf') {
-      addFlat(strips[0], vector, stored, rows, batch.size, fail)
-      return
+    if (shape.kind === 'leaf') addFlat(strips[0], vector, stored, rows, batch.size, fail)
+    else {
+      const valueAt = jsReader(vector)
+      for (const row of rows) {
+        const problem = addNested(shape, valueAt(row), 0, strips)
+        if (problem) fail(row, problem)
+      }
     }
-    const valueAt = jsReader(vector)
-    for (const row of rows) {
-      const problem = addNested(shape, valueAt(row), 0, strips)
-      if (problem) fail(row, problem)
-    }
+    return strips.map(({ piece }) => piece)
   }
   return { field, strips, write }
 }
@@ -57,8 +77,8 @@ export function parquetEncoder(
       failed.add(row)
     }
     if (writers.length === 0) for (const row of rows) fail(row, noColumns)
-    for (const { write } of writers) write(batch, rows, fail)
-    if (failed.size === 0) return packStrips(rows.length, strips)
+    const pieces = writers.flatMap(({ write }) => write(batch, rows, fail))
+    if (failed.size === 0) return packPieces(rows.length, pieces)
     // A row that fails in one column is already in those before it.
     return encode(
       batch,

@@ -71,21 +71,32 @@ function addIntegers(vector: Numbers, rows: Rows, from: number, { leaf, definiti
   const { width } = leaf
   const scale = leaf.decimal?.scale ?? -1
   const isBigEndian = leaf.physical === 'FIXED_LEN_BYTE_ARRAY'
-  let [i, at] = [from, out.length]
+  const levels = definitions.bytes
+  let at = out.length | 0
+  let i = from | 0
   for (; i < rows.length; i++) {
     const row = rows[i]
-    if (nulls[row] === 0) {
-      if (scale >= 0 && scales[row] > scale) break
-      const value = scale >= 0 ? values[row] * floatPowers[scale - scales[row]] : values[row] / factor
-      if (!(value >= min && value <= max) || (factor > 1 && values[row] % factor !== 0)) break
-      if (isBigEndian) putBigEndian(bytes, at, width, value)
-      else view.setInt32(at, value, true)
-      if (width === 8 && !isBigEndian) view.setInt32(at + 4, Math.floor(value / 2 ** 32), true)
-      at += width
+    levels[i] = nulls[row] ^ 1
+    if (nulls[row] !== 0) continue
+    let value = values[row]
+    if (scale >= 0 && scales[row] !== scale) {
+      if (scales[row] > scale) break
+      value *= floatPowers[scale - scales[row]]
+    } else if (factor > 1) {
+      if (value % factor !== 0) break
+      value /= factor
     }
-    definitions.byte(1 - nulls[row])
+    if (!(value >= min && value <= max)) break
+    if (isBigEndian) putBigEndian(bytes, at, width, value)
+    else {
+      // The upper half of a 32-bit value is written over by the next.
+      view.setInt32(at, value, true)
+      view.setInt32((at + 4) | 0, Math.floor(value * 2 ** -32), true)
+    }
+    at = (at + width) | 0
   }
   out.length = at
+  definitions.length = i
   return i
 }
 
@@ -97,7 +108,7 @@ function addDoubles({ values, nulls }: Numbers, rows: Rows, { definitions, value
   }
 }
 
-/** `stored` is left out for values that come from a field of this very type. */
+/** Fills an empty strip. `stored` is left out for values that come from a field of this very type. */
 export function addFlat(
   strip: Strip,
   vector: Vector,

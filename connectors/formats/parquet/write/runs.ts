@@ -1,4 +1,5 @@
 import type { ByteWriter } from '../../../../lib/data/byte-writer.js'
+import { stepFor } from '../shape.js'
 
 /** Values are packed eight at a time. A shorter run of one value is packed with them. */
 const GROUP = 8
@@ -10,23 +11,35 @@ function writeHeader(out: ByteWriter, header: number): void {
   out.byte(rest)
 }
 
-function pack(bytes: Uint8Array, start: number, values: Int32Array, from: number, to: number, width: number): number {
-  let [at, held, bits] = [start, 0, 0]
-  for (let i = from; i < to; i++) {
-    held |= (i < values.length ? values[i] : 0) << bits
-    for (bits += width; bits >= 8; bits -= 8) {
-      bytes[at++] = held
-      held >>>= 8
-    }
+function pack(view: DataView, start: number, values: Int32Array, from: number, to: number, width: number): void {
+  const step = stepFor(width)
+  const bitStep = step * width
+  for (let i = from, at = start, held = 0, bits = 0; i < to; i = (i + step) | 0) {
+    let word = values[i]
+    if (step > 1) word |= values[(i + 1) | 0] << width
+    if (step > 2) word |= (values[(i + 2) | 0] | (values[(i + 3) | 0] << width)) << (width << 1)
+    held |= word << bits
+    view.setInt32(at, held, true)
+    bits = (bits + bitStep) | 0
+    at = (at + (bits >> 3)) | 0
+    held >>= bits & ~7
+    bits &= 7
   }
-  return at
 }
+
+const lastGroup = new Int32Array(GROUP)
 
 function writePacked(out: ByteWriter, values: Int32Array, from: number, to: number, width: number): void {
   if (from === to) return
-  out.reserve(5 + ((to - from) / GROUP) * width)
-  writeHeader(out, (((to - from) / GROUP) << 1) | 1)
-  out.length = pack(out.bytes, out.length, values, from, to, width)
+  const groups = (to - from) / GROUP
+  out.reserve(5 + groups * width)
+  writeHeader(out, (groups << 1) | 1)
+  const isCutShort = to > values.length
+  pack(out.view, out.length, values, from, isCutShort ? to - GROUP : to, width)
+  out.length += groups * width
+  if (!isCutShort) return
+  lastGroup.fill(0).set(values.subarray(to - GROUP))
+  pack(out.view, out.length - width, lastGroup, 0, GROUP, width)
 }
 
 export function writeRun(out: ByteWriter, value: number, count: number, width: number): void {
@@ -41,18 +54,33 @@ function endOfRun(values: Int32Array, from: number): number {
   return end
 }
 
+/** Skips the groups at which no long run can start. Testing a few values together spares a guess at each. */
+function nextLikelyRun(values: Int32Array, from: number): number {
+  let at = from
+  for (const last = values.length - SHORTEST_RUN; at <= last; at = (at + GROUP) | 0) {
+    const value = values[at]
+    if (
+      ((value ^ values[at + 1]) | (value ^ values[at + 2]) | (value ^ values[at + 3]) | (value ^ values[at + 7])) ===
+      0
+    )
+      break
+  }
+  return at
+}
+
 /** Writes levels or dictionary indices as runs of one value and runs of packed ones. */
 export function writeRuns(out: ByteWriter, values: Int32Array, width: number): void {
-  let [packedFrom, at] = [0, 0]
+  let packedFrom = 0
+  let at = nextLikelyRun(values, 0)
   while (at < values.length) {
     const end = endOfRun(values, at)
-    if (end - at < SHORTEST_RUN) {
-      at += GROUP
-      continue
+    if (end - at < SHORTEST_RUN) at += GROUP
+    else {
+      writePacked(out, values, packedFrom, at, width)
+      writeRun(out, values[at], end - at, width)
+      packedFrom = at = end
     }
-    writePacked(out, values, packedFrom, at, width)
-    writeRun(out, values[at], end - at, width)
-    packedFrom = at = end
+    at = nextLikelyRun(values, at)
   }
   writePacked(out, values, packedFrom, at, width)
 }

@@ -2,15 +2,15 @@ import { ByteWriter, viewOf } from '../../../../lib/data/byte-writer.js'
 import { Problem } from '../../../../lib/data/problem.js'
 import type { Whole } from '../../../../lib/data/whole.js'
 import type { LeafColumn } from '../shape.js'
+import { noPicks, type Piece } from './piece.js'
+import { writtenTo } from './words.js'
 
 export function append(out: ByteWriter, bytes: Uint8Array): void {
   out.reserve(bytes.length)
   out.copy(bytes, viewOf(bytes), 0, bytes.length)
 }
 
-export const writtenTo = ({ bytes, length }: ByteWriter): Uint8Array => new Uint8Array(bytes.buffer, 0, length)
-
-/** Some entries of one leaf: a byte for each level, and the values in the plain encoding. */
+/** A piece that is being written. */
 export class Strip {
   readonly repetitions = new ByteWriter(64)
   readonly definitions = new ByteWriter(64)
@@ -18,12 +18,14 @@ export class Strip {
 
   constructor(readonly leaf: LeafColumn) {}
 
-  get parts(): ByteWriter[] {
-    return [this.repetitions, this.definitions, this.values]
+  get piece(): Piece {
+    const values = writtenTo(this.values)
+    const [repetitions, definitions] = [writtenTo(this.repetitions), writtenTo(this.definitions)]
+    return { repetitions, definitions, values, picks: noPicks, plainBytes: values.length }
   }
 
   clear(): void {
-    for (const part of this.parts) part.length = 0
+    this.repetitions.length = this.definitions.length = this.values.length = 0
   }
 
   addLevels(repetition: number, definition: number): void {

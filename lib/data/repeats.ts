@@ -1,9 +1,10 @@
-import { viewOf } from '../../lib/data/byte-writer.js'
-import { encodeKeys } from '../../lib/data/keys/key.js'
-import { KeyTable } from '../../lib/data/keys/key-table.js'
-import { hashOfWords, isLong, KEY_WORDS, sameBytes, setWords } from '../../lib/data/keys/key-words.js'
-import { allocate } from '../../lib/data/scratch.js'
-import type { Rows, Spans, Vector } from '../../lib/data/vector.js'
+import { viewOf } from './byte-writer.js'
+import { type Codes, codesOf } from './codes.js'
+import { encodeKeys } from './keys/key.js'
+import { KeyTable } from './keys/key-table.js'
+import { hashOfWords, isLong, KEY_WORDS, sameBytes, setWords } from './keys/key-words.js'
+import { allocate } from './scratch.js'
+import type { Rows, Spans, Vector } from './vector.js'
 
 const SAMPLE_ROWS = 512
 /** With more different values than this in the sample, finding the repeats costs more than it saves. */
@@ -59,6 +60,26 @@ function findSpellings({ bytes, bounds, stride, offset }: Spans, rows: Rows, { f
   return next
 }
 
+/** Past this many codes for each row, clearing their table would cost more than the search. */
+const MOST_CODES_PER_ROW = 16
+
+function findCodes({ byRow, count }: Codes, rows: Rows, { firsts, ids, counts }: Repeats): number {
+  const idOfCode = allocate(Int32Array, count).fill(-1)
+  let next = 0
+  for (let i = 0; i < rows.length; i++) {
+    const code = byRow[rows[i]]
+    let id = idOfCode[code]
+    if (id < 0) {
+      id = idOfCode[code] = next++
+      firsts[id] = rows[i]
+      counts[id] = 0
+    }
+    ids[i] = id
+    counts[id] = (counts[id] + 1) | 0
+  }
+  return next
+}
+
 /** Like `findSpellings`, it fills in the repeats and gives the number of values, or 0 if the sample has too many. */
 function findKeys(vectors: readonly Vector[], size: number, rows: Rows, { firsts, ids, counts }: Repeats): number {
   const table = new KeyTable()
@@ -74,21 +95,34 @@ function findKeys(vectors: readonly Vector[], size: number, rows: Rows, { firsts
   return table.size
 }
 
+type Search = (repeats: Repeats) => number
+
+function found({ length }: Rows, search: Search): Repeats | undefined {
+  const firsts = allocate(Int32Array, length)
+  const ids = allocate(Int32Array, length)
+  const counts = allocate(Int32Array, length)
+  const count = search({ firsts, ids, counts })
+  return count > 0 ? { firsts: firsts.subarray(0, count), ids, counts: counts.subarray(0, count) } : undefined
+}
+
+function searchOfCells(vector: Vector, rows: Rows): Search | undefined {
+  const codes = codesOf(vector)
+  if (codes && codes.count <= MOST_CODES_PER_ROW * rows.length) return (repeats) => findCodes(codes, rows, repeats)
+  const isPlain = vector.kind === 'spans' && !vector.nulls && !vector.sparse
+  return isPlain ? (repeats) => findSpellings(vector, rows, repeats) : undefined
+}
+
 /**
  * Finds the rows of a batch that repeat earlier ones in some columns, so that the rest of the work is done once for each
  * value. Gives nothing if few do. Now and then a value is listed twice.
  */
 export function repeatsIn(vectors: readonly Vector[], rows: Rows, size: number): Repeats | undefined {
-  const { length } = rows
-  const all = {
-    firsts: allocate(Int32Array, length),
-    ids: allocate(Int32Array, length),
-    counts: allocate(Int32Array, length),
-  }
-  const [only] = vectors
-  const isPlain = vectors.length === 1 && only.kind === 'spans' && !only.nulls && !only.sparse
-  const count = isPlain ? findSpellings(only, rows, all) : findKeys(vectors, size, rows, all)
-  return count > 0
-    ? { firsts: all.firsts.subarray(0, count), ids: all.ids, counts: all.counts.subarray(0, count) }
-    : undefined
+  const search = vectors.length === 1 ? searchOfCells(vectors[0], rows) : undefined
+  return found(rows, search ?? ((repeats) => findKeys(vectors, size, rows, repeats)))
+}
+
+/** As `repeatsIn`, for cells that are the very same, which 1.0 and 1.00 are not. Gives nothing if that is slow to tell. */
+export function sameCellsIn(vector: Vector, rows: Rows): Repeats | undefined {
+  const search = searchOfCells(vector, rows)
+  return search && found(rows, search)
 }
