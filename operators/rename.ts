@@ -1,11 +1,23 @@
 import { Fault } from '../lib/component/errors.js'
-import { defineOperator } from '../lib/component/operator.js'
-import type { Column } from '../lib/component/schema.js'
+import { defineOperator, type Input } from '../lib/component/operator.js'
+import { type Column, namesOf } from '../lib/component/schema.js'
 import { columnOf } from '../lib/data/batch.js'
+import { namesMatching } from '../lib/data/names.js'
 import { presenceOf } from '../lib/data/presence.js'
 import { Problem } from '../lib/data/problem.js'
 import { replaceNamed } from '../lib/data/spellings.js'
 import type { Vector } from '../lib/data/vector.js'
+
+/** Many tools put the old name first. */
+function oldColumn(to: string, from: string, input: Input) {
+  try {
+    return input.column(from)
+  } catch (thrown) {
+    const has = (name: string) => namesMatching(name, namesOf(input.schema)).length > 0
+    if (!(thrown instanceof Fault) || has(from) || !has(to)) throw thrown
+    throw new Fault(thrown.message, { ...thrown.details, hint: `The new name comes first, as in ${from}: ${to}.` })
+  }
+}
 
 export const rename = defineOperator({
   verb: 'rename',
@@ -13,7 +25,7 @@ export const rename = defineOperator({
   options: (z) => z.strictObject({ rename: z.record(z.string().min(1), z.string()).describe('{ new: old }') }),
   bind({ rename }, input) {
     const { schema } = input
-    const changes = Object.entries(rename).map(([to, from]) => ({ to, from: input.column(from) }))
+    const changes = Object.entries(rename).map(([to, from]) => ({ to, from: oldColumn(to, from, input) }))
     const changeOf = (name: string) => changes.find(({ from }) => from.name === name)
     const twice = changes.find((change) => changeOf(change.from.name) !== change)
     if (twice) throw new Fault(`${twice.from.name} is renamed twice`, { hint: 'To copy a column, use derive.' })

@@ -10,6 +10,7 @@ export interface Flags {
   param?: Record<string, string>
   inputFormat?: string
   outputFormat?: string
+  outputDelimiter?: string
   errors?: string
   threads?: number
   drainTimeout?: Duration

@@ -15,8 +15,10 @@ export function program(): Command {
   const { version, description } = createRequire(import.meta.url)('millrace/package.json')
   const millrace = new Command('millrace').description(description).version(version).exitOverride()
   const running = (name: string) => addRunFlags(millrace.command(name))
+  const copying = (name: string) =>
+    running(name).option('--output-delimiter <text>', 'For CSV. The default is the delimiter of the input.')
 
-  running('filter')
+  copying('filter')
     .description('Keeps the rows that meet a condition.')
     .argument('<condition>', 'As in SQL’s WHERE.')
     .argument('[input]', 'A location.', '-')
@@ -24,7 +26,7 @@ export function program(): Command {
     .option('--reject <location>', 'Where the other rows go.')
     .action(filterCommand)
 
-  running('convert')
+  copying('convert')
     .description('Copies rows between any two locations.')
     .argument('<input>', 'A location.')
     .argument('<output>', 'A location.')
@@ -103,6 +105,12 @@ export function program(): Command {
   millrace
     .command('help [command]', { hidden: true })
     .action(async (name) => void (await program().parseAsync([name ?? [], '--help'].flat(), { from: 'user' })))
+
+  millrace.showHelpAfterError('Run a job with "millrace run <job>". "millrace help" lists the commands.')
+  for (const command of millrace.commands) {
+    const name = command.name()
+    command.showHelpAfterError(`Usage: millrace ${name} ${command.usage()}. "millrace help ${name}" lists the options.`)
+  }
 
   // Making these flags loads zod, which would hold up the start of the workers, so it waits until one may be meant.
   millrace.hook('preSubcommand', async (_, command) => {

@@ -47,7 +47,8 @@ function parse(text: string, path: string) {
   } catch (thrown) {
     throw new Fault(`${path}: ${messageOf(thrown)}`)
   }
-  if (isRow(spec)) return { spec, locator }
+  const isLoneStage = isRow(spec) && 'from' in spec && !('flow' in spec)
+  if (isRow(spec) && !isLoneStage) return { spec, locator }
   throw new Fault(`${path} is not a job file`, { hint: 'One has "flow:" at the top, and its stages in a list below.' })
 }
 

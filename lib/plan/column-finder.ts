@@ -1,11 +1,12 @@
 import { Fault, type FaultDetails } from '../component/errors.js'
 import { type Column, namesOf, type Schema } from '../component/schema.js'
 import { type Batch, columnOf } from '../data/batch.js'
-import { foldName, namesMatching, suggestName } from '../data/names.js'
+import { foldName, namesMatching } from '../data/names.js'
 import { cellsNamed } from '../data/spellings.js'
 import { type NaturalType, type Notation, plainNotation } from '../data/types.js'
 import { repeated } from '../data/vector.js'
 import type { BoundColumn } from '../expression/scope.js'
+import { hintForColumn } from './column-hint.js'
 import { messageColumn, originColumn } from './origin-columns.js'
 import type { Setting } from './setting.js'
 
@@ -42,7 +43,7 @@ export class ColumnFinder {
     const hidden = this.hidden(foldName(name))
     if (hidden) return hidden
     if (!this.schema.openAt || namesMatching(name, this.schema.removed ?? []).length > 0) {
-      throw new Fault(`unknown column ${name}`, { ...details, hint: suggestName(name, names, 'columns') })
+      throw new Fault(`unknown column ${name}`, { ...details, hint: hintForColumn(name, names) })
     }
     for (const source of this.schema.openAt) {
       const known = this.setting.knowledge.get(source)

@@ -25,6 +25,18 @@ export const isErrorsSink = ({ path }: Outlined): boolean => path[0] === 'errors
 
 const MOST_STAGES = 5000
 
+/** What SQL and other tools call the verbs. */
+const otherWords = new Map([
+  ['where', 'filter'],
+  ['join', 'lookup'],
+  ['groupby', 'aggregate'],
+  ['orderby', 'sort'],
+  ['unique', 'distinct'],
+  ['source', 'from'],
+  ['sink', 'to'],
+  ['output', 'to'],
+])
+
 export const validId = /^[\p{L}\p{N}_-]+$/u
 
 /** Gives each stage its verb, its id and its inputs. */
@@ -74,8 +86,9 @@ function verbOf(options: StageSpec, verbs: string[], path: PropertyKey[]): strin
     throw new Fault(`one stage has both ${verb} and ${second}`, { hint, path: [...path, second] })
   }
   if (verb) return verb
-  const hint = suggestName(keys[0] ?? '', verbs, 'verbs')
-  throw new Fault(keys[0] ? `unknown verb ${keys[0]}` : 'a stage has no verb', { hint, path: [...path, keys[0]] })
+  const [given = ''] = keys
+  const hint = suggestName(otherWords.get(given.toLowerCase().replace(/[ _-]/, '')) ?? given, verbs, 'verbs')
+  throw new Fault(given ? `unknown verb ${given}` : 'a stage has no verb', { hint, path: [...path, keys[0]] })
 }
 
 function inputsOf(verb: string, input: unknown, above: Outlined | undefined, path: PropertyKey[]): Link[] {

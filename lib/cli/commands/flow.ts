@@ -26,9 +26,9 @@ function formatOf(input: string, told: string | undefined): string {
 }
 
 /** A sink whose location has no extension of its own follows the input's format. */
-function sinkFor(to: string, told: string | undefined, inputFormat: string): StageSpec {
+function sinkFor(to: string, told: string | undefined, inputFormat: string, delimiter?: string): StageSpec {
   const format = told ?? (to === '-' || to.startsWith('/dev/') ? inputFormat : undefined)
-  return format ? { to, format } : { to }
+  return { to, ...(format && { format }), ...(delimiter !== undefined && { delimiter }) }
 }
 
 export function filterCommand(
@@ -37,12 +37,12 @@ export function filterCommand(
   flags: Flags & { output: string; reject?: string },
   command: Command,
 ) {
-  const { output, reject, errors, outputFormat } = flags
+  const { output, reject, errors, outputFormat, outputDelimiter } = flags
   const inputFormat = formatOf(input, flags.inputFormat)
   const stages: StageSpec[] = [
     { id: 'input', from: input, ...sourceOptionsOf(command) },
     { id: 'filter', filter: condition },
-    { id: 'output', ...sinkFor(output, outputFormat, inputFormat) },
+    { id: 'output', ...sinkFor(output, outputFormat, inputFormat, outputDelimiter) },
   ]
   if (reject)
     stages.push({ id: 'rejects', input: 'filter.reject', ...sinkFor(reject, undefined, outputFormat ?? inputFormat) })
@@ -55,11 +55,11 @@ export function filterCommand(
 }
 
 export function convertCommand(input: string, output: string, flags: Flags, command: Command) {
-  const { errors, outputFormat } = flags
+  const { errors, outputFormat, outputDelimiter } = flags
   const inputFormat = formatOf(input, flags.inputFormat)
   const stages = [
     { id: 'input', from: input, ...sourceOptionsOf(command) },
-    { id: 'output', ...sinkFor(output, outputFormat, inputFormat) },
+    { id: 'output', ...sinkFor(output, outputFormat, inputFormat, outputDelimiter) },
   ]
   return runAndShow({ spec: { flow: stages, errors } }, flags)
 }
