@@ -1,7 +1,8 @@
+import type { RowFunction } from '../lib/component/attempts.js'
 import { defineOperator, type Output } from '../lib/component/operator.js'
 import { nullOrder, userFunction } from '../lib/component/options.js'
 import { retryFor } from '../lib/component/outage.js'
-import { RowCalls, type RowFunction } from '../lib/component/row-calls.js'
+import { RowCalls } from '../lib/component/row-calls.js'
 import { type Batch, withRows } from '../lib/data/batch.js'
 import type { Rows } from '../lib/data/vector.js'
 

@@ -17,7 +17,7 @@ export function roomFor(results: readonly unknown[]): number {
 }
 
 /** Lets the event loop turn now and then during work that would never wait for it. */
-export class Turns {
+export class Pace {
   private last = performance.now()
 
   /** Gives something to wait for only if a turn is due. */

@@ -5,9 +5,7 @@ import type { Rows } from '../data/vector.js'
 import { Attempts, type CallContext, type CallPolicy, isPromise, type RowFunction } from './attempts.js'
 import { Fault, messageOf } from './errors.js'
 import type { Output } from './operator.js'
-import { roomFor, TURN_MILLISECONDS, Turns } from './pace.js'
-
-export type { RowFunction }
+import { Pace, roomFor, TURN_MILLISECONDS } from './pace.js'
 
 export const MOST_THROWS_IN_A_ROW = 1000
 
@@ -79,7 +77,7 @@ function callWhileSync(call: RowFunction<unknown>, slice: Slice, context: CallCo
 export class RowCalls {
   readonly attempts: Attempts
   readonly failures = new Failures()
-  private readonly turns = new Turns()
+  private readonly pace = new Pace()
   private sliceSize = 1
 
   constructor(call: RowFunction<unknown>, policy: CallPolicy) {
@@ -109,7 +107,7 @@ export class RowCalls {
         this.failures.report(called, out)
         await emit(called)
         await out.ready()
-        await this.turns.giveWay()
+        await this.pace.giveWay()
       }
       if (pending) return { rows: batch.rows.subarray(from), first: pending }
     }

@@ -76,7 +76,3 @@ export function statementsIn(sql: string, dialect: Dialect): SqlStatement[] {
   end()
   return statements
 }
-
-export const paramNamesIn = (sql: string, dialect: Dialect): string[] => [
-  ...new Set(statementsIn(sql, dialect).flatMap(({ names }) => names)),
-]

@@ -1,5 +1,5 @@
 import { type Attempts, type CallContext, isPromise } from '../../lib/component/attempts.js'
-import { Turns } from '../../lib/component/pace.js'
+import { Pace } from '../../lib/component/pace.js'
 import { rowMaker } from '../../lib/component/row-calls.js'
 import { objectsOf, type Row } from '../../lib/data/objects.js'
 import type { Runner, Task } from './runner.js'
@@ -15,7 +15,7 @@ export class Lanes implements Runner {
   private ready: Call[] = []
   /** For each lane that has a call ready or under way, the calls behind that one. */
   private readonly behind = new Map<number | undefined, Call[]>()
-  private readonly turns = new Turns()
+  private readonly pace = new Pace()
   private running = 0
 
   constructor(
@@ -57,7 +57,7 @@ export class Lanes implements Runner {
         this.cancel()
         task.fail(reason)
       }
-      await this.turns.giveWay()
+      await this.pace.giveWay()
       this.release(task.lanes?.[place])
     }
     this.running--

@@ -1,4 +1,4 @@
-import { paramNamesIn, statementsIn } from '../../../dist/lib/component/sql-text.js'
+import { statementsIn } from '../../../dist/lib/component/sql-text.js'
 import { TypedValue } from '../../../dist/lib/component/table.js'
 import { batchOfObjects, objectsOf } from '../../../dist/lib/data/objects.js'
 import { openDatabase } from '../../../dist/lib/runtime/databases.js'
@@ -56,7 +56,8 @@ export function contractCases(t, fresh) {
             "DO $x$ :no; $$ $x$; SELECT E'\\':no', a[1:no], :yes::int /* /* */ :no */; CREATE FUNCTION f() BEGIN ATOMIC SELECT 1; END;",
             3,
           ]
-    t.strictSame([statementsIn(sql, dialect).length, paramNamesIn(sql, dialect)], [count, ['yes']])
+    const statements = statementsIn(sql, dialect)
+    t.strictSame([statements.length, new Set(statements.flatMap(({ names }) => names))], [count, new Set(['yes'])])
   })
 
   t.test('fetches by keys, from a staging table that ends with its transaction', async (t) => {
