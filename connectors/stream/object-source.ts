@@ -8,30 +8,18 @@ import { isRow } from '../../lib/data/objects.js'
 import { type AnyIterable, claim, isIterable } from './iterable.js'
 import { feedOfRecords, TestRecord } from './test-records.js'
 
-/** Gives false once `values` has ended. */
-function fill(pile: ObjectPile, values: Iterator<unknown>): boolean {
-  while (!pile.isFull) {
-    const { done, value } = values.next()
-    if (done) return false
-    pile.add(value)
-  }
-  return true
-}
-
 function* piecesOf(iterable: Iterable<unknown>): Generator<Piece> {
-  const [pile, values] = [new ObjectPile(), iterable[Symbol.iterator]()]
-  let isOpen = true
+  const pile = new ObjectPile()
   try {
-    while (isOpen) {
-      isOpen = fill(pile, values)
-      yield { piled: pile.take() }
+    for (const value of iterable) {
+      pile.add(value)
+      if (pile.isFull) yield { piled: pile.take() }
     }
   } catch (error) {
     yield { piled: pile.take() }
     throw error
-  } finally {
-    if (isOpen) values.return?.()
   }
+  yield { piled: pile.take() }
 }
 
 function feedOfIterable(iterable: Iterable<unknown>): Feed {

@@ -32,14 +32,19 @@ export function decimalOfParts(integer: string, fraction: string, exponent: numb
   return scale < 0 ? { units: unitsAt({ units, scale }, 0), scale: 0 } : { units, scale }
 }
 
+/** Most numbers have few digits, which can be found without printing them. Gives their scale, and -1 for the others. */
+export function shortScaleOf(value: number): number {
+  if (Number.isSafeInteger(value)) return 0
+  for (let scale = 1, power = 10; Math.abs(value) * power < 1e15 && scale <= 6; scale++, power *= 10) {
+    if (Math.round(value * power) / power === value) return scale
+  }
+  return -1
+}
+
 /** The shortest decimal that reads back as `value`, which is the number that its author wrote. */
 export function decimalOfFloat(value: number): Decimal | undefined {
-  if (Number.isSafeInteger(value)) return { units: value + 0, scale: 0 }
-  // Most numbers have few digits, and can be found without printing them.
-  for (let scale = 1, power = 10; Math.abs(value) * power < 1e15 && scale <= 6; scale++, power *= 10) {
-    const units = Math.round(value * power)
-    if (units / power === value) return { units, scale }
-  }
+  const scale = shortScaleOf(value)
+  if (scale >= 0) return { units: Math.round(value * floatPowers[scale]) + 0, scale }
   return Number.isFinite(value) ? decimalOf(String(value)) : undefined
 }
 

@@ -1,6 +1,6 @@
 // `readInto` for the usual values that JavaScript supplies, without a conversion's choices for each row.
 
-import { decimalOfFloat } from './decimal.js'
+import { floatPowers, shortScaleOf } from './decimal.js'
 import { allocate } from './scratch.js'
 import { isScaled } from './types.js'
 import type { Numbers, Rows, Values } from './vector.js'
@@ -22,10 +22,10 @@ const scanDecimals: Scanner<Numbers> = (values, rows, { values: units, scales },
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i]
     const value = values[row]
-    const decimal = typeof value === 'number' ? decimalOfFloat(value) : undefined
-    if (typeof decimal?.units === 'number') {
-      units[row] = decimal.units
-      scales[row] = decimal.scale
+    const scale = typeof value === 'number' ? shortScaleOf(value) : -1
+    if (scale >= 0) {
+      units[row] = Math.round((value as number) * floatPowers[scale]) + 0
+      scales[row] = scale
     } else left[count++] = row
   }
   return count
