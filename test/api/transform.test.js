@@ -53,6 +53,25 @@ t.test('a row comes out before the input ends', async (t) => {
   await once(duplex.end(), 'close')
 })
 
+t.test('rows keep their order however they are written, and the rules of a Writable hold', async (t) => {
+  const duplex = above(0)
+  const out = toArray(duplex)
+  let calledBack = 0
+  for (const row of numbered(20_000)) {
+    if (row.n % 1000 === 1) duplex.cork()
+    duplex.write(row, row.n % 7 === 0 ? () => calledBack++ : undefined)
+    if (row.n % 1000 === 5) duplex.uncork()
+  }
+  t.throws(() => duplex.write(null), { code: 'ERR_STREAM_NULL_VALUES' })
+  duplex.end()
+  t.strictSame(numbersOf(await out), numbersOf(numbered(20_000)))
+  t.equal(calledBack, Math.floor(20_000 / 7))
+
+  const ended = above(0).end()
+  ended.write({ n: 1 })
+  t.match(await once(ended, 'error'), [{ code: 'ERR_STREAM_WRITE_AFTER_END' }])
+})
+
 t.test('a refusal or a bad row fails the pipeline, and destroys its source', async (t) => {
   for (const [condition, name] of [
     ['n >', 'FlowError'],
