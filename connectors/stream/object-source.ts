@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
+import { Fault } from '../../lib/component/errors.js'
 import { Gatherer, gather } from '../../lib/component/gather.js'
 import { type HighlandStream, isHighland } from '../../lib/component/highland/library.js'
 import { HighlandReader } from '../../lib/component/highland/reader.js'
@@ -72,6 +73,11 @@ export const objectSource = defineSource({
   open({ from }) {
     if (from instanceof Gatherer) return feedOfGatherer(from)
     if (!isIterable(from)) return feedOfHighland(from)
+    if (Array.isArray(from) && from.length > 0 && from.every((item) => typeof item === 'string')) {
+      const hint =
+        "To read several files, write a glob such as '{a,b}.csv', or unite two sources. For text, give a format."
+      throw new Fault('this list holds only strings, and a row must be an object', { hint })
+    }
     if (Array.isArray(from) && from.some((item) => item instanceof TestRecord)) return feedOfRecords(from)
     return Symbol.asyncIterator in from
       ? feedOfGatherer(gather(claim(from), new ObjectPile()))

@@ -85,6 +85,7 @@ t.test('what is not an object is a bad row, and null does not end the rows', asy
   )
   t.match(errors.rows, [{ code: 'not_a_row', position: 2, record: 'null' }, { position: 3 }])
   t.match((await failureOf(flow().from(numbered(1), csv).toArray())).message, /Leave out format/)
+  t.match((await failureOf(flow().from(['a.csv', 'b.csv']).toArray())).message, /only strings.*glob/s)
 })
 
 t.test('a stream that fails or is cut off is not taken for one that ended', async (t) => {
