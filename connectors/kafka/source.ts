@@ -101,6 +101,10 @@ export const kafkaSource = defineSource({
   options: sourceOptions,
   open(options, host) {
     if (host.reference) return referenceFeed((settings) => openFeed(options, settings, host))
+    // A trial reads what the topic holds now, and joins no group, whose offsets would move.
+    if (host.rehearsal) {
+      return openFeed(options, { start: options.start === 'latest' ? 'earliest' : options.start, stop: 'end' }, host)
+    }
     const { group = host.flow.name, start, stop, sessionTimeout } = options
     const transaction = SharedTransaction.of(host)
     if (transaction && !group)

@@ -1,3 +1,4 @@
+import type { Profile } from '../data/profile.js'
 import type { Run } from '../runtime/run.js'
 
 export interface StageReport {
@@ -16,6 +17,8 @@ export interface StageReport {
   rowsPerSecond: number
   /** What the stage counts itself, by name and then by result. */
   counts?: Record<string, Record<string, number>>
+  /** What a `profile` stage has found. */
+  profile?: Profile
   /** Some verbs add figures of their own. */
   [figure: string]: unknown
 }

@@ -1,5 +1,6 @@
 // Every use of kafkajs is here. It gives us connections, with SASL, versions and the matching of answers. Its cluster,
 // consumer and producer are left out: they retry behind the caller's back, and can lose records.
+// Its inner objects are those of the pinned version, which a test holds in place.
 
 import type { Socket } from 'node:net'
 import { codeOf, Fault, messageOf } from '../../../lib/component/errors.js'
@@ -7,9 +8,6 @@ import { onDemand } from '../../../lib/data/on-demand.js'
 import { type Address, framedSocket, showAddress } from './framed-socket.js'
 import { Setback } from './setback.js'
 import type { ClusterOptions, Sasl } from './types.js'
-
-/** The inner objects below were read in this version's source. */
-export const KAFKAJS_VERSION = '2.2.4'
 
 interface InnerConnection {
   chunks: Buffer[]

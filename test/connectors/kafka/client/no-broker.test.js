@@ -6,11 +6,11 @@ import fc from 'fast-check'
 import t from 'tap'
 import { assign } from '../../../../dist/connectors/kafka/client/assignor.js'
 import { openConsumer } from '../../../../dist/connectors/kafka/client/consumer.js'
-import { KAFKAJS_VERSION } from '../../../../dist/connectors/kafka/client/kafkajs-adapter.js'
 import { freePort } from '../../../support/kafka.js'
 import { root } from '../../../support/workspace.js'
 
 const read = (path) => readFileSync(join(root, path), 'utf8')
+const KAFKAJS_VERSION = '2.2.4'
 const runs = { seed: 5, numRuns: Number(process.env.FUZZ_RUNS ?? 300) }
 
 t.test(
