@@ -46,6 +46,11 @@ export class Draft {
   }
 
   private stageSpec(verb: string, main: unknown, options: StageOptions, inputs: readonly string[]) {
+    if (typeof options !== 'object' || Array.isArray(options)) {
+      throw new TypeError(
+        `the second argument of ${verb} is its options; to name several columns, put them in one array`,
+      )
+    }
     const { id = defaultId(verb, { ...options, [verb]: main }, (taken) => this.has(taken)), ...rest } = options
     const above = this.stages.at(-1)
     const readsAbove = inputs.length === 1 && inputs[0] === above?.id

@@ -112,6 +112,11 @@ export class Port<Row = AnyRow, Own = AnyOptions> implements AsyncIterable<Row> 
 
   /** Adds columns from the row of a reference that has the same key. */
   lookup<Made = Row & AnyRow>(reference: Reference, options: LookupOptions & Own): Stage<Made, Own> {
+    if (reference instanceof Port && (reference as Port).flow === this.flow) {
+      throw new TypeError(
+        'a reference is read before its flow runs, so it cannot be one of its ports; use another flow',
+      )
+    }
     return this.add('lookup', reference, options)
   }
 

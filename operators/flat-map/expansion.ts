@@ -13,8 +13,9 @@ const MOST_ROWS_IN_A_BATCH = 2048
 const itemsOf = (listed: Listed) => (listed instanceof Unfinished ? listed.items : (listed as unknown[]))
 
 function problemIn(items: unknown[]): Problem | undefined {
-  const index = items.findIndex((item) => !isRow(item))
+  const index = items.findIndex((item) => !isRow(item) || item instanceof Problem)
   if (index < 0) return undefined
+  if (items[index] instanceof Problem) return items[index]
   return new Problem('not_a_row', `the function gave ${shown(items[index])} in its list, but a row must be an object`)
 }
 

@@ -1,5 +1,6 @@
 import { isPromise, type RowFunction } from '../../lib/component/attempts.js'
 import { shown } from '../../lib/component/returned-rows.js'
+import { snapshot } from '../../lib/component/snapshot.js'
 import { isRow } from '../../lib/data/objects.js'
 import { Problem } from '../../lib/data/problem.js'
 
@@ -20,9 +21,6 @@ export class Unfinished {
 
 export type Listed = unknown[] | Unfinished | Problem
 
-/** A generator may fill one object again and again. */
-const keep = (item: unknown) => (isRow(item) ? { ...item } : item)
-
 /** The next items of an iterator. It gives a promise only if the iterator does. */
 export function pageOf(iterator: AnyIterator, most: number, signal: AbortSignal): Listed | Promise<Listed> {
   const items: unknown[] = []
@@ -32,26 +30,27 @@ export function pageOf(iterator: AnyIterator, most: number, signal: AbortSignal)
       if (signal.aborted) await iterator.return?.()
       signal.throwIfAborted()
       if (done) return items
-      if (items.push(keep(value)) === most) return new Unfinished(items, iterator)
+      if (items.push(snapshot(value)) === most) return new Unfinished(items, iterator)
     }
   }
   while (items.length < most) {
     const step = iterator.next()
     if (isPromise(step)) return waitForRest(step)
     if (step.done) return items
-    items.push(keep(step.value))
+    items.push(snapshot(step.value))
   }
   return new Unfinished(items, iterator)
 }
 
 function listOf(result: unknown, most: number, signal: AbortSignal): Listed | Promise<Listed> {
-  if (Array.isArray(result) || result instanceof Problem) return result
+  if (Array.isArray(result)) return result.map(snapshot)
+  if (result instanceof Problem) return result
   if (isPromise(result)) return Promise.resolve(result).then((settled) => listOf(settled, most, signal))
   if (typeof result === 'object' && result !== null) {
     const iterable = result as Iterable<unknown> & AsyncIterable<unknown>
     const start: (() => AnyIterator) | undefined = iterable[Symbol.asyncIterator] ?? iterable[Symbol.iterator]
     if (start) return pageOf(start.call(result), most, signal)
-    if (isRow(result)) return [result]
+    if (isRow(result)) return [snapshot(result)]
   }
   return new Problem('not_a_row', `the function gave ${shown(result)}, but must give a list of rows; for none, give []`)
 }

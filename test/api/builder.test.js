@@ -147,6 +147,12 @@ for (const [message, build, options] of refusals) {
   })
 }
 
+t.test('a call that cannot make a stage throws at once', async (t) => {
+  const rows = flow().from([{ a: 1, b: 2 }])
+  t.throws(() => rows.select('a', 'b'), /second argument of select is its options/)
+  t.throws(() => rows.lookup(rows, { match: 'a' }), /cannot be one of its ports/)
+})
+
 t.test('check finds every fault at once, and writes nothing', async (t) => {
   const space = workspace(t, { 'in.csv': numberedCsv(1) })
   function build(...conditions) {
