@@ -25,13 +25,7 @@ function withoutWriting({ kind, name, summary, options, optionsIn, expressions, 
 function withoutCommitting(source: Source, rehearsal: Rehearsal): Source {
   async function open(options: Record<string, unknown>, host: Host): Promise<Feed | ByteInput[]> {
     if (host.reference) return source.open(options, host)
-    // With no group, which the flow's name would also give, it reads every partition and leaves no trace.
-    const opened = await (source.name === 'kafka'
-      ? source.open(
-          { ...options, group: undefined, start: 'earliest', stop: 'end' },
-          { ...host, flow: { ...host.flow, name: undefined } },
-        )
-      : source.open(options, host))
+    const opened = await source.open(options, { ...host, rehearsal: true })
     if (Array.isArray(opened)) {
       rehearsal.repeatable &&= opened.every(({ size }) => size !== undefined)
       return opened

@@ -22,9 +22,8 @@ async function topicStandIns(job: Described, params: Flags['param']): Promise<So
   // The run reports any fault in the plan.
   const plan = await makePlan(job, { params }).catch(() => undefined)
   const source = plan?.stages.find((stage) => stage.kind === 'source')?.definition
-  if (source?.name !== 'kafka') return []
-  const open = (options: Record<string, unknown>, host: Host) =>
-    source.open({ ...options, group: undefined, stop: 'end' }, host)
+  if (source?.carries !== 'records') return []
+  const open = (options: Record<string, unknown>, host: Host) => source.open(options, { ...host, rehearsal: true })
   return [{ ...source, open } as Source]
 }
 

@@ -5,12 +5,13 @@ import { Fault } from '../../component/errors.js'
 import type { Database, DatabaseOptions } from '../../component/table.js'
 import { progressOf } from '../../metrics/report.js'
 import type { Stage } from '../../plan/stage.js'
+import { countsAsSink } from '../../plan/stage.js'
 import { openDatabase } from '../../runtime/databases.js'
 import type { Run } from '../../runtime/run.js'
 import { type Outputs, valuesIn } from '../outputs.js'
 import type { Attempt, StepContext } from '../step-kind.js'
 import { planOfStep } from './describe.js'
-import { countsOf, isFileSink, isIncremental, isOnTable, isWriter, otherSinks, readsAsGroup } from './stages.js'
+import { countsOf, isFileSink, isIncremental, isOnTable, otherSinks, readsAsGroup } from './stages.js'
 
 /** The stages that write to a database, each with a connection that has not been used. */
 export async function tableWriters(context: StepContext): Promise<{ stage: Stage; database: Database }[]> {
@@ -18,7 +19,7 @@ export async function tableWriters(context: StepContext): Promise<{ stage: Stage
   const { stages } = await planOfStep(context)
   const open = ({ verb, options }: Stage) =>
     openDatabase(options[verb] as string, options as DatabaseOptions, { directory: job.directory, signal })
-  const writers = stages.filter((stage) => isWriter(stage) && isOnTable(stage))
+  const writers = stages.filter((stage) => countsAsSink(stage) && isOnTable(stage))
   return Promise.all(writers.map(async (stage) => ({ stage, database: await open(stage) })))
 }
 

@@ -4,15 +4,15 @@ import { dialectOf } from '../../component/table.js'
 import type { StageReport } from '../../metrics/report.js'
 import { isErrorsSink } from '../../plan/outline.js'
 import type { Plan } from '../../plan/plan.js'
-import type { Stage } from '../../plan/stage.js'
+import { countsAsSink, type Stage } from '../../plan/stage.js'
 import { type Outputs, outputsOf } from '../outputs.js'
 
 const isConnector = (stage: Stage, name: string) => stage.kind !== 'operator' && stage.definition.name === name
 const sourcesOf = ({ stages }: Plan) => stages.filter(({ kind }) => kind === 'source')
-const topicSourcesOf = (plan: Plan) => sourcesOf(plan).filter((stage) => isConnector(stage, 'kafka'))
+const topicSourcesOf = ({ stages }: Plan) =>
+  stages.filter((stage) => stage.kind === 'source' && stage.definition.carries === 'records')
 
 export const isOnTable = ({ verb, options }: Stage): boolean => dialectOf(options[verb]) !== undefined
-export const isWriter = (stage: Stage): boolean => stage.kind === 'sink' || stage.verb === 'scd'
 export const isFileSink = (stage: Stage): boolean =>
   isConnector(stage, 'file') && !String(stage.options.to).startsWith('/dev/')
 
@@ -32,7 +32,7 @@ export const otherSinks = ({ stages }: Plan): Stage[] =>
 export function countsOf(plan: Plan, reports: readonly StageReport[]): Outputs {
   const total = (stages: readonly Stage[], count: (report: StageReport) => number | undefined) =>
     reports.reduce((sum, each) => sum + (stages.some(({ id }) => id === each.id) ? (count(each) ?? 0) : 0), 0)
-  const writers = plan.stages.filter((stage) => isWriter(stage) && !isErrorsSink(stage))
+  const writers = plan.stages.filter((stage) => countsAsSink(stage) && !isErrorsSink(stage))
   const sinks = writers.filter(({ kind }) => kind === 'sink')
   return outputsOf({
     rows: total(sinks.length > 0 ? sinks : writers, ({ rowsOut }) => rowsOut.out),
