@@ -30,6 +30,8 @@ export interface KeyTableData {
   /** The key with an id runs from `bounds[id]` up to `bounds[id + 1]`. */
   bounds: Int32Array
   bytes: Uint8Array
+  /** Otherwise `bytes` leaves out the short keys, which a search finds whole in their slots. */
+  keepsAll: boolean
 }
 
 const emptyTable = (): KeyTableData => ({
@@ -37,6 +39,7 @@ const emptyTable = (): KeyTableData => ({
   slots: new Int32Array(SLOT_WORDS * FIRST_SLOTS),
   bounds: new Int32Array(FIRST_SLOTS),
   bytes: new Uint8Array(FIRST_SLOTS),
+  keepsAll: true,
 })
 
 /** An empty table that `share` need not copy, as long as it gets no more keys and bytes than these. */
@@ -45,6 +48,7 @@ export const sharedRoomFor = (keys: number, keyBytes: number): KeyTableData => (
   slots: sharedInts(SLOT_WORDS * 2 ** Math.ceil(Math.log2(Math.max(FIRST_SLOTS, (keys + BLOCK_ROWS) / MOST_LOAD)))),
   bounds: sharedInts(keys + 2),
   bytes: new Uint8Array(new SharedArrayBuffer(Math.min(keyBytes, MOST_BYTES))),
+  keepsAll: false,
 })
 
 /** Numbers distinct keys from 0, in the order that they are added. A null is a key like any other. */
@@ -61,15 +65,17 @@ export class KeyTable {
   private bounds: Int32Array
   private bytes: Uint8Array
   private view: DataView
+  private readonly keepsAll: boolean
 
   /** A table made from what `share` gave is only for finding keys. */
-  constructor({ size, slots, bounds, bytes } = emptyTable()) {
+  constructor({ size, slots, bounds, bytes, keepsAll } = emptyTable()) {
     this.size = size
     this.slots = slots
     this.bits = 31 - Math.clz32(slots.length / SLOT_WORDS)
     this.bounds = bounds
     this.bytes = bytes
     this.view = viewOf(bytes)
+    this.keepsAll = keepsAll
   }
 
   /** The memory that the table holds. */
@@ -89,9 +95,10 @@ export class KeyTable {
 
   /** The table on SharedArrayBuffers, for other threads to find keys in. */
   share(): KeyTableData {
-    const { size, slots, bounds, bytes } = this
+    const { size, slots, bounds, bytes, keepsAll } = this
     return {
       size,
+      keepsAll,
       slots: toShared(slots),
       bounds: toShared(bounds.subarray(0, size + 1)),
       bytes: toShared(bytes.subarray(0, bounds[size])),
@@ -142,7 +149,7 @@ export class KeyTable {
   private insert(slot: number, keys: Keys, row: number): number {
     const id = this.size++
     const start = keys.starts[row]
-    const length = keys.ends[row] - start
+    const length = this.keepsAll || isLong(keys.words[KEY_WORDS * (row + 1) - 1]) ? keys.ends[row] - start : 0
     const base = this.bounds[id]
     if (base + length > Math.min(this.bytes.length, MOST_BYTES)) this.growBytes(base + length)
     if (this.size === this.bounds.length) this.bounds = grown(this.bounds, 2 * this.size)
