@@ -92,3 +92,6 @@ export function faultIn(name: string, { where }: Declared, message: string, hint
   const excerpt = where === undefined ? undefined : { where, line: '', start: 0, end: 0 }
   return new Fault(message, { hint, path: ['columns', name], excerpt })
 }
+
+export const sourceColumns = (z: Zod) =>
+  declarations(z).describe('Declares types and masks by column name. Every value of such a column is checked.')

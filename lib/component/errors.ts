@@ -69,6 +69,10 @@ export class ReaderGone extends Error {
   override name = 'ReaderGone'
 }
 
+/** What a run ends with when a stage throws. */
+export const failureIn = (stage: string, thrown: unknown): Error =>
+  thrown instanceof ReaderGone ? thrown : Fault.of(thrown, stage)
+
 export const messageOf = (thrown: unknown): string => (thrown instanceof Error ? thrown.message : String(thrown))
 
 export const codeOf = (thrown: unknown): unknown => (thrown as { code?: unknown } | null | undefined)?.code

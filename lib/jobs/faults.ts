@@ -1,13 +1,10 @@
 import { abortError, Fault } from '../component/errors.js'
-import { type Faults, FlowError } from '../plan/flow-error.js'
+import { FlowError, faultsIn } from '../plan/flow-error.js'
 import type { Step } from './graph.js'
 import type { DescribedJob } from './spec.js'
 
 /** The one step of a job that has `flow`, which messages and reports do not speak of. */
 export const isLone = (step: Step): boolean => step.path.length === 0
-
-export const faultsIn = (thrown: unknown): readonly Fault[] =>
-  (thrown as Partial<Faults> | undefined)?.faults ?? [Fault.of(thrown)]
 
 /** The faults found in one part of a job, with paths that start from the whole. */
 export const faultsUnder = (path: readonly PropertyKey[], thrown: unknown): Fault[] =>

@@ -115,12 +115,14 @@ function bindSink({ definition, format }: SinkStage, common: Common, setting: Se
   if (needsRows) return bindNode(unencoded, undefined, setting)
   const wiring: Wiring = { ...common, input, kind: 'encoder', options: format.options, module: format.module }
   const node = bindNode(wiring, format.definition, setting)
-  if (node.endless && node.encoder?.tail && definition.carries === 'bytes') {
-    const hint = 'Write a format that can be added to, such as jsonl.'
-    throw new Fault(`${format.definition.name} needs an end, which an endless flow never reaches`, { hint })
-  }
+  if (node.endless && node.encoder?.tail && definition.carries === 'bytes') throw needsAnEnd(format.definition.name)
   return node
 }
+
+export const needsAnEnd = (format: string): Fault =>
+  new Fault(`${format} needs an end, and a flow that is endless or resumes only adds to its output`, {
+    hint: 'Write a format that can be added to, such as jsonl.',
+  })
 
 function bindLoader({ loading }: LoadingSink, options: Wiring['options'], common: Common, setting: Setting): Node {
   const wiring: Wiring = { ...common, kind: 'sink', options, dropsTombstones: !loading.tombstones(options) }

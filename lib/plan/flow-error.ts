@@ -36,6 +36,10 @@ export class Faults extends Error {
   }
 }
 
+/** The faults that any thrown value stands for. */
+export const faultsIn = (thrown: unknown, stage?: string): readonly Fault[] =>
+  thrown instanceof Faults || thrown instanceof FlowError ? thrown.faults : [Fault.of(thrown, stage)]
+
 function excerptOf({ text, place }: NonNullable<FaultDetails['expression']>): Excerpt {
   const lineStart = text.slice(0, place.start).lastIndexOf('\n') + 1
   const [line] = text.slice(lineStart).split('\n', 1)

@@ -5,7 +5,7 @@ import { type Excerpt, Fault } from '../component/errors.js'
 import type { Zod } from '../component/options.js'
 import { type Declarations, inOrder } from '../data/declared/declared.js'
 import { namesMatching } from '../data/names.js'
-import { Faults } from './flow-error.js'
+import { Faults, faultsIn } from './flow-error.js'
 import { validate } from './validate.js'
 
 /** The version of the layout format. A layout that states none is version 1. */
@@ -56,7 +56,7 @@ export async function loadLayout(
 
   /** Throws again, with the faults that lie in the layout placed there. */
   const placing = (placeOf: (path: readonly PropertyKey[]) => Excerpt | undefined) => (thrown: unknown) => {
-    const faults = thrown instanceof Faults ? thrown.faults : [Fault.of(thrown)]
+    const faults = faultsIn(thrown)
     const placed = ({ message, details }: Fault) =>
       new Fault(message.replace(/\b(fields|added)\.\d+\./, ''), { ...details, excerpt: placeOf(details.path ?? []) })
     throw new Faults(faults.map(placed))

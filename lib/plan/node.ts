@@ -3,13 +3,13 @@ import type { Encoder, Format, RecordFormat } from '../component/format.js'
 import type { Input, Operator, Step } from '../component/operator.js'
 import type { Schema } from '../component/schema.js'
 import type { Split } from '../component/split.js'
+import type { Declarations } from '../data/declared/declared.js'
 import { checkedStep } from './checked-step.js'
 import type { Consumers } from './graph.js'
 import { makeInput } from './input.js'
 import type { Setting } from './setting.js'
 import { bindSource } from './source-step.js'
 import { SplitEncoder } from './split/encoder.js'
-import type { Declarations } from './stage-options.js'
 
 /** All that a thread needs to bind one stage, as plain data. */
 export interface Wiring {

@@ -3,7 +3,7 @@ import type { Delivery } from '../component/host.js'
 import { suggestName } from '../data/names.js'
 import type { UserFunction } from '../expression/scope.js'
 import { Connections } from './connections.js'
-import { Faults, FlowError } from './flow-error.js'
+import { Faults, FlowError, faultsIn } from './flow-error.js'
 import { connect } from './graph.js'
 import { type Outlined, outline } from './outline.js'
 import { type Params, resolveParams } from './params.js'
@@ -34,9 +34,6 @@ export interface PlanOptions {
   /** Other locations for sources, references and sinks, by stage id. */
   replace?: Record<string, unknown>
 }
-
-const faultsIn = (thrown: unknown, stage?: string): readonly Fault[] =>
-  thrown instanceof Faults ? thrown.faults : [Fault.of(thrown, stage)]
 
 export async function makePlan({ spec, use, prune, file, job }: Described, options: PlanOptions): Promise<Plan> {
   let outlined: Outlined[] = []

@@ -54,5 +54,3 @@ export interface JobFile {
   /** Finds a path into the spec, and a place within the expression there. */
   locate(path: readonly PropertyKey[], expression: FaultDetails['expression']): Excerpt | undefined
 }
-
-export type { Excerpt }

@@ -1,5 +1,5 @@
 import type { ZodObject } from 'zod'
-import { declarations } from '../component/declarations.js'
+import { declarations, sourceColumns } from '../component/declarations.js'
 import type { Format } from '../component/format.js'
 import type { Zod } from '../component/options.js'
 import { declarableTypes } from '../data/types.js'
@@ -38,14 +38,7 @@ export function flowOptions(z: Zod) {
   })
 }
 
-export const sourceOptions = (z: Zod) =>
-  z.strictObject({
-    columns: declarations(z).describe(
-      'Declares types and masks by column name. Every value of such a column is checked.',
-    ),
-  })
-
-export type { Declarations } from '../data/declared/declared.js'
+export const sourceOptions = (z: Zod) => z.strictObject({ columns: sourceColumns(z) })
 
 const layout = (z: Zod) =>
   z.string().optional().describe("A YAML, CSV or .xlsx file that describes the file's fields and options.")

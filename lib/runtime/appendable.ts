@@ -1,4 +1,4 @@
-import { Fault } from '../component/errors.js'
+import { needsAnEnd } from '../plan/bind.js'
 import { makeInput } from '../plan/input.js'
 import type { Node } from '../plan/node.js'
 import type { SinkStage } from '../plan/stage.js'
@@ -15,10 +15,7 @@ export function asAppending(
 ): Node {
   const appending = { ...node, endless: true }
   if (node.encoder && definition.writing.bind(options, makeInput(appending, node.input, setting), node.shared).tail) {
-    const hint = 'Write a format that can be added to, such as jsonl.'
-    throw new Fault(`${definition.name} needs an end, and a flow that is endless or resumes adds to its files`, {
-      hint,
-    })
+    throw needsAnEnd(definition.name)
   }
   return appending
 }

@@ -1,10 +1,10 @@
 import { allDecoded } from '../component/format.js'
 import type { Output } from '../component/operator.js'
 import type { Batch } from '../data/batch.js'
+import type { Declarations } from '../data/declared/declared.js'
 import { type Judgement, judge, mergeJudgements, noJudgement } from '../data/judge/judge.js'
 import { Inquiry, type Knowledge } from '../plan/knowledge.js'
 import { bindSource } from '../plan/source-step.js'
-import type { Declarations } from '../plan/stage-options.js'
 import type { Decoder, Job } from './job.js'
 
 /** What to find out about every row of a source, as plain data. */

@@ -1,4 +1,4 @@
-import { Fault, ReaderGone } from '../component/errors.js'
+import { Fault, failureIn } from '../component/errors.js'
 import type { Host } from '../component/host.js'
 import { whenAborted } from '../component/waiting.js'
 import type { Node } from '../plan/node.js'
@@ -156,7 +156,7 @@ export class Circuit {
     } catch (thrown) {
       // A pipe or a loop still gets the rows that came before the fault.
       await Promise.allSettled(this.sinks.map((sink) => sink.drained()))
-      throw thrown instanceof ReaderGone ? thrown : Fault.of(thrown, id)
+      throw failureIn(id, thrown)
     }
   }
 

@@ -27,7 +27,8 @@ export function makeExecutor(settings: { threads?: number; chunkBytes?: number }
 export function anticipate({ spec, file }: Described, { pool }: Executor): void {
   try {
     for (const { from } of spec.flow) {
-      if (typeof from === 'string') pool.expect(statSync(resolve(file?.directory ?? '', from)).size)
+      if (typeof from !== 'string') continue
+      pool.expect(statSync(resolve(file?.directory ?? '', from), { throwIfNoEntry: false })?.size ?? 0)
     }
   } catch {
     // What is wrong with the flow or the path is for binding to say.

@@ -1,4 +1,4 @@
-import { Fault, ReaderGone } from '../component/errors.js'
+import { failureIn } from '../component/errors.js'
 import type { Output, Step } from '../component/operator.js'
 import type { Batch } from '../data/batch.js'
 import type { Node } from '../plan/node.js'
@@ -65,7 +65,7 @@ export class OperatorReceiver implements Receiver {
       await work(out)
       await handOn()
     } catch (thrown) {
-      if (thrown !== noLongerNeeded) throw thrown instanceof ReaderGone ? thrown : Fault.of(thrown, id)
+      if (thrown !== noLongerNeeded) throw failureIn(id, thrown)
     } finally {
       this.busySince = undefined
     }

@@ -1,7 +1,7 @@
 import { Fault } from '../component/errors.js'
 import type { Host, OpenReference } from '../component/host.js'
 import type { Step } from '../component/operator.js'
-import { Faults } from '../plan/flow-error.js'
+import { faultsIn } from '../plan/flow-error.js'
 import type { Plan } from '../plan/plan.js'
 import { loadStage, type SourceStage, type Stage } from '../plan/stage.js'
 import { type Bound, bindFlow } from './binding.js'
@@ -74,7 +74,7 @@ export class References {
     } catch (thrown) {
       await sources[0]?.close()
       // The fault is that of the stage which asked.
-      const { message, details } = thrown instanceof Faults ? thrown.faults[0] : Fault.of(thrown)
+      const [{ message, details }] = faultsIn(thrown)
       throw new Fault(message, { ...details, stage: undefined })
     }
   }

@@ -1,4 +1,4 @@
-import { Fault, ReaderGone } from '../component/errors.js'
+import { failureIn } from '../component/errors.js'
 import type { Checkpoint, Writer } from '../component/sink.js'
 import type { Batch } from '../data/batch.js'
 import type { Node } from '../plan/node.js'
@@ -63,7 +63,7 @@ export abstract class SinkReceiver<Data, Item> implements Receiver {
     try {
       await work()
     } catch (thrown) {
-      throw thrown instanceof ReaderGone ? thrown : Fault.of(thrown, this.node.id)
+      throw failureIn(this.node.id, thrown)
     } finally {
       this.running.counters.of(this.node.id).busyMilliseconds += performance.now() - started
     }

@@ -1,4 +1,4 @@
-import { declarations } from '../../../lib/component/declarations.js'
+import { sourceColumns } from '../../../lib/component/declarations.js'
 import { Fault } from '../../../lib/component/errors.js'
 import type { Parsed, Zod } from '../../../lib/component/options.js'
 
@@ -34,9 +34,7 @@ export function readOptions(z: Zod) {
     quote,
     escape: escapeMark,
     comment: character.optional().describe('Lines that start with this mark are passed over.'),
-    columns: declarations(z).describe(
-      'Declares types and masks by column name. Every value of such a column is checked.',
-    ),
+    columns: sourceColumns(z),
   })
 }
 

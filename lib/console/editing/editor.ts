@@ -1,7 +1,7 @@
 import { basename } from 'node:path'
 import { Fault } from '../../component/errors.js'
 import { isRow } from '../../data/objects.js'
-import { faultsIn } from '../../jobs/faults.js'
+import { faultsIn } from '../../plan/flow-error.js'
 import type { Run } from '../../runtime/run.js'
 import type { Calls, Edit, LiveFlow, Options, PortName, View, WatchingCalls } from '../protocol.js'
 import { Samples } from '../samples.js'

@@ -1,4 +1,4 @@
-import { faultsIn } from '../../jobs/faults.js'
+import { faultsIn } from '../../plan/flow-error.js'
 import type { StageSpec } from '../../plan/spec.js'
 import type { Trial } from '../protocol.js'
 import type { Sample } from '../sample.js'
