@@ -121,7 +121,13 @@ t.test('a table keeps its ids as it grows, and tells apart long keys with one ha
   for (const table of [new KeyTable(), new KeyTable(room)]) {
     t.ok(table.add(keys, allRows(size)).every((id, row) => id === row))
     t.ok(table.find(keys, allRows(size)).every((id, row) => id === row))
-    t.ok(Object.values(table.share()).every((part) => part === size || part.buffer instanceof SharedArrayBuffer))
+    const { slots, bounds, bytes } = table.share()
+    t.ok([slots, bounds, bytes].every(({ buffer }) => buffer instanceof SharedArrayBuffer))
   }
-  t.equal(room.bounds[size], keys.bytes.length, 'the shared room was enough')
+  const longKeys = Array.from({ length: size / 2 }, (_, n) => `customer number ${2 * n}`).join('')
+  t.equal(
+    Buffer.from(room.bytes).toString('latin1', 0, room.bounds[size]),
+    longKeys,
+    'the shared room holds the long keys',
+  )
 })
