@@ -53,7 +53,7 @@ function parter(input: Lookahead, delimiter: string, options: ReadOptions, first
       const cells = record.fault ? [bytes.toString('utf8', record.start, record.end)] : cellsOf(record)
       if (!isBlank(cells)) judged++
       if (!isBlank(cells) || !isBlank(records.at(-1) ?? ['start'])) {
-        raw.push({ ...record, line })
+        raw.push(Object.assign(record, { line }))
         records.push(cells)
       }
       at = record.next

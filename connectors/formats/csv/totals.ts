@@ -6,12 +6,12 @@ import { bufferOf } from '../../../lib/data/convert.js'
 import { Problem } from '../../../lib/data/problem.js'
 import { jsReader } from '../../../lib/data/read.js'
 import { type Cells, filled, isBlank } from './header.js'
-import { addsUp, findSubtotal, isFigure, type Sums, sumsOfFirst, totalWords } from './sums.js'
+import { addsUp, findSubtotal, isFigure, type RowsAbove, rowsAbove, totalWords } from './sums.js'
 
 /** What becomes of a row of totals at an input's end, and what helps to tell one. */
 export interface Totals {
   action: 'fail' | 'skip' | 'keep'
-  sums?: Sums
+  above?: RowsAbove
 }
 
 /** A totals row is looked for among this many of an input's last records that are not blank. */
@@ -22,10 +22,10 @@ const label = new RegExp(
   'i',
 )
 
-/** A word such as Total with nothing but figures after it, or else a row that holds the `sums` of those above. */
-export function isTotalsRow(cells: Cells, sums?: Sums): boolean {
+/** A word such as Total with nothing but figures after it, or else a row that holds the sums of those `above`. */
+export function isTotalsRow(cells: Cells, above?: RowsAbove): boolean {
   const [first = '', ...rest] = cells.map((cell) => cell.trim()).filter(Boolean)
-  return (rest.length > 0 && label.test(first) && rest.every(isFigure)) || (sums !== undefined && addsUp(cells, sums))
+  return (rest.length > 0 && label.test(first) && rest.every(isFigure)) || (above !== undefined && addsUp(cells, above))
 }
 
 /** Settles how an input's totals are told and treated, from its first `rows`. `isWhole` says that it has no others. */
@@ -39,7 +39,7 @@ export function totalsOf(
   const action = told ?? (isTotalsRow(rows.find((cells) => !isBlank(cells)) ?? []) ? 'keep' : 'fail')
   if (action === 'keep') return { action }
   const subtotal = findSubtotal(rows)
-  if (subtotal === undefined) return { action, sums: sumsOfFirst(rows, isWhole) }
+  if (subtotal === undefined) return { action, above: rowsAbove(rows, isWhole) }
   throw new Fault('this row adds up those above it, and more rows follow, so the file seems to have subtotals', {
     hint: 'Set totals (--totals) to keep, and leave out the rows that are not data with a filter.',
     line: lineOf(subtotal),
@@ -52,14 +52,14 @@ export const totalsRow = new Problem(
 )
 
 /** The totals rows that only notes and bad records follow, in order. */
-function lastTotals({ batch: { columns, rows, origin }, bad = [] }: DecodedChunk, sums: Sums | undefined): number[] {
+function lastTotals({ batch: { columns, rows, origin }, bad = [] }: DecodedChunk, above?: RowsAbove): number[] {
   const found: number[] = []
   const readers = Array.from(columns.values(), jsReader)
   for (let i = rows.length - 1; i >= 0; i--) {
     const row = rows[i]
     if (rows.length - i + bad.filter(({ line }) => line > origin.lines[row]).length > LAST_RECORDS) break
     const cells = readers.map((read) => (read(row) ?? '') as string)
-    if (isTotalsRow(cells, sums)) found.unshift(row)
+    if (isTotalsRow(cells, above)) found.unshift(row)
     else if (filled(cells) > 1) break
   }
   return found
@@ -68,11 +68,11 @@ function lastTotals({ batch: { columns, rows, origin }, bad = [] }: DecodedChunk
 /** Decodes a chunk of text without the totals at its input's end. What may turn out to be one waits for the next. */
 export function withoutTotals<Layout extends { totals?: Totals }>(decode: (chunk: Chunk<Layout>) => DecodedChunk) {
   return (chunk: Chunk<Layout>): DecodedChunk => {
-    const { action = 'keep', sums } = chunk.layout.totals ?? {}
+    const { action = 'keep', above } = chunk.layout.totals ?? {}
     const decoded = decode(chunk)
     const { batch, bad = [], blank = 0 } = decoded
     const { lines, records } = batch.origin
-    const found = action === 'keep' ? [] : lastTotals(decoded, sums)
+    const found = action === 'keep' ? [] : lastTotals(decoded, above)
     if (found.length === 0 || records.kind !== 'bytes') return decoded
 
     const { bytes, bounds } = records

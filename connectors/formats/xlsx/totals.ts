@@ -20,7 +20,7 @@ export function addsUpAbove(formula: string, column: number, line: number): bool
  * Fails or empties the rows of totals: those that their formulas show to be, and as in CSV, those that only notes
  * follow. The last rows wait until they prove to be the last. `left` is the number of cells before the table.
  */
-export async function* withoutTotals(groups: AsyncIterable<SheetRow[]>, { action, sums }: Totals, left: number) {
+export async function* withoutTotals(groups: AsyncIterable<SheetRow[]>, { action, above }: Totals, left: number) {
   if (action === 'keep') return yield* groups
   function setAside(row: SheetRow): void {
     if (action === 'skip') row.clear()
@@ -34,7 +34,7 @@ export async function* withoutTotals(groups: AsyncIterable<SheetRow[]>, { action
     for (const row of rows) if (row.hasTotal) setAside(row)
     yield rows
   }
-  const isTotals = (row: SheetRow) => row.hasTotal || isTotalsRow(row.cells.slice(left), sums)
+  const isTotals = (row: SheetRow) => row.hasTotal || isTotalsRow(row.cells.slice(left), above)
   const closing = last.slice(last.findLastIndex((row) => !isTotals(row) && filled(row.cells) > 1) + 1)
   const totals = closing.filter(isTotals)
   const below = action === 'skip' && totals.length > 0 ? closing.slice(closing.indexOf(totals[0])) : []
