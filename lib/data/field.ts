@@ -1,15 +1,9 @@
 import { Cell } from './cell.js'
 import { bufferOf } from './convert.js'
-import {
-  BACKSLASH,
-  OPEN_BRACE,
-  OPEN_BRACKET,
-  skipColon,
-  skipSpace,
-  skipString,
-  skipValue,
-  stringAt,
-} from './json-scan.js'
+import { type Listing, listInner, listingOf, placeOf } from './json-listing.js'
+import { MemberCursor } from './json-members.js'
+import { BACKSLASH, OPEN_BRACE, OPEN_BRACKET, stringAt } from './json-scan.js'
+import { MEMBER } from './json-shape.js'
 import { foldName } from './names.js'
 import { firstPresent } from './presence.js'
 import { jsReader } from './read.js'
@@ -48,12 +42,18 @@ function fieldIn(cell: unknown, name: string, folded: string): unknown {
 
 /** Finds where the fields lie, and decodes nothing but the keys that might be `name` in another spelling. */
 function fieldOfSpans(spans: Spans, name: string, rows: Rows, size: number): Vector {
-  const finder = new FieldFinder(new Cell(spans), name)
+  const cell = new Cell(spans)
   const bounds = allocate(Int32Array, 2 * size).fill(0)
-  const found = finder.findAll(rows, bounds)
   const field: Spans = { ...spans, type: 'json', bounds, stride: 2, offset: 0, field: undefined, sparse: undefined }
+  const listing = listingOf(spans, cell, rows, size)
+  const keys = listing?.shape.keys ?? []
+  const member = keys.includes(name) ? keys.indexOf(name) : keys.map(foldName).indexOf(foldName(name))
+  const found = new FieldFinder(cell, name).findAll(rows, bounds, member < 0 ? undefined : listing, member)
+  if (listing) listInner(field, { ...listing, offset: listing.offset + MEMBER * keys.length }, member)
   return found === rows.length ? field : firstPresent([field, repeated('json', null, size)], rows, size)
 }
+
+const unlisted = { table: new Int32Array(1), stride: 0, offset: 0 }
 
 /** It walks through JSON that is known to be valid. */
 class FieldFinder {
@@ -61,6 +61,7 @@ class FieldFinder {
   private readonly folded: string
   private readonly index: number
   private readonly buffer: Buffer
+  private readonly member: MemberCursor
 
   constructor(
     private readonly cell: Cell,
@@ -70,41 +71,44 @@ class FieldFinder {
     this.folded = foldName(name)
     this.index = /^(0|[1-9]\d*)$/.test(name) ? Number(name) : -1
     this.buffer = bufferOf(cell.bytes)
+    this.member = new MemberCursor(cell.bytes, cell.view)
   }
 
-  /** Gives how many of the rows have the field. */
-  findAll(rows: Rows, bounds: Int32Array): number {
+  /** Gives how many of the rows have the field. In those that are listed, it is the member in place `member`. */
+  findAll(rows: Rows, bounds: Int32Array, listing: Listing | undefined, member: number): number {
+    const { cell } = this
+    const { table, stride, offset } = listing ?? unlisted
     let found = 0
     for (let i = 0; i < rows.length; i++) {
-      this.find(rows[i], bounds)
-      found += +(bounds[2 * rows[i] + 1] > 0)
+      const row = rows[i]
+      if (!cell.seek(row) || cell.quoted) continue
+      const list = placeOf(row, stride, table) + offset
+      if (table[list] === ~cell.start) {
+        bounds[2 * row] = table[list + MEMBER * member + 1]
+        bounds[2 * row + 1] = table[list + MEMBER * member + 2]
+      } else this.find(row, bounds)
+      found += +(bounds[2 * row + 1] > 0)
     }
     return found
   }
 
   private find(row: number, bounds: Int32Array): void {
-    const { cell } = this
-    if (!cell.seek(row) || cell.quoted) return
-    const { bytes, view, end } = cell
-    const isObject = bytes[cell.start] === OPEN_BRACE
-    if (!isObject && bytes[cell.start] !== OPEN_BRACKET) return
+    const { member } = this
+    const { bytes, start } = this.cell
+    if (bytes[start] !== OPEN_BRACE && bytes[start] !== OPEN_BRACKET) return
     let chosen: string | undefined
-    for (let at = skipSpace(bytes, cell.start + 1, end), item = 0; at < end - 1; item++) {
+    for (let has = member.first(start), item = 0; has; has = member.next(), item++) {
       let matches = item === this.index
-      if (isObject) {
-        const keyEnd = skipString(bytes, view, at + 1, end)
-        const key = this.spellingAt(at, keyEnd)
+      if (member.isObject) {
+        const key = this.spellingAt(member.keyStart, member.keyEnd)
         // Of a repeated key the last counts, as in `JSON.parse`.
         matches = key !== undefined && (chosen === undefined || key === chosen || key === this.name)
         if (matches) chosen = key
-        at = skipColon(bytes, keyEnd, end)
       }
-      const after = skipValue(bytes, view, at, end, 0)
       if (matches) {
-        bounds[2 * row] = at - 1
-        bounds[2 * row + 1] = after
+        bounds[2 * row] = member.start - 1
+        bounds[2 * row + 1] = member.end
       }
-      at = skipSpace(bytes, skipSpace(bytes, after, end) + 1, end)
     }
   }
 

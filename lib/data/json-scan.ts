@@ -27,8 +27,9 @@ const isHex = (byte: number) => isDigit(byte) || ((byte | 0x20) - 0x61) >>> 0 <=
 export const isSpace = (byte: number): boolean =>
   byte <= 0x20 && (byte === 0x20 || byte === LF || byte === CR || byte === 9)
 
-export function skipSpace(bytes: Uint8Array, at: number, end: number): number {
-  while (at < end && isSpace(bytes[at])) at++
+/** With `isOneLine` it stops at a line feed. */
+export function skipSpace(bytes: Uint8Array, at: number, end: number, isOneLine = false): number {
+  while (at < end && isSpace(bytes[at]) && !(isOneLine && bytes[at] === LF)) at++
   return at
 }
 
@@ -122,37 +123,51 @@ export const skipKey = (bytes: Uint8Array, view: DataView, at: number, end: numb
   at < end && bytes[at] === QUOTE ? skipString(bytes, view, at + 1, end) : ~at
 
 /** From the end of a key to the start of its value. */
-export function skipColon(bytes: Uint8Array, at: number, end: number): number {
-  const colon = skipSpace(bytes, at, end)
-  return colon < end && bytes[colon] === COLON ? skipSpace(bytes, colon + 1, end) : ~colon
+export function skipColon(bytes: Uint8Array, at: number, end: number, isOneLine = false): number {
+  const colon = skipSpace(bytes, at, end, isOneLine)
+  return colon < end && bytes[colon] === COLON ? skipSpace(bytes, colon + 1, end, isOneLine) : ~colon
 }
 
-function skipNested(bytes: Uint8Array, view: DataView, at: number, end: number, depth: number): number {
+function skipNested(
+  bytes: Uint8Array,
+  view: DataView,
+  at: number,
+  end: number,
+  depth: number,
+  isOneLine: boolean,
+): number {
   if (depth > MOST_DEPTH) return TOO_DEEP
   const close = bytes[at] === OPEN_BRACE ? CLOSE_BRACE : CLOSE_BRACKET
-  at = skipSpace(bytes, at + 1, end)
+  at = skipSpace(bytes, at + 1, end, isOneLine)
   if (at < end && bytes[at] === close) return at + 1
   for (;;) {
     if (close === CLOSE_BRACE) {
       at = skipKey(bytes, view, at, end)
-      if (at >= 0) at = skipColon(bytes, at, end)
+      if (at >= 0) at = skipColon(bytes, at, end, isOneLine)
     }
-    if (at >= 0) at = skipValue(bytes, view, at, end, depth)
+    if (at >= 0) at = skipValue(bytes, view, at, end, depth, isOneLine)
     if (at < 0) return at
-    at = skipSpace(bytes, at, end)
+    at = skipSpace(bytes, at, end, isOneLine)
     if (at === end) return ~at
     if (bytes[at] !== COMMA) return bytes[at] === close ? at + 1 : ~at
-    at = skipSpace(bytes, at + 1, end)
+    at = skipSpace(bytes, at + 1, end, isOneLine)
   }
 }
 
-/** Any value that starts right at `at`, inside `depth` objects and arrays. */
-export function skipValue(bytes: Uint8Array, view: DataView, at: number, end: number, depth: number): number {
+/** Any value that starts right at `at`, inside `depth` objects and arrays. With `isOneLine`, a line feed is a fault. */
+export function skipValue(
+  bytes: Uint8Array,
+  view: DataView,
+  at: number,
+  end: number,
+  depth: number,
+  isOneLine = false,
+): number {
   if (at >= end) return ~end
   const first = bytes[at]
   if (first === QUOTE) return skipString(bytes, view, at + 1, end)
   if (first <= 0x39) return skipNumber(bytes, at, end)
-  if (first === OPEN_BRACE || first === OPEN_BRACKET) return skipNested(bytes, view, at, end, depth + 1)
+  if (first === OPEN_BRACE || first === OPEN_BRACKET) return skipNested(bytes, view, at, end, depth + 1, isOneLine)
   const word = first === NULL[0] ? NULL : first === TRUE[0] ? TRUE : FALSE
   return first === word[0] ? skipWord(word, bytes, at, end) : ~at
 }

@@ -1,6 +1,7 @@
 import { Cell } from './cell.js'
 import { bufferOf } from './convert.js'
-import { OPEN_BRACE, skipColon, skipSpace, skipString, skipValue, stringAt } from './json-scan.js'
+import { MemberCursor } from './json-members.js'
+import { OPEN_BRACE, stringAt } from './json-scan.js'
 import { cellsOfObjects } from './object-cells.js'
 import { isRow } from './objects.js'
 import { type Fail, Problem } from './problem.js'
@@ -27,21 +28,18 @@ function fieldsOfSpans(spans: Spans, rows: Rows, size: number, fail: Fail): Map<
   const cell = new Cell(spans)
   const { bytes, view } = cell
   const buffer = bufferOf(bytes)
+  const member = new MemberCursor(bytes, view)
   const found = new Map<string, Int32Array>()
   for (const row of rows) {
     if (!cell.seek(row)) continue
-    const { start, end } = cell
-    const isObject = !cell.quoted && bytes[start] === OPEN_BRACE
+    const isObject = !cell.quoted && bytes[cell.start] === OPEN_BRACE
     if (!isObject) fail(row, notAnObject)
-    for (let at = skipSpace(bytes, start + 1, end); isObject && at < end - 1; ) {
-      const keyEnd = skipString(bytes, view, at + 1, end)
-      const key = stringAt(buffer, at, keyEnd)
+    for (let has = isObject && member.first(cell.start); has; has = member.next()) {
+      const key = stringAt(buffer, member.keyStart, member.keyEnd)
       const bounds = found.get(key) ?? new Int32Array(2 * size)
-      const valueStart = skipColon(bytes, keyEnd, end)
-      bounds[2 * row] = valueStart - 1
-      bounds[2 * row + 1] = skipValue(bytes, view, valueStart, end, 0)
+      bounds[2 * row] = member.start - 1
+      bounds[2 * row + 1] = member.end
       found.set(key, bounds)
-      at = skipSpace(bytes, skipSpace(bytes, bounds[2 * row + 1], end) + 1, end)
     }
   }
   const layout = { ...spans, stride: 2, offset: 0, field: undefined, sparse: undefined }

@@ -1,6 +1,8 @@
+import { listInner } from '../../../lib/data/json-listing.js'
+import { MEMBER } from '../../../lib/data/json-shape.js'
 import { allocate, borrow } from '../../../lib/data/scratch.js'
 import type { JsonShape, Spans } from '../../../lib/data/vector.js'
-import { MEMBER, type MemberIndex } from './member-index.js'
+import type { MemberIndex } from './member-index.js'
 
 /** Up to this many cells, absent ones included, every column has a place for every row. */
 const MOST_DENSE_CELLS = 1 << 19
@@ -83,13 +85,13 @@ function inPlace({ members, length, names, guessedAll }: MemberIndex, rowEnds: I
 }
 
 /** One vector for each key. `rowEnds` gives the index's length after each row. */
-export function columnsOf(index: MemberIndex, rowEnds: Int32Array, oneLine: boolean) {
-  const { bytes, names } = index
+export function columnsOf(index: MemberIndex, rowEnds: Int32Array) {
+  const { bytes, names, listing, isOneLine } = index
   const placed = inPlace(index, rowEnds) ?? scattered(index, rowEnds)
-  const json: JsonShape = { keys: placed.length, oneLine }
+  const json: JsonShape = { keys: placed.length, oneLine: isOneLine }
   const columns = new Map<string, Spans>()
   for (const { key, bounds, stride, offset, sparse } of placed) {
-    columns.set(names[key], {
+    const spans: Spans = {
       kind: 'spans',
       type: 'json',
       syntax: 'json',
@@ -102,7 +104,9 @@ export function columnsOf(index: MemberIndex, rowEnds: Int32Array, oneLine: bool
       notation: undefined,
       field: { key: names[key], of: json },
       sparse,
-    })
+    }
+    columns.set(names[key], spans)
+    if (listing) listInner(spans, listing, key - 1)
   }
   return { columns, json }
 }

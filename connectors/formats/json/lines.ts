@@ -1,6 +1,6 @@
 import type { Chunk, DecodedChunk } from '../../../lib/component/format.js'
 import { bufferOf } from '../../../lib/data/convert.js'
-import { CR, LF, skipSpace } from '../../../lib/data/json-scan.js'
+import { CR, LF, OPEN_BRACE, skipSpace } from '../../../lib/data/json-scan.js'
 import { RecordList } from './records.js'
 
 /** No string holds a bare line feed, so every one ends a record, even a broken record. */
@@ -11,12 +11,11 @@ function addLines(list: RecordList, bytes: Uint8Array, consumed: number): number
   const buffer = bufferOf(bytes)
   const { index } = list
   let line = 0
-  let isFlat = true
   for (let start = 0; start < consumed; line++) {
-    // A flat record of the usual shape shows where it ends, which spares the search for its line feed.
+    // A good record shows where it ends, which spares the search for its line feed.
     const { length } = index
-    const after: number = isFlat ? index.addUsual(start, consumed, false) : -1
-    const lineFeed: number = after < 0 ? -1 : bytes[after] === CR ? after + 1 : after
+    const after = bytes[start] === OPEN_BRACE ? index.add(start, consumed, list.size) : -1
+    const lineFeed = after < 0 ? -1 : bytes[after] === CR ? after + 1 : after
     if (lineFeed >= 0 && bytes[lineFeed] === LF) {
       list.addIndexed(start, after, line)
       start = lineFeed + 1
@@ -26,7 +25,6 @@ function addLines(list: RecordList, bytes: Uint8Array, consumed: number): number
     const found = buffer.indexOf(LF, start)
     const end = found < 0 ? consumed : found
     if (skipSpace(bytes, start, end) < end) list.add(start, bytes[end - 1] === CR ? end - 1 : end, line)
-    isFlat = index.endsFlat()
     start = end + 1
   }
   return line
@@ -34,7 +32,7 @@ function addLines(list: RecordList, bytes: Uint8Array, consumed: number): number
 
 export function decodeLines({ bytes, last, source }: Chunk): DecodedChunk {
   const consumed = last ? bytes.length : cutLines(bytes)
-  const list = new RecordList(bytes, consumed)
+  const list = new RecordList(bytes, consumed, true)
   const lines = addLines(list, bytes, consumed)
-  return { ...list.decoded(source, true), blank: lines - list.size, consumed, lines }
+  return { ...list.decoded(source), blank: lines - list.size, consumed, lines }
 }

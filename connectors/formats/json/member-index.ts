@@ -1,10 +1,10 @@
 import { viewOf } from '../../../lib/data/byte-writer.js'
 import { bufferOf } from '../../../lib/data/convert.js'
+import { type Listing, newTable, placeOf } from '../../../lib/data/json-listing.js'
 import {
   CLOSE_BRACE,
   COMMA,
   OPEN_BRACE,
-  OPEN_BRACKET,
   QUOTE,
   skipColon,
   skipKey,
@@ -12,12 +12,10 @@ import {
   skipSpace,
   skipString,
   skipValue,
+  specialsIn,
   stringAt,
 } from '../../../lib/data/json-scan.js'
-import { type Shape, shapeOf } from './shape.js'
-
-/** A member is its key's number, the position before its value, and the position after it. */
-export const MEMBER = 3
+import { MEMBER, MOST_MEMBERS, type Shape, shapeOf } from '../../../lib/data/json-shape.js'
 
 // What is kept for each key. Its lead is the bytes that last stood between a comma or brace and its value.
 const LEAD_START = 0
@@ -29,16 +27,20 @@ const NO_KEY = 0
 const NEVER_MATCHES = 2 ** 29
 
 const SHORTEST_MEMBER = 5
-/** A shape may list some members before it finds that they lie past the end. */
-const SPARE_MEMBERS = 128
 const LARGEST_KEPT = 2 << 20
-const RECENT_SLOTS = 256
+const SLOT_BITS = 10
+/** A key lies in one of this many slots, from that of its hash on. */
+const PROBES = 4
 /** Less input than this is done before code could be made for its shape. */
 const WORTH_A_SHAPE = 1 << 14
+const SAMPLES = 2
+
+const noTable = new Int32Array(0)
 
 /** Gives room for the members of so many bytes, and the same room again each time. Unwritten pages cost nothing. */
 export function memberStore(): (length: number) => Int32Array {
-  const roomFor = (bytes: number) => new Int32Array(MEMBER * (Math.ceil(bytes / SHORTEST_MEMBER) + SPARE_MEMBERS))
+  // A shape may list some members before it finds that they lie past the end.
+  const roomFor = (bytes: number) => new Int32Array(MEMBER * (Math.ceil(bytes / SHORTEST_MEMBER) + MOST_MEMBERS))
   let kept: Int32Array | undefined
   return (length) => {
     kept ??= roomFor(LARGEST_KEPT)
@@ -64,6 +66,17 @@ function isSame(view: DataView, at: number, known: number, length: number): bool
   return view.getFloat64((at + last) | 0, true) === view.getFloat64((known + last) | 0, true)
 }
 
+/** A hash of the string whose content starts at `at`, up to its first quote or escape. */
+function slotOf(view: DataView, at: number, end: number): number {
+  let hash = 0
+  for (let marks = 0; marks === 0 && ((at + 4) | 0) <= end; at = (at + 4) | 0) {
+    const word = view.getInt32(at, true)
+    marks = specialsIn(word)
+    hash = Math.imul(((hash << 13) | (hash >>> 19)) ^ (word & (marks ^ ((marks - 1) | 0))), 0x9e3779b1 | 0)
+  }
+  return hash >>> (32 - SLOT_BITS)
+}
+
 /**
  * Validates objects, and lists their top-level members. Records mostly repeat the keys of the one before, so each key
  * is guessed, and checked by comparing bytes.
@@ -81,18 +94,21 @@ export class MemberIndex {
   private readonly numbers = new Map<string, number>()
   private keys = new Int32Array(KEY * 32)
   /** Keys by a hash of their lead, which spares decoding the name after a wrong guess. */
-  private readonly recent = new Int32Array(RECENT_SLOTS)
+  private readonly recent = new Int32Array((1 << SLOT_BITS) + PROBES)
   private readonly buffer: Buffer
-  /** That of the first records, and how much of `members` it fills. */
+  /** That of the first objects. Where their keys differ, code for one of them would be a waste. */
   private shape: Shape | undefined = undefined
-  private shapeLength = 0
-  private objects = 0
+  /** The members of the objects inside those of that shape. */
+  private table: Int32Array = noTable
+  private readonly firstStarts: number[] = []
 
   /** `total` is at least the length of all the objects that will be added. */
   constructor(
     readonly bytes: Uint8Array,
     private readonly total: number,
     membersFor: (length: number) => Int32Array,
+    /** Whether a line feed is a fault. */
+    readonly isOneLine = false,
   ) {
     this.view = viewOf(bytes)
     this.buffer = bufferOf(bytes)
@@ -100,72 +116,61 @@ export class MemberIndex {
     this.keys[NO_KEY + LEAD_LENGTH] = NEVER_MATCHES
   }
 
-  /** Passes over the value at `at` as `skipValue` does, and adds it if it is a valid object. */
-  add(at: number, end: number): number {
-    const usual = this.addUsual(at, end, true)
-    if (usual >= 0) return usual
-    if (at >= end || this.bytes[at] !== OPEN_BRACE) return skipValue(this.bytes, this.view, at, end, 0)
-    const { length } = this
+  /** Where the inner members of each row are. */
+  get listing(): Listing | undefined {
+    const { shape, table } = this
+    return shape && { shape, table, stride: shape.innerLength, offset: 0 }
+  }
+
+  /** Passes over the value at `at` as `skipValue` does, and adds it as `row` if it is a valid object. */
+  add(at: number, end: number, row: number): number {
+    const { shape, table } = this
+    if (shape === undefined) return this.addAny(at, end)
+    const place = placeOf(row, shape.innerLength, table)
+    const after = shape.index(this.bytes, this.view, at, end, 0, this.members, this.length, table, place)
+    if (after < 0) return this.addAny(at, end)
+    this.length += MEMBER * shape.keys.length
+    return after
+  }
+
+  private addAny(at: number, end: number): number {
+    if (at >= end || this.bytes[at] !== OPEN_BRACE) return skipValue(this.bytes, this.view, at, end, 0, this.isOneLine)
     const after = this.addObject(at, end)
-    if (after >= 0 && ++this.objects === 2 && this.total >= WORTH_A_SHAPE) this.learnShape(at, after, length)
+    if (after >= 0 && this.firstStarts.length < SAMPLES) this.learnFrom(at, after)
     return after
   }
 
-  /** Adds an object only if it has the shape of the first. Gives its end, or -1. */
-  addUsual(at: number, end: number, nests: boolean): number {
-    if (this.shape === undefined) return -1
-    const after = this.shape(this.bytes, this.view, at, end, nests, this.members, this.length)
-    if (after >= 0) this.length += this.shapeLength
-    return after
-  }
-
-  /** Whether there is a shape, and the last members that would fill it have no nested values. */
-  endsFlat(): boolean {
-    for (let at = Math.max(0, this.length - this.shapeLength); at < this.length; at += MEMBER) {
-      const first = this.bytes[this.members[at + 1] + 1]
-      if (first === OPEN_BRACE || first === OPEN_BRACKET) return false
-    }
-    return this.shape !== undefined
-  }
-
-  /** From the second record, if it has the keys of the first. Where keys vary, code for one record would be a waste. */
-  private learnShape(start: number, end: number, first: number): void {
-    const { members, buffer } = this
-    const length = MEMBER * (this.names.length - 1)
-    if (length === 0 || this.length - first !== length || !this.guessedAll) return
-    const leads: Buffer[] = []
-    for (let at = first; at < this.length; at += MEMBER) {
-      if (members[at] !== leads.length + 1) return
-      leads.push(buffer.subarray(at === first ? start : members[at - 1], members[at + 1] + 1))
-    }
-    this.shape = shapeOf([...leads, buffer.subarray(members[this.length - 1], end)])
-    this.shapeLength = length
+  private learnFrom(start: number, end: number): void {
+    const { total } = this
+    if (this.firstStarts.push(start) < SAMPLES || total < WORTH_A_SHAPE) return
+    const shape = shapeOf(this.bytes, this.firstStarts)
+    // A bad record may have taken the first numbers.
+    if (!shape?.keys.every((key, place) => key === this.names[place + 1])) return
+    this.shape = shape
+    if (shape.innerLength > 0) this.table = newTable(shape.innerLength, (2 * total) / (end - start), total)
   }
 
   private addObject(at: number, end: number): number {
-    const { bytes, view, members } = this
-    let { length, keys } = this
+    const { bytes, view, members, isOneLine } = this
+    let { length } = this
     let key = NO_KEY
     for (;;) {
       at = (at + 1) | 0
-      const before = key
-      key = keys[(Math.imul(key, KEY) + NEXT_KEY) | 0]
-      const entry = Math.imul(key, KEY)
-      const leadLength = keys[(entry + LEAD_LENGTH) | 0]
-      let start = (at + leadLength) | 0
-      if (start >= end || !isSame(view, at, keys[entry + LEAD_START], leadLength) || bytes[start] <= 0x20) {
-        const first = skipSpace(bytes, at, end)
-        if (before === NO_KEY && first < end && bytes[first] === CLOSE_BRACE) return first + 1
-        key = this.readKey(at, first, end)
+      const guess = (Math.imul(key, KEY) + NEXT_KEY) | 0
+      let start = this.afterLead(this.keys[guess], at, end)
+      if (start >= 0) key = this.keys[guess]
+      else {
+        const first = bytes[at] === QUOTE ? at : skipSpace(bytes, at, end, isOneLine)
+        if (key === NO_KEY && first < end && bytes[first] === CLOSE_BRACE) return first + 1
+        key = this.findKey(at, first, end)
         if (key < 0) return key
-        keys = this.keys
-        keys[before * KEY + NEXT_KEY] = key
-        start = at + keys[key * KEY + LEAD_LENGTH]
+        this.keys[guess] = key
+        start = (at + this.keys[(Math.imul(key, KEY) + LEAD_LENGTH) | 0]) | 0
       }
 
       const first = bytes[start]
       if (first === QUOTE) at = skipString(bytes, view, (start + 1) | 0, end)
-      else at = first <= 0x39 ? skipNumber(bytes, start, end) : skipValue(bytes, view, start, end, 1)
+      else at = first <= 0x39 ? skipNumber(bytes, start, end) : skipValue(bytes, view, start, end, 1, isOneLine)
       if (at < 0) return at
       members[length] = key
       members[(length + 1) | 0] = (start - 1) | 0
@@ -173,7 +178,7 @@ export class MemberIndex {
       length = (length + MEMBER) | 0
 
       if (at < end && bytes[at] === COMMA) continue
-      at = skipSpace(bytes, at, end)
+      if (bytes[at] !== CLOSE_BRACE) at = skipSpace(bytes, at, end, isOneLine)
       if (at === end || (bytes[at] !== COMMA && bytes[at] !== CLOSE_BRACE)) return ~at
       if (bytes[at] === CLOSE_BRACE) break
     }
@@ -181,25 +186,38 @@ export class MemberIndex {
     return at + 1
   }
 
-  /** Reads the lead that starts at `at`, and has its key at `first`. Gives the key's number, or a fault. */
-  private readKey(at: number, first: number, end: number): number {
-    const { bytes, view, recent } = this
-    this.guessedAll &&= this.length === 0
-    const keyEnd = skipKey(bytes, view, first, end)
-    const start = keyEnd < 0 ? keyEnd : skipColon(bytes, keyEnd, end)
-    if (start < 0 || start === end) return start < 0 ? start : ~end
+  /** Where the value starts, if the lead at `at` is the one that `key` last had. Else -1. */
+  private afterLead(key: number, at: number, end: number): number {
+    const { keys } = this
+    const entry = Math.imul(key, KEY)
+    const length = keys[(entry + LEAD_LENGTH) | 0]
+    const start = (at + length) | 0
+    return start < end && isSame(this.view, at, keys[entry + LEAD_START], length) && this.bytes[start] > 0x20
+      ? start
+      : -1
+  }
 
-    let hash = 0
-    for (let i = first; i < keyEnd; i++) hash = (Math.imul(hash, 31) + bytes[i]) | 0
-    const slot = hash & (RECENT_SLOTS - 1)
-    const entry = recent[slot] * KEY
-    const length = start - at
-    if (this.keys[entry + LEAD_LENGTH] !== length || !isSame(view, at, this.keys[entry + LEAD_START], length)) {
-      recent[slot] = this.numberOf(stringAt(this.buffer, first, keyEnd))
-      this.keys[recent[slot] * KEY + LEAD_START] = at
-      this.keys[recent[slot] * KEY + LEAD_LENGTH] = length
+  /** The number of the key at `first`, whose lead starts at `at`, or a fault. */
+  private findKey(at: number, first: number, end: number): number {
+    const { recent } = this
+    if (this.length > 0) this.guessedAll = false
+    let slot = slotOf(this.view, (first + 1) | 0, end)
+    for (let probe = 1; this.afterLead(recent[slot], at, end) < 0; probe++, slot++) {
+      if (probe === PROBES || recent[slot] === NO_KEY) return this.readKey(at, first, end, slot)
     }
     return recent[slot]
+  }
+
+  private readKey(at: number, first: number, end: number, slot: number): number {
+    const { bytes } = this
+    const keyEnd = skipKey(bytes, this.view, first, end)
+    const start = keyEnd < 0 ? keyEnd : skipColon(bytes, keyEnd, end, this.isOneLine)
+    if (start < 0 || start === end) return start < 0 ? start : ~end
+    const key = this.numberOf(stringAt(this.buffer, first, keyEnd))
+    this.keys[key * KEY + LEAD_START] = at
+    this.keys[key * KEY + LEAD_LENGTH] = start - at
+    this.recent[slot] = key
+    return key
   }
 
   private numberOf(name: string): number {

@@ -29,8 +29,8 @@ export class RecordList {
   private readonly badRows = new Set<number>()
 
   /** `total` is at least the length of all the records that will be added. */
-  constructor(bytes: Uint8Array, total: number) {
-    this.index = new MemberIndex(bytes, total, membersFor)
+  constructor(bytes: Uint8Array, total: number, isOneLine = false) {
+    this.index = new MemberIndex(bytes, total, membersFor, isOneLine)
   }
 
   /** Validates and indexes the record between two bounds. */
@@ -38,7 +38,7 @@ export class RecordList {
     const { index } = this
     const { bytes, length } = index
     const first = skipSpace(bytes, start, end)
-    let after = index.add(first, end)
+    let after = index.add(first, end, this.size)
     if (after >= 0 && skipSpace(bytes, after, end) < end) after = ~skipSpace(bytes, after, end)
     if (after >= 0 && bytes[first] === OPEN_BRACE) this.addIndexed(start, end, line)
     else {
@@ -65,9 +65,9 @@ export class RecordList {
     this.addIndexed(start, end, line)
   }
 
-  decoded(source: string, oneLine: boolean): Decoded {
+  decoded(source: string): Decoded {
     const { index, size, bad, badRows } = this
-    const { columns, json } = columnsOf(index, kept.rowEnds.subarray(0, size), oneLine)
+    const { columns, json } = columnsOf(index, kept.rowEnds.subarray(0, size))
     const records = { kind: 'bytes', bytes: index.bytes, bounds: borrow(kept.bounds, 2 * size), json } as const
     const origin = { source, firstLine: 0, lines: borrow(kept.lines, size), records }
     const rows = bad.length === 0 ? allRows(size) : allRows(size).filter((row) => !badRows.has(row))
@@ -89,5 +89,5 @@ export function decodeRecords(given: Uint8Array, bounds: Int32Array): Decoded {
   // A second class of bytes, such as `Buffer`, would slow every loop that sees both.
   const list = new RecordList(new Uint8Array(given.buffer, given.byteOffset, given.length), totalLength(bounds))
   addAll(list, bounds)
-  return list.decoded('', false)
+  return list.decoded('')
 }

@@ -1,9 +1,10 @@
 import type { Records } from '../../../lib/data/batch.js'
 import type { ByteWriter } from '../../../lib/data/byte-writer.js'
 import { skipSpace } from '../../../lib/data/json-scan.js'
+import { MEMBER } from '../../../lib/data/json-shape.js'
 import type { Vector } from '../../../lib/data/vector.js'
 import { type Field, fieldFor } from './fields.js'
-import { MEMBER, MemberIndex, memberStore } from './member-index.js'
+import { MemberIndex, memberStore } from './member-index.js'
 import { writeFields } from './objects.js'
 
 /** Apart from the decoder's, in which the batch's vectors may lie. */
@@ -53,7 +54,7 @@ export class Rewriter {
     const { index } = this
     const { bounds } = this.records
     index.length = 0
-    index.add(skipSpace(index.bytes, bounds[2 * row], bounds[2 * row + 1]), bounds[2 * row + 1])
+    index.add(skipSpace(index.bytes, bounds[2 * row], bounds[2 * row + 1]), bounds[2 * row + 1], 0)
     let differs = false
     for (let at = 0; at < index.length; at += MEMBER) {
       const key = index.members[at]

@@ -58,7 +58,7 @@ export function decodeValues({ bytes, layout: { framing }, last, source }: Chunk
     }
     const line = lineAt(start)
     const { length } = index
-    const after = index.add(start, end)
+    const after = index.add(start, end, list.size)
     const isObject = bytes[start] === OPEN_BRACE
     const mayGoOn = after === end && !isObject && !last
     const next = after < 0 ? after : framing === 'array' ? skipSeparator(after) : mayGoOn ? ~end : after
@@ -74,5 +74,5 @@ export function decodeValues({ bytes, layout: { framing }, last, source }: Chunk
   }
 
   consumed = Math.min(consumed, end)
-  return { ...list.decoded(source, false), consumed, lines: lineAt(consumed) }
+  return { ...list.decoded(source), consumed, lines: lineAt(consumed) }
 }

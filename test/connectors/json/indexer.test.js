@@ -73,3 +73,38 @@ property(t, 'a field is the same in bytes as in parsed values', [nested, names],
   const fieldIn = (vector) => jsReader(fieldOf(vector, name, batch.rows, 1))(0) ?? null
   assert.deepEqual(fieldIn(batch.columns.get('v')), fieldIn(valuesOf('json', [JSON.parse(text)])))
 })
+
+/** Records with objects and arrays inside them, for each of which the first two have code made. */
+const layered = (a, b, c, d) => `{"v":{"a":${a}, "B":{"a":${b},"b":[${c},{"a":1}]}},"list":[{"a":${d}}]}`
+const layeredOpening = [layered(1, `"${'x'.repeat(20_000)}"`, 2, true), layered(3, '"y"', 4, false)]
+const layeredText = fc.tuple(...Array(4).fill(oneLineValue)).map((values) => layered(...values))
+const layeredRecords = fc.array(
+  fc.oneof(
+    damaged(layeredText),
+    fc.oneof(layeredText, objectTexts()).map((text) => Buffer.from(text)),
+  ),
+)
+const paths = fc.constantFrom('a', 'b', 'B.a', 'b.B', 'B.b.0', 'B.b.1.a', 'B.a.a', 'a.a').map((path) => path.split('.'))
+
+property(t, 'the code for nested shapes accepts what JSON.parse does', [layeredRecords, gap], (records, gap) =>
+  agreesWithJsonParse([...layeredOpening.map((text) => Buffer.from(text)), ...records], gap),
+)
+
+property(
+  t,
+  'and finds the fields that parsed values have',
+  [layeredRecords, paths, fc.boolean()],
+  (drawn, path, late) => {
+    // Where the first records differ, the shape is found only once a field is asked for.
+    const opening = late ? ['{"other":1}', ...Array(130).fill(layeredOpening[1])] : layeredOpening
+    const records = [...opening.map((text) => Buffer.from(text)), ...drawn.filter((record) => !/\d{16}/.test(record))]
+    const { batch } = decode(records)
+    const { rows, size } = batch
+    const found = (vector) => {
+      const valueAt = jsReader(path.reduce((outer, name) => fieldOf(outer, name, rows, size), vector))
+      return Array.from(rows, (row) => valueAt(row) ?? null)
+    }
+    const values = records.map((record) => parsed(record)?.v)
+    assert.deepEqual(found(batch.columns.get('v')), found(valuesOf('json', values)))
+  },
+)
