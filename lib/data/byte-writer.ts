@@ -96,3 +96,12 @@ export function joinBytes(parts: readonly Uint8Array[]): Uint8Array {
   }
   return joined
 }
+
+const spelling = new ByteWriter(64)
+
+/** What `print` appends for a value, as a string. */
+export function textOf<Value>(print: (out: ByteWriter, value: Value) => void, value: Value): string {
+  spelling.length = 0
+  print(spelling, value)
+  return spelling.bytes.toString('utf8', 0, spelling.length)
+}

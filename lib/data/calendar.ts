@@ -1,3 +1,5 @@
+import { type ByteWriter, textOf } from './byte-writer.js'
+import { printPadded, printPair } from './digits.js'
 import * as whole from './whole.js'
 
 export const MICROS_PER_DAY = 86_400_000_000
@@ -6,7 +8,7 @@ export const MICROS_PER_DAY = 86_400_000_000
 export const FIRST_DAY = -719_162
 export const LAST_DAY = 2_932_896
 
-export interface CivilDate {
+interface CivilDate {
   year: number
   month: number
   day: number
@@ -32,45 +34,87 @@ export const isRealDate = (year: number, month: number, day: number): boolean =>
 export const dayNumber = (year: number, month: number, day: number): number =>
   daysBeforeYear(year) + daysBeforeMonth[month] + (isLeap(year) && month > 2 ? 1 : 0) + day - 1
 
+/** Counted from this day, 0000-03-01, a leap day is the last of its year. */
+const MARCH_OF_YEAR_0 = -719_468
+
+/** By Neri and Schneider's method: in quarters of a day, centuries and years all have one length. */
 export function civilDate(days: number): CivilDate {
-  // The estimate is right or one year short.
-  let year = Math.floor((days - FIRST_DAY) / 365.2425) + 1
-  if (days >= daysBeforeYear(year + 1)) year++
-  let month = ((days - daysBeforeYear(year)) >> 5) + 1
-  if (month < 12 && days >= dayNumber(year, month + 1, 1)) month++
-  return { year, month, day: days - dayNumber(year, month, 1) + 1 }
+  const quarters = ((days - MARCH_OF_YEAR_0) << 2) | 3
+  const century = (quarters / 146_097) | 0
+  const inCentury = (quarters - Math.imul(century, 146_097)) | 3
+  const years = (inCentury / 1461) | 0
+  const sinceMarch = (inCentury - Math.imul(years, 1461)) >> 2
+  // The month is in the upper 16 bits, and the part of it that has passed in the lower.
+  const months = 2141 * sinceMarch + 197_913
+  const isNextYear = +(sinceMarch >= 306)
+  return {
+    year: 100 * century + years + isNextYear,
+    month: (months >> 16) - 12 * isNextYear,
+    day: (((months & 0xffff) / 2141) | 0) + 1,
+  }
 }
 
 /** Days since the Monday before. 1970-01-01 was a Thursday. */
 export const sinceMonday = (days: number): number => (((days + 3) % 7) + 7) % 7
 
-export const timestampOf = (days: number, micros = 0): whole.Whole =>
-  whole.add(whole.multiply(days, MICROS_PER_DAY), micros)
+/** Timestamps with fewer microseconds than this, from about 1685 to 2255, are worked on as plain floats. */
+const SURELY_SAFE = 9e15
 
-/** A timestamp's day, and the microseconds since that day's midnight. */
-export function splitTimestamp(timestamp: whole.Whole): { days: number; micros: number } {
-  const days = Number(whole.quotient(timestamp, MICROS_PER_DAY))
-  const micros = Number(whole.remainder(timestamp, MICROS_PER_DAY))
-  return micros < 0 ? { days: days - 1, micros: micros + MICROS_PER_DAY } : { days, micros }
+const farTimestampOf = (days: number, micros: number) => whole.add(whole.multiply(days, MICROS_PER_DAY), micros)
+
+export function timestampOf(days: number, micros = 0): whole.Whole {
+  const midnight = days * MICROS_PER_DAY
+  return Math.abs(midnight) + Math.abs(micros) < SURELY_SAFE ? midnight + micros : farTimestampOf(days, micros)
 }
 
-const digitPairs = Array.from({ length: 100 }, (_, value) => String(value).padStart(2, '0'))
+const WIDE_DAY = BigInt(MICROS_PER_DAY)
 
-/** A number that is not negative, less its fraction, with zeros before it up to a width. */
-export const padded = (value: number, width: number): string =>
-  width === 2 && value < 100 ? digitPairs[value | 0] : String(Math.floor(value)).padStart(width, '0')
+const farTimeOf = (timestamp: bigint) => ((timestamp % WIDE_DAY) + WIDE_DAY) % WIDE_DAY
 
-export function formatDate(days: number): string {
+const farDayOf = (timestamp: bigint) => Number((timestamp - farTimeOf(timestamp)) / WIDE_DAY)
+
+export const dayOf = (timestamp: whole.Whole): number =>
+  typeof timestamp === 'number' ? Math.floor(timestamp / MICROS_PER_DAY) : farDayOf(timestamp)
+
+/** Microseconds since midnight. */
+export const timeOf = (timestamp: whole.Whole): number =>
+  typeof timestamp === 'number' ? timestamp - dayOf(timestamp) * MICROS_PER_DAY : Number(farTimeOf(timestamp))
+
+export const splitTimestamp = (timestamp: whole.Whole) => ({ days: dayOf(timestamp), micros: timeOf(timestamp) })
+
+const [DASH, POINT, COLON, LETTER_T, LETTER_Z] = Buffer.from('-.:TZ')
+
+function printAfter(out: ByteWriter, mark: number, pair: number): void {
+  out.byte(mark)
+  printPair(out, pair)
+}
+
+export function printDate(out: ByteWriter, days: number): void {
   const { year, month, day } = civilDate(days)
-  return `${padded(year, 4)}-${padded(month, 2)}-${padded(day, 2)}`
+  out.reserve(16)
+  printPadded(out, year, 4)
+  printAfter(out, DASH, month)
+  printAfter(out, DASH, day)
 }
 
 /** ISO 8601 in UTC, with no, three or six digits of fraction. */
-export function formatTimestamp(timestamp: whole.Whole): string {
-  const { days, micros } = splitTimestamp(timestamp)
+export function printTimestamp(out: ByteWriter, timestamp: whole.Whole): void {
+  const micros = timeOf(timestamp)
   const seconds = (micros / 1e6) | 0
-  const rest = (micros - seconds * 1e6) | 0
-  const fraction = rest === 0 ? '' : `.${rest % 1000 === 0 ? padded(rest / 1000, 3) : padded(rest, 6)}`
-  const time = `${padded(seconds / 3600, 2)}:${padded(((seconds / 60) | 0) % 60, 2)}:${padded(seconds % 60, 2)}`
-  return `${formatDate(days)}T${time}${fraction}Z`
+  const fraction = (micros - seconds * 1e6) | 0
+  printDate(out, dayOf(timestamp) | 0)
+  out.reserve(18)
+  printAfter(out, LETTER_T, (seconds / 3600) | 0)
+  printAfter(out, COLON, ((seconds / 60) | 0) % 60)
+  printAfter(out, COLON, seconds % 60)
+  if (fraction > 0) {
+    out.byte(POINT)
+    printPadded(out, fraction, 6)
+    if (fraction % 1000 === 0) out.length -= 3
+  }
+  out.byte(LETTER_Z)
 }
+
+export const formatDate = (days: number): string => textOf(printDate, days)
+
+export const formatTimestamp = (timestamp: whole.Whole): string => textOf(printTimestamp, timestamp)

@@ -31,12 +31,16 @@ function viewsOf(bytes: Uint8Array): Views {
 /** A cursor over undecoded cells, and the one place that knows how they are laid out and escaped. */
 export class Cell {
   /** While no cell is alive, a full collection drops their shape, and with it every loop that V8 optimised for it. */
-  static readonly specimen = new Cell({
-    bytes: new Uint8Array(0),
-    bounds: new Int32Array(0),
-    stride: 0,
-    offset: 0,
-  } as Spans)
+  static readonly specimen = Cell.of('')
+
+  /** A cell that holds one text for good, and is never moved. */
+  static of(text: string): Cell {
+    // Copies go by whole words, and so look a little past a cell.
+    const bytes = new TextEncoder().encode(`${text}        `)
+    const cell = new Cell({ bytes, bounds: new Int32Array(0), stride: 0, offset: 0 } as Spans)
+    cell.end = bytes.length - 8
+    return cell
+  }
 
   readonly bytes: Uint8Array
   readonly view: DataView
@@ -97,12 +101,12 @@ export class Cell {
     const { start, end } = this
     if (start >= end) return ''
     const { buffer } = this.views
-    if (!this.isEscaped()) return this.isAscii() ? this.ascii() : buffer.toString('utf8', start, end)
+    if (!this.isEscaped()) return this.isAscii() ? this.latin1() : buffer.toString('utf8', start, end)
     if (this.escape === BACKSLASH) return JSON.parse(buffer.toString('utf8', start - 1, end + 1))
     return buffer.toString('utf8', start, end).replaceAll('""', '"')
   }
 
-  private isAscii(): boolean {
+  isAscii(): boolean {
     const { bytes, view, start, end } = this
     const last = (end - 4) | 0
     if (last < start) return (bytes[start] | bytes[(start + end) >>> 1] | bytes[end - 1]) < 0x80
@@ -111,7 +115,8 @@ export class Cell {
     return (bits & 0x80808080) === 0
   }
 
-  private ascii(): string {
+  /** A character for each byte of the content, which is its text if it is ASCII. */
+  latin1(): string {
     const { views, start, end } = this
     const index = start >> WINDOW_BITS
     const base = index << WINDOW_BITS

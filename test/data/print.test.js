@@ -21,9 +21,20 @@ const moment = fc
   .tuple(fc.bigInt(-62_135_596_800_000_000n, 253_402_300_799_999_999n), fc.constantFrom(1n, 1000n, 1_000_000n))
   .map(([micros, step]) => narrow(micros - (micros % step)))
 
+const anyFloat = fc
+  .tuple(fc.noBias(fc.bigInt(-(2n ** 53n), 2n ** 53n)), fc.integer({ min: -75, max: 2 }))
+  .map(([digits, power]) => Number(digits) * 2 ** power)
+const shortFloat = fc
+  .tuple(fc.integer(), fc.integer({ min: -20, max: 8 }))
+  .map(([digits, power]) => Number(`${digits}e${power}`))
+const besidePower = fc
+  .tuple(fc.constantFrom(2, 10), fc.integer({ min: -18, max: 51 }), fc.integer({ min: -4, max: 4 }))
+  .map(([base, power, step]) => base ** power * (1 + step * 2 ** -53))
+
 for (const [type, value] of Object.entries({
   int: units,
   decimal: fc.record({ units, scale: fc.nat(30) }),
+  float: fc.oneof(anyFloat, shortFloat, besidePower),
   date: fc.integer({ min: -719_162, max: 2_932_896 }),
   timestamp: moment,
 })) {

@@ -80,3 +80,19 @@ property(
   },
   2000,
 )
+
+const operand = fc.tuple(fc.oneof(units, fc.bigInt(-2000n, 2000n), fc.bigInt(-(10n ** 14n), 10n ** 14n)), fc.nat(6))
+
+property(
+  t,
+  'a quotient that is only rounded is what the whole quotient rounds to',
+  [operand, operand, fc.constantFrom('ROUND(?, #)', 'TRUNC(?, #)', 'ROUND(?)', 'FLOOR(?)', 'CEILING(?)'), fc.nat(13)],
+  (a, b, template, places) => {
+    const rounded = (value) => template.replace('?', value).replace('#', places)
+    const columns = { a: typed('decimal', [spelled(a)]), b: typed('decimal', [spelled(b)]) }
+    const [quotient] = results('a / b', columns)
+    const expected = quotient.code ? [quotient] : results(rounded('q'), { q: typed('decimal', [quotient]) })
+    assert.deepEqual(results(rounded('a / b'), columns), expected)
+  },
+  4000,
+)

@@ -1,9 +1,9 @@
 import { encodingAfter } from '../../../lib/component/encoding-after.js'
 import type { Encoder } from '../../../lib/component/format.js'
 import type { Schema } from '../../../lib/component/schema.js'
-import { printedBy } from '../../../lib/data/declared/print-column.js'
 import { type Print, printerOf } from '../../../lib/data/print.js'
 import { branchesOf } from '../../../lib/data/rows.js'
+import { printedBy } from '../../../lib/data/text-cells.js'
 import { isScaled } from '../../../lib/data/types.js'
 import type { Rows, Vector } from '../../../lib/data/vector.js'
 

@@ -1,6 +1,5 @@
 import { ByteWriter } from '../../../lib/data/byte-writer.js'
 import { specialsIn } from '../../../lib/data/json-scan.js'
-import { hasUtf8 } from '../../../lib/expression/kernels/match.js'
 import { CR, inQuotes, LF, QUOTE } from './syntax.js'
 
 export const out = new ByteWriter()
@@ -25,7 +24,7 @@ function needsQuotes(start: number, delimiter: number): boolean {
 export function printText(text: string, delimiter: number): void {
   const start = out.length
   out.text(text)
-  if (out.length - start > text.length && !hasUtf8(text)) throw new Error('it has half a surrogate pair')
+  if (out.length - start > text.length && !text.isWellFormed()) throw new Error('it has half a surrogate pair')
   if (!needsQuotes(start, delimiter)) return
   out.length = start
   out.text(inQuotes(text))

@@ -9,7 +9,6 @@ import { isQuantity } from '../../../lib/data/declared/declared.js'
 import { type Print, printerOf } from '../../../lib/data/print.js'
 import { Problem, quoted } from '../../../lib/data/problem.js'
 import { type Vector, valueAt } from '../../../lib/data/vector.js'
-import { hasUtf8 } from '../../../lib/expression/kernels/match.js'
 import { CR, LF, SPACE } from '../csv/syntax.js'
 import { cutTo, type FixedField, leftToRight } from './fields.js'
 
@@ -18,7 +17,7 @@ const cellOut = new ByteWriter(256)
 
 function printText(into: ByteWriter, text: string): void {
   // Half a surrogate pair has no UTF-8. A line end in its place fails the row.
-  into.text(hasUtf8(text) ? text : '\n')
+  into.text(text.isWellFormed() ? text : '\n')
 }
 
 function printerFor(vector: Vector): Print {

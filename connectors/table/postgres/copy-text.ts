@@ -9,7 +9,6 @@ import { type Print, printerOf } from '../../../lib/data/print.js'
 import { type Fail, Problem } from '../../../lib/data/problem.js'
 import { read } from '../../../lib/data/read.js'
 import { type Rows, type Spans, type Vector, valueAt } from '../../../lib/data/vector.js'
-import { hasUtf8 } from '../../../lib/expression/kernels/match.js'
 import { checkScale, jsonReader, type TextAt, textReader, wouldChange } from '../cells.js'
 import { Failures, halfSurrogate } from '../failures.js'
 import { parameterText } from './types.js'
@@ -39,7 +38,7 @@ function textPrinter(textAt: TextAt, column: TableColumn, fail: Fail): Print {
     if (tooFine?.test(text)) fail(row, wouldChange(text, 'rounded', column))
     if (!/[\\\t\n\r\0\ud800-\udfff]/.test(text)) return out.text(text)
     if (text.includes('\0')) fail(row, hasNul)
-    if (!hasUtf8(text)) fail(row, halfSurrogate)
+    if (!text.isWellFormed()) fail(row, halfSurrogate)
     out.text(text.replace(/[\\\t\n\r]/g, (mark) => escapes[mark]))
   }
 }

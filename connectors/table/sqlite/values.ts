@@ -19,7 +19,6 @@ import { jsReader, read } from '../../../lib/data/read.js'
 import type { NumericType } from '../../../lib/data/types.js'
 import { decimalAt, type Numbers, type Rows, type Vector, valueAt, wholeAt } from '../../../lib/data/vector.js'
 import { fitsInt64, type Whole } from '../../../lib/data/whole.js'
-import { hasUtf8 } from '../../../lib/expression/kernels/match.js'
 import { byBranch, jsonReader, type TextAt, textReader, wouldChange } from '../cells.js'
 import type { Scalar } from '../connection.js'
 import { halfSurrogate } from '../failures.js'
@@ -88,7 +87,7 @@ const wellFormed =
   (textAt: TextAt): CellAt =>
   (row) => {
     const text = textAt(row)
-    return text === null || hasUtf8(text) ? text : halfSurrogate
+    return text === null || text.isWellFormed() ? text : halfSurrogate
   }
 
 /** For a column that takes each value as what it is. */

@@ -1,10 +1,12 @@
 import type { Batch } from '../batch.js'
+import { datePrinter } from '../mask/print-date.js'
+import { numberPrinter } from '../mask/print-number.js'
 import { type Fail, Problem, quoted } from '../problem.js'
 import { read } from '../read.js'
+import { printedBy } from '../text-cells.js'
 import { type DeclarableType, isNumeric } from '../types.js'
 import { type Vector, valuesOf } from '../vector.js'
 import { type Declared, isQuantity, maskOf } from './declared.js'
-import { printed } from './print-column.js'
 import { type ColumnReader, columnReader, defaultOf, withDefault } from './read-column.js'
 
 function withMarker(vector: Vector, markers: readonly string[], { rows, size }: Batch, fail: Fail): Vector {
@@ -42,7 +44,10 @@ export function columnWriter(
     write(cells, batch, fail) {
       let vector = readColumn(cells, batch, fail)
       if (vector.kind === 'numbers') vector = withDefault(vector, fallback, batch.rows)
-      if (vector.kind === 'numbers' && mask) vector = printed(vector, mask, batch.rows)
+      if (vector.kind === 'numbers' && mask) {
+        const print = Array.isArray(mask) ? datePrinter(vector, mask) : numberPrinter(vector, mask)
+        vector = printedBy(print, vector, batch.rows)
+      }
       return marks ? withMarker(vector, declared.nullValues ?? [], batch, fail) : vector
     },
   }

@@ -1,56 +1,36 @@
-import type { ByteWriter } from '../byte-writer.js'
-import { civilDate, dayNumber, splitTimestamp } from '../calendar.js'
+import { dayOf, timeOf } from '../calendar.js'
 import type { Print } from '../print.js'
 import { type Numbers, wholeAt } from '../vector.js'
-import { type DatePart, SLOT_COUNT, Slot, weekdayOf } from './date-mask.js'
+import { type DatePart, Slot } from './date-mask.js'
+import { MomentPrinter, type Piece, padded } from './moment-printer.js'
 
 /** By a zone's letter. Times are written in UTC. */
 const utc: Record<string, string> = { z: 'UTC', Z: '+0000', X: 'Z' }
 
-const slots = new Int32Array(SLOT_COUNT)
+const slotNames = Object.keys(Slot)
 
-function fillSlots(days: number, micros: number): void {
-  const { year, month, day } = civilDate(days)
-  const seconds = Math.floor(micros / 1e6)
-  slots[Slot.year] = year
-  slots[Slot.month] = month
-  slots[Slot.day] = day
-  slots[Slot.dayOfYear] = days - dayNumber(year, 1, 1) + 1
-  slots[Slot.weekday] = weekdayOf(days)
-  slots[Slot.hour] = seconds / 3600
-  slots[Slot.half] = seconds < 43_200 ? 1 : 2
-  slots[Slot.minute] = (seconds / 60) % 60
-  slots[Slot.second] = seconds % 60
-  slots[Slot.micros] = micros - seconds * 1e6
-}
-
-function printPadded(out: ByteWriter, value: number, width: number): void {
-  const count = Math.max(width, value > 999 ? 4 : value > 99 ? 3 : value > 9 ? 2 : 1)
-  out.reserve(count)
-  for (let at = out.length + count - 1, rest = value; at >= out.length; at--, rest = (rest / 10) | 0) {
-    out.bytes[at] = 0x30 + (rest % 10)
+function pieceOf({ kind, text, slot, least, most, names }: DatePart): Piece | string {
+  const { length } = text
+  if (kind === 'text') return text
+  if (kind === 'zone') return { of: 'year', spell: () => utc[text[0]] }
+  if (kind === 'shortYear') return { of: 'year', spell: (year) => padded(year % 100, 2) }
+  if (kind === 'fraction') {
+    const [of, digits] = length > 3 ? (['micros', 6] as const) : (['millis', 3] as const)
+    return { of, spell: (value) => padded(value, digits).padEnd(length, '0').slice(0, length) }
   }
-  out.length += count
+  if (slot === Slot.half) return { of: 'hour', spell: (hour) => names[+(hour >= 12)] }
+  if (slot === Slot.hour)
+    return { of: 'hour', spell: (hour) => padded(hour % (most + 1 - least) || least * most, length) }
+  const of = slotNames[slot] as Piece['of']
+  if (kind === 'name') return { of, spell: (value) => names[value - 1].slice(0, length < 4 ? 3 : undefined) }
+  return { of, spell: (value) => padded(value, length) }
 }
 
-function printPart(out: ByteWriter, { kind, text, slot, least, most, names }: DatePart): void {
-  const value = slots[slot]
-  if (kind === 'text') out.text(text)
-  else if (kind === 'number') {
-    printPadded(out, slot === Slot.hour ? value % (most + 1 - least) || least * most : value, text.length)
-  } else if (kind === 'shortYear') printPadded(out, value % 100, 2)
-  else if (kind === 'name') out.text(names[value - 1].slice(0, text.length < 4 ? 3 : undefined))
-  else if (kind === 'zone') out.text(utc[text[0]])
-  else out.text(String(value).padStart(6, '0').padEnd(text.length, '0').slice(0, text.length))
-}
+const printers = new WeakMap<readonly DatePart[], MomentPrinter>()
 
 export function datePrinter(vector: Numbers, parts: readonly DatePart[]): Print {
-  return (out, row) => {
-    if (vector.type === 'date') fillSlots(vector.values[row], 0)
-    else {
-      const { days, micros } = splitTimestamp(wholeAt(vector, row))
-      fillSlots(days, micros)
-    }
-    for (let i = 0; i < parts.length; i++) printPart(out, parts[i])
-  }
+  const printer = printers.get(parts) ?? new MomentPrinter(parts.map(pieceOf))
+  printers.set(parts, printer)
+  if (vector.type === 'date') return (out, row) => printer.print(out, vector.values[row], 0)
+  return (out, row) => printer.print(out, dayOf(wholeAt(vector, row)), timeOf(wholeAt(vector, row)))
 }

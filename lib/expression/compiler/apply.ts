@@ -1,12 +1,12 @@
 import { Problem } from '../../data/problem.js'
 import { jsReader } from '../../data/read.js'
-import { newVector, valuesOf } from '../../data/vector.js'
+import { valuesOf } from '../../data/vector.js'
 import { cache } from '../cache.js'
 import { type Input, type Parser, type Signature, signature } from '../functions/signature.js'
 import { ExpressionError, type Place } from '../scope.js'
 import { attempt, decode, orRefuse } from './decode.js'
-import { loopFor } from './loop.js'
 import { inputAt, overloadFor, takes } from './overload.js'
+import { runDecoded, runOnUtf8 } from './run-signature.js'
 import { constant, isLoose, nounOf, storageOf, type Term } from './term.js'
 
 /** A function or operator, and how messages speak of it. */
@@ -33,26 +33,23 @@ export function call(callable: Callable, operands: Term[], place: Place): Term {
 }
 
 export function apply(signature: Signature, given: Term[], place: Place): Term {
-  const { returns: type, seesNull, impure } = signature
-  const operands = given.map((term, position) => prepare(term, inputAt(signature, position)))
+  const { returns: type, seesNull, impure, toRound } = signature
+  const operands = (signature.rounds ? forRounding(given) : given).map((term, n) =>
+    prepare(term, inputAt(signature, n)),
+  )
   if (!seesNull && operands.some((term) => term.constant?.value === null)) return constant(type, null, place)
   if (!impure && operands.every((term) => term.constant)) {
     // A failure is left to the rows that reach it, as a CASE may keep them all away.
     const value = attempt(() => signature.call(...operands.map((term) => term.constant?.value as never)))
     if (!(value instanceof Problem)) return constant(type, value, place)
   }
-  const shapes = operands.map((term) => (term.constant ? 'constant' : storageOf(term.type)))
-  const loop = loopFor(signature, shapes, storageOf(type))
-  return {
-    type,
-    place,
-    run(frame, rows) {
-      const values = operands.map((term) => (term.constant ? term.constant.value : term.run(frame, rows)))
-      const result = newVector(storageOf(type), frame.size)
-      loop(values, rows, result, frame.fail)
-      return result
-    },
-  }
+  const run = signature.utf8 ? runOnUtf8(signature, given, operands) : runDecoded(signature, operands)
+  return { type, place, run, toRound: toRound && ((places) => apply(toRound(places), given, place)) }
+}
+
+function forRounding([value, ...rest]: Term[]): Term[] {
+  const places = rest.length === 0 ? 0 : rest[0].type === 'int' && rest[0].constant?.value
+  return [typeof places === 'number' && value.toRound ? value.toRound(places) : value, ...rest]
 }
 
 function prepare(term: Term, input: Input): Term {
@@ -67,16 +64,7 @@ function parsed(text: Term, parse: Parser): Term {
   const { place } = text
   if (text.constant) {
     const { value } = text.constant
-    return constant(
-      'json',
-      value === null
-        ? null
-        : orRefuse(
-            attempt(() => parse(value as string)),
-            place,
-          ),
-      place,
-    )
+    return constant('json', value === null ? null : orRefuse(() => parse(value as string), place), place)
   }
   const known = cache(MOST_PATTERNS)
   return apply(

@@ -1,4 +1,4 @@
-import { splitTimestamp } from '../../data/calendar.js'
+import { dayOf } from '../../data/calendar.js'
 import { formatDecimal } from '../../data/decimal.js'
 import { jsonCells } from '../../data/json-cells.js'
 import { Problem } from '../../data/problem.js'
@@ -15,7 +15,7 @@ import { decode, failIn } from './decode.js'
 import { frameOf, isLoose, nounOf, standIn, storageOf, type Term, type TermType } from './term.js'
 
 // The casts that lose something on purpose. Every other is the conversion that reading a column makes.
-const dayOf = signature(['timestamp'], 'date', (timestamp) => splitTimestamp(timestamp).days)
+const dateOf = signature(['timestamp'], 'date', dayOf)
 const roundedExact = signature(['decimal'], 'int', (value) => int64(rescale(value, 0).units))
 const roundedFloat = signature(['float'], 'float', roundHalfEven)
 const isNonZero = signature(['float'], 'bool', (value) => value !== 0)
@@ -56,7 +56,7 @@ function converted(term: Term, to: CastTarget['type'], place: Place): Term {
   if (to === 'json' && textual && !term.constant) return asJson(term)
   if (from === to || from === 'null') return decode(term, to)
   if (to === 'interval') return from === 'literal' ? decode(term, to) : apply(intervalOf, [term], place)
-  if (to === 'date') return apply(dayOf, [term], place)
+  if (to === 'date') return apply(dateOf, [term], place)
   if (familyOf(to) !== 'number' || (textual && !isLoose(term))) return decode(term, to)
   if (from === 'bool') return decode(apply(zeroOrOne, [term], place), to)
   if (to === 'bool' && !textual) return apply(isNonZero, [term], place)

@@ -1,13 +1,14 @@
 // CASE and the functions that, like it, give one of their operands.
 
-import { readInto } from '../../data/read.js'
 import { allocate } from '../../data/scratch.js'
+import type { Branch } from '../../data/text-cells.js'
 import { plainNotation, type Type } from '../../data/types.js'
 import { newVector, type Rows, repeated, type Values, type Vector } from '../../data/vector.js'
 import { FALSE, TRUE } from '../kernels/outcomes.js'
 import type { Place } from '../scope.js'
+import { joinBranches } from './branches.js'
 import { compare, decodeBeside, type Question, questionOf } from './compare.js'
-import { type Decoded, decode, readsAs } from './decode.js'
+import { decode, readsAs } from './decode.js'
 import { isNull, not, split } from './logic.js'
 import { isTyped, jointNotation, notationOf, type Settled, typeBeside, typeWithLiteral } from './reading.js'
 import {
@@ -81,11 +82,13 @@ function picking(tests: Test[], cells: Term[], type: Type): Run {
   }
 }
 
-function copying(tests: Test[], values: Decoded[], type: Type): Run {
+function copying(tests: Test[], values: Term[], type: Type): Run {
   return (frame, rows) => {
-    const vector = newVector(type, frame.size)
-    eachBranch(tests, frame, rows, (branch, own) => readInto(vector, values[branch].run(frame, own), own, frame.fail))
-    return vector
+    const branches: Branch[] = []
+    eachBranch(tests, frame, rows, (branch, own) =>
+      branches.push({ vector: values[branch].run(frame, own), rows: own }),
+    )
+    return joinBranches(branches, type, frame)
   }
 }
 
@@ -101,9 +104,10 @@ export function choose(tests: Test[], results: Term[], place: Place): Term {
     const carries = [...new Set(loose.flatMap((term) => term.carries ?? []))]
     return { ...columns, place, carries, run: picking(tests, cells, storageOf(type)) }
   }
-  const values = results.map((result) =>
-    columns && result.constant ? decodeBeside(result, columns, settled(type)) : decode(result, settled(type)),
-  )
+  const values = results.map((result) => {
+    if (columns && result.constant) return decodeBeside(result, columns, settled(type))
+    return type === 'text' && !result.constant ? result : decode(result, settled(type))
+  })
   return { type, place, run: copying(tests, values, storageOf(type)) }
 }
 

@@ -70,7 +70,14 @@ export function decodeBeside(term: Term, other: Term, type: Settled): Decoded {
   if (term.type !== 'literal' || type === 'text') {
     return decode(term, type, isTyped(term) || isTyped(other) ? undefined : SAMPLE_ADVICE)
   }
-  return decode(constant(type, orRefuse(constantAs(term, type, notationOf(other)), term.place), term.place), type)
+  return decode(
+    constant(
+      type,
+      orRefuse(() => constantAs(term, type, notationOf(other)), term.place),
+      term.place,
+    ),
+    type,
+  )
 }
 
 export function compare(left: Term, right: Term, question: Question): Test {

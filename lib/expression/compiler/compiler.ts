@@ -5,13 +5,13 @@ import { signature } from '../functions/signature.js'
 import { likeMatcher } from '../kernels/like.js'
 import { FALSE, TRUE, UNKNOWN } from '../kernels/outcomes.js'
 import { checkDepth } from '../limits.js'
-import { ExpressionError, type Scope } from '../scope.js'
+import { ExpressionError, type Place, type Scope } from '../scope.js'
 import type { Comparator, Node, NodeOf, Shapes } from '../syntax/tree.js'
 import { call } from './apply.js'
 import { cast, tryCast } from './cast.js'
 import { choose } from './choose.js'
 import { compare, matchText, type NullOrder, questionOf } from './compare.js'
-import { attempt, orRefuse } from './decode.js'
+import { orRefuse } from './decode.js'
 import { all, condition, hasTruth, isNull, not, some, testOf } from './logic.js'
 import { membership } from './membership.js'
 import { columnTerm, fieldTerm, numberTerm, parameterTerm, parameterTerms } from './names.js'
@@ -42,6 +42,14 @@ export class Compiler {
   }
 }
 
+/** The last term of a chain, after the steps that lead to it. */
+function following(steps: Run[], { type, run: last, toRound }: Term, place: Place): Term {
+  const [start, ...rest] = [...steps, last]
+  const run: Run = (frame, rows) =>
+    rest.reduce((vector, step) => step(frameOf(frame.batch, frame.fail, [vector]), rows), start(frame, rows))
+  return { type, place, run, toRound: toRound && ((places) => following(steps, toRound(places), place)) }
+}
+
 const visitors: { [Kind in keyof Shapes]: (node: NodeOf<Kind>, compiler: Compiler) => Term } = {
   null: ({ place }) => constant('null', null, place),
   bool: ({ value, place }) => constant('bool', value, place),
@@ -69,11 +77,7 @@ const visitors: { [Kind in keyof Shapes]: (node: NodeOf<Kind>, compiler: Compile
       const operands = [standIn(result, 0), compiler.term(operand)]
       result = call({ name: operator, signatures: operators[operator] }, operands, { ...place, end: operand.place.end })
     }
-    if (result.constant || steps.length === 0) return result
-    const [start, ...rest] = [...steps, result.run]
-    const run: Run = (frame, rows) =>
-      rest.reduce((vector, step) => step(frameOf(frame.batch, frame.fail, [vector]), rows), start(frame, rows))
-    return { type: result.type, place, run }
+    return result.constant || steps.length === 0 ? result : following(steps, result, place)
   },
 
   logic({ operator, operands, place }, compiler) {
@@ -107,17 +111,8 @@ const visitors: { [Kind in keyof Shapes]: (node: NodeOf<Kind>, compiler: Compile
     const matcherOf = (text: string) => likeMatcher(text, node.escape, node.ignoreCase)
     const fixed = pattern.constant?.value
     if (typeof fixed === 'string' && (isLoose(operand) || operand.type === 'text')) {
-      return condition(
-        matchText(
-          operand,
-          orRefuse(
-            attempt(() => matcherOf(fixed)),
-            pattern.place,
-          ),
-          questionOf('='),
-        ),
-        place,
-      )
+      const matcher = orRefuse(() => matcherOf(fixed), pattern.place)
+      return condition(matchText(operand, matcher, questionOf('=')), place)
     }
     const signatures = [signature(['text', matcherOf], 'bool', (text, matcher) => matcher.matches(text))]
     return call({ name: node.ignoreCase ? 'ILIKE' : 'LIKE', signatures }, [operand, pattern], place)

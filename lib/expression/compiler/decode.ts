@@ -25,7 +25,8 @@ export function attempt<Value>(compute: () => Value): Value | Problem {
 }
 
 /** A problem with a constant is the same for every row, so it is a fault of the expression. */
-export function orRefuse<Value>(value: Value | Problem, place: Place): Value {
+export function orRefuse<Value>(compute: () => Value | Problem, place: Place): Value {
+  const value = attempt(compute)
   if (value instanceof Problem) throw new ExpressionError(value.message, place)
   return value
 }
@@ -53,7 +54,12 @@ export function failIn({ column }: Term, fail: Fail, advice?: string): Fail {
 
 /** The term read as a type. A cell that is not of that type fails its row, with `advice` if there is any. */
 export function decode(term: Term, type: Type | 'interval', advice?: string): Decoded {
-  if (term.constant) return constant(type, orRefuse(constantAs(term, type), term.place), term.place) as Decoded
+  if (term.constant)
+    return constant(
+      type,
+      orRefuse(() => constantAs(term, type), term.place),
+      term.place,
+    ) as Decoded
   if (type === 'interval') return term as Decoded
   if (isNumeric(type) && type !== 'bool') term.notation?.()
   const decoded: Decoded = {

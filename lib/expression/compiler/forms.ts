@@ -1,4 +1,4 @@
-import { splitTimestamp } from '../../data/calendar.js'
+import { dayOf } from '../../data/calendar.js'
 import { repeated } from '../../data/vector.js'
 import type { Place, Scope } from '../scope.js'
 import { cast, tryCast } from './cast.js'
@@ -83,7 +83,7 @@ export const forms: Form[] = [
     build: (_, place, scope) => ({
       type: 'date',
       place,
-      run: ({ size }) => repeated('date', splitTimestamp(scope.now()).days, size),
+      run: ({ size }) => repeated('date', dayOf(scope.now()), size),
     }),
   },
 ]

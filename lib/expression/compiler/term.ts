@@ -40,6 +40,8 @@ export interface Term {
   formerType?: Type
   /** Its type was found in a json cell, and the next row's may differ. */
   varies?: boolean
+  /** A quicker form, whose value is the same once it has been rounded to so many places. */
+  toRound?(places: number): Term
   /** For a `shared` term: its decoded forms, so that each is computed once. */
   decodings?: Map<Type, Term>
 }
@@ -67,7 +69,9 @@ export const frameOf = (batch: Batch, fail: Fail, held: readonly Vector[] = []):
 
 /** A term like `term`, whose vector has been computed already and is handed over in `frame.held`. */
 export const standIn = (term: Term, index: number): Term =>
-  term.constant ? term : { ...term, run: ({ held }) => held[index], test: undefined, decodings: undefined }
+  term.constant
+    ? term
+    : { ...term, run: ({ held }) => held[index], test: undefined, toRound: undefined, decodings: undefined }
 
 /** A term that is computed once however often it is used. Each use may ask only for rows that the one before did. */
 export function shared(term: Term): Term {
@@ -77,7 +81,7 @@ export function shared(term: Term): Term {
     frame.memo.set(run, vector)
     return vector
   }
-  return { ...term, run, test: undefined, decodings: new Map() }
+  return { ...term, run, test: undefined, toRound: undefined, decodings: new Map() }
 }
 
 const nouns: Record<TermType, string> = {

@@ -66,3 +66,21 @@ export function join(parts: readonly (string | null)[], separator = ''): string 
   }
   return joined ?? ''
 }
+
+let spelled: readonly string[] = ['']
+
+/** A text, and then its composed and decomposed forms, which look the same and so all count as a match. */
+export function spellingsOf(text: string): readonly string[] {
+  // Row after row asks for the same ones.
+  if (text !== spelled[0])
+    spelled = isAscii(text) ? [text] : [...new Set([text, text.normalize('NFC'), text.normalize('NFD')])]
+  return spelled
+}
+
+const isAscii = (text: string): boolean => !/[\u0080-\uffff]/.test(text)
+
+/** The ends of a text that are trimmed. */
+export interface Sides {
+  start?: true
+  end?: true
+}

@@ -1,9 +1,9 @@
-import { civilDate, dayNumber, MICROS_PER_DAY, sinceMonday, splitTimestamp, timestampOf } from '../../data/calendar.js'
+import { civilDate, dayNumber, dayOf, MICROS_PER_DAY, sinceMonday, timeOf, timestampOf } from '../../data/calendar.js'
 import type { Decimal } from '../../data/decimal.js'
 import { Problem, quoted } from '../../data/problem.js'
 import * as whole from '../../data/whole.js'
 import { trimZeros } from './exact.js'
-import { checkedDay, type Interval, type Unit, unitNamed, units } from './interval.js'
+import { checkedDay, type Interval, unitNamed } from './interval.js'
 
 const dayOfYear = (days: number) => days - dayNumber(civilDate(days).year, 1, 1) + 1
 
@@ -36,51 +36,71 @@ const timeParts = {
   microsecond: (micros) => integer(micros % 60e6),
 } satisfies Record<string, (micros: number) => Decimal>
 
-type Part = keyof typeof dayParts | keyof typeof timeParts | 'epoch'
+/** Something that EXTRACT can take. */
+interface Part {
+  ofTimestamp(timestamp: whole.Whole): Decimal
+  ofInterval(span: Interval): Decimal
+}
 
-const isTimePart = (part: string): part is keyof typeof timeParts => Object.hasOwn(timeParts, part)
+const intervalParts: Record<string, Part['ofInterval'] | undefined> = {
+  year: ({ months }) => integer(months / 12),
+  month: ({ months }) => integer(months % 12),
+  day: ({ days }) => integer(days),
+}
+
+const lacking = (name: string) => () => {
+  throw new Problem('bad_argument', `an interval has no ${name}`)
+}
+
+const epoch: Part = {
+  ofTimestamp: (timestamp) => fraction(timestamp, 6),
+  ofInterval({ months, days, micros }) {
+    // PostgreSQL counts a year as 365.25 days here, and a month as 30.
+    const quarterDays = Math.trunc(months / 12) * 1461 + ((months % 12) * 30 + days) * 4
+    return fraction(whole.add(whole.multiply(quarterDays, MICROS_PER_DAY / 4), micros), 6)
+  },
+}
+
+const parts = new Map<string, Part>()
+for (const [name, of] of Object.entries(dayParts)) {
+  parts.set(name, { ofTimestamp: (at) => integer(of(dayOf(at))), ofInterval: intervalParts[name] ?? lacking(name) })
+}
+for (const [name, of] of Object.entries(timeParts)) {
+  parts.set(name, { ofTimestamp: (at) => of(timeOf(at)), ofInterval: ({ micros }) => of(micros) })
+}
+parts.set('epoch', epoch)
 
 export function parsePart(word: string): Part {
-  const parts = [...Object.keys(dayParts), ...Object.keys(timeParts), 'epoch']
-  const part = unitNamed(word) ?? word.toLowerCase()
-  if (parts.includes(part)) return part as Part
-  throw new Problem('bad_argument', `${quoted(word)} is not a part of a date; use ${parts.join(', ')}`)
+  const part = parts.get(unitNamed(word) ?? word.toLowerCase())
+  if (part) return part
+  throw new Problem('bad_argument', `${quoted(word)} is not a part of a date; use ${[...parts.keys()].join(', ')}`)
 }
 
-export function extract(part: Part, timestamp: whole.Whole): Decimal {
-  if (part === 'epoch') return fraction(timestamp, 6)
-  const { days, micros } = splitTimestamp(timestamp)
-  return isTimePart(part) ? timeParts[part](micros) : integer(dayParts[part](days))
-}
-
-export function extractFromInterval(part: Part, { months, days, micros }: Interval): Decimal {
-  if (isTimePart(part)) return timeParts[part](micros)
-  if (part === 'year') return integer(months / 12)
-  if (part === 'month') return integer(months % 12)
-  if (part === 'day') return integer(days)
-  if (part !== 'epoch') throw new Problem('bad_argument', `an interval has no ${part}`)
-  // PostgreSQL counts a year as 365.25 days here, and a month as 30.
-  const quarterDays = Math.trunc(months / 12) * 1461 + ((months % 12) * 30 + days) * 4
-  return fraction(whole.add(whole.multiply(quarterDays, MICROS_PER_DAY / 4), micros), 6)
-}
-
-/** Numbers the periods of a unit consecutively, and gives the number of the one that holds a moment. */
-export function periodOf(unit: Unit, timestamp: whole.Whole): whole.Whole {
-  const length = units[unit]
-  const { days, micros } = splitTimestamp(timestamp)
-  if (length.micros > 0)
-    return whole.add(whole.multiply(days, MICROS_PER_DAY / length.micros), Math.floor(micros / length.micros))
-  if (length.days > 0) return unit === 'week' ? thursdayOf(days) / 7 : days
+/** Numbers the periods of so many days or months consecutively, and gives the number of the one that holds a day. */
+function periodOfDay(unit: Interval, days: number): number {
+  if (unit.days > 0) return unit.days === 7 ? thursdayOf(days) / 7 : days
   const { year, month } = civilDate(days)
-  return Math.floor((year * 12 + month - 1) / length.months)
+  return ((year * 12 + month - 1) / unit.months) | 0
+}
+
+const periodOfTime = ({ micros: length }: Interval, timestamp: whole.Whole) =>
+  whole.add(whole.multiply(dayOf(timestamp), MICROS_PER_DAY / length), Math.floor(timeOf(timestamp) / length))
+
+/** How many times a new period begins after `start`, up to `end`. */
+export function periodsBetween(unit: Interval, start: whole.Whole, end: whole.Whole): whole.Whole {
+  if (unit.micros > 0) return whole.subtract(periodOfTime(unit, end), periodOfTime(unit, start))
+  return periodOfDay(unit, dayOf(end) | 0) - periodOfDay(unit, dayOf(start) | 0)
+}
+
+function firstDayOf(unit: Interval, days: number): number {
+  if (unit.days > 0) return unit.days === 7 ? days - sinceMonday(days) : days
+  const months = periodOfDay(unit, days) * unit.months
+  return checkedDay(dayNumber((months / 12) | 0, (months % 12) + 1, 1))
 }
 
 /** The start of the period that holds a moment. Weeks start on Monday. */
-export function truncate(unit: Unit, timestamp: whole.Whole): whole.Whole {
-  const length = units[unit]
-  const { days, micros } = splitTimestamp(timestamp)
-  if (length.micros > 0) return timestampOf(days, micros - (micros % length.micros))
-  if (length.days > 0) return timestampOf(unit === 'week' ? days - sinceMonday(days) : days)
-  const months = Number(periodOf(unit, timestamp)) * length.months
-  return timestampOf(checkedDay(dayNumber(Math.floor(months / 12), (months % 12) + 1, 1)))
+export function truncate(unit: Interval, timestamp: whole.Whole): whole.Whole {
+  const days = dayOf(timestamp) | 0
+  if (unit.micros === 0) return timestampOf(firstDayOf(unit, days))
+  return timestampOf(days, Math.floor(timeOf(timestamp) / unit.micros) * unit.micros)
 }

@@ -142,6 +142,20 @@ export function divide(a: Decimal, b: Decimal): Decimal {
   return trimZeros(decimal(units, scale), Math.max(a.scale - b.scale, 0))
 }
 
+/**
+ * Rounds as `divide` does to so many places or fewer. It has one place more, and then a digit that says only whether
+ * anything is left. Within 15 digits, no quotient is so near that place that `divide` would round it across.
+ */
+export function divideToRound(a: Decimal, b: Decimal, places: number): Decimal {
+  const shift = places + 1 + b.scale - a.scale
+  if (typeof a.units !== 'number' || typeof b.units !== 'number' || Math.abs(shift) > 15) return divide(a, b)
+  const dividend = a.units * floatPowers[Math.max(shift, 0)]
+  const divisor = b.units * floatPowers[Math.max(-shift, 0)]
+  if (Math.max(Math.abs(dividend), Math.abs(divisor)) >= 1e14 || divisor === 0) return divide(a, b)
+  const cut = Math.trunc(dividend / divisor)
+  return { units: 10 * cut + Math.sign(dividend / divisor - cut) + 0, scale: places + 2 }
+}
+
 export function floatPower(base: number, exponent: number): number {
   if (base === 0 && exponent < 0) throw divisionByZero()
   if (base < 0 && Number.isFinite(exponent) && !Number.isInteger(exponent)) {

@@ -1,11 +1,13 @@
 import {
   civilDate,
   dayNumber,
+  dayOf,
   daysInMonth,
   FIRST_DAY,
   LAST_DAY,
   MICROS_PER_DAY,
   splitTimestamp,
+  timeOf,
   timestampOf,
 } from '../../data/calendar.js'
 import { Problem, quoted } from '../../data/problem.js'
@@ -35,7 +37,7 @@ export const units = {
   decade: { months: 120, days: 0, micros: 0 },
 } satisfies Record<string, Interval>
 
-export type Unit = keyof typeof units
+type Unit = keyof typeof units
 
 const shortNames: Record<string, Unit> = {
   us: 'microsecond',
@@ -62,14 +64,15 @@ export function unitNamed(word: string): Unit | undefined {
   return undefined
 }
 
-export function parseUnit(word: string): Unit {
+/** The length of the unit that a word names. */
+export function parseUnit(word: string): Interval {
   const unit = unitNamed(word)
-  if (unit) return unit
+  if (unit) return units[unit]
   throw new Problem('bad_argument', `${quoted(word)} is not a unit of time; use ${Object.keys(units).join(', ')}`)
 }
 
 function interval(months: number, days: number, micros: number): Interval {
-  if ([months, days, micros].every(Number.isSafeInteger))
+  if (Number.isSafeInteger(months) && Number.isSafeInteger(days) && Number.isSafeInteger(micros))
     return { months: months + 0, days: days + 0, micros: micros + 0 }
   throw new Problem('out_of_range', 'the interval is too long')
 }
@@ -82,6 +85,7 @@ const tidy = (value: number) => (Number.isInteger(value) ? value : Number(value.
 
 /** A fraction of a month spills into days, and one of a day into the time. */
 export function scaleInterval(span: Interval, factor: number): Interval {
+  if (Number.isInteger(factor)) return interval(span.months * factor, span.days * factor, span.micros * factor)
   const months = tidy(span.months * factor)
   const days = tidy(span.days * factor + (months % 1) * DAYS_PER_MONTH)
   return interval(Math.trunc(months), Math.trunc(days), Math.round(span.micros * factor + (days % 1) * MICROS_PER_DAY))
@@ -123,7 +127,7 @@ export function checkedDay(days: whole.Whole): number {
 }
 
 export function checkedTimestamp(timestamp: whole.Whole): whole.Whole {
-  if (typeof timestamp === 'bigint') checkedDay(splitTimestamp(timestamp).days)
+  if (typeof timestamp === 'bigint') checkedDay(dayOf(timestamp))
   return timestamp
 }
 
@@ -132,14 +136,15 @@ function addMonths(days: number, months: number): number {
   if (months === 0) return days
   const from = civilDate(days)
   const total = from.year * 12 + from.month - 1 + months
-  const [year, month] = [Math.floor(total / 12), (total % 12) + 1]
+  const year = Math.floor(total / 12)
+  const month = total - 12 * year + 1
   if (year < 1 || year > 9999) throw outOfRange()
   return dayNumber(year, month, Math.min(from.day, daysInMonth(year, month)))
 }
 
 export function shift(timestamp: whole.Whole, by: Interval): whole.Whole {
-  const { days, micros } = splitTimestamp(timestamp)
-  return checkedTimestamp(whole.add(timestampOf(addMonths(days, by.months) + by.days, micros), by.micros))
+  const moved = timestampOf(addMonths(dayOf(timestamp), by.months) + by.days, timeOf(timestamp))
+  return checkedTimestamp(whole.add(moved, by.micros))
 }
 
 /** `a - b`, in days and a time of the same sign. */

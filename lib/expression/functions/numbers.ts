@@ -9,14 +9,14 @@ import { type BuiltIn, builtIn, exactly, type Signature, signature } from './sig
 /** The forms of a function that rounds to a whole number. */
 const toWhole = (rounding: exact.Rounding | undefined, roundFloat: (value: number) => number): Signature[] => [
   signature(['int'], 'int', (value) => value),
-  ...exactly((type) => signature([type], type, (value) => exact.rescale(value, 0, rounding))),
+  ...exactly((type) => signature([type], type, (value) => exact.rescale(value, 0, rounding), { rounds: true })),
   signature(['float'], 'float', roundFloat),
 ]
 
 /** The forms of a function that rounds to some places. A float is rounded as the decimal that it is written as. */
 const toPlaces = (rounding?: exact.Rounding): Signature[] => [
   ...exactly((type) =>
-    signature([type, 'int'], type, (value, places) => exact.rescale(value, Number(places), rounding)),
+    signature([type, 'int'], type, (value, places) => exact.rescale(value, Number(places), rounding), { rounds: true }),
   ),
   signature(['float', 'int'], 'float', (value, places) => {
     const written = decimalOfFloat(value)

@@ -1,4 +1,5 @@
 import * as whole from '../../data/whole.js'
+import { concat } from '../kernels/utf8.js'
 import type { Operator } from '../syntax/tree.js'
 import { concatenate } from './characters.js'
 import * as exact from './exact.js'
@@ -12,6 +13,16 @@ function divisor<Value extends whole.Whole>(value: Value): Value {
 }
 
 const finds = (flags: string) => signature(['text', regexWith(flags)], 'bool', (text, regex) => regex.test(text))
+
+const dividing = (type: 'number' | 'decimal') =>
+  signature([type, type], type, exact.divide, {
+    toRound: (places) =>
+      signature(
+        [type, type],
+        type,
+        places < 0 || places > 12 ? exact.divide : (a, b) => exact.divideToRound(a, b, places),
+      ),
+  })
 
 export const operators: Record<Operator, Signature[]> = {
   '+': [
@@ -42,7 +53,7 @@ export const operators: Record<Operator, Signature[]> = {
     signature(['float', 'interval'], 'interval', (factor, span) => scaleInterval(span, factor)),
   ],
   '/': [
-    ...exactly((type) => signature([type, type], type, exact.divide)),
+    ...exactly(dividing),
     signature(['float', 'float'], 'float', (a, b) => exact.finite(a / divisor(b), a, b)),
     signature(['interval', 'float'], 'interval', (span, by) => scaleInterval(span, 1 / divisor(by))),
   ],
@@ -60,7 +71,7 @@ export const operators: Record<Operator, Signature[]> = {
     ...exactly((type) => signature([type, type], type, exact.power)),
     signature(['float', 'float'], 'float', exact.floatPower),
   ],
-  '||': [signature(['printed', 'printed'], 'text', concatenate)],
+  '||': [signature(['printed', 'printed'], 'text', concatenate, { utf8: concat })],
   '~': [finds('')],
   '~*': [finds('i')],
 }

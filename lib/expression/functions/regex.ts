@@ -1,7 +1,9 @@
+import type { ByteWriter } from '../../data/byte-writer.js'
+import { Cell } from '../../data/cell.js'
 import { Problem, quoted } from '../../data/problem.js'
 import { cache } from '../cache.js'
-import { spellingsOf } from '../kernels/match.js'
-import { concatenate, widthAt } from './characters.js'
+import { ClassRuns } from '../kernels/class-runs.js'
+import { concatenate, spellingsOf, widthAt } from './characters.js'
 
 /** What PostgreSQL writes differently from JavaScript. */
 const translations: Record<string, string> = {
@@ -55,18 +57,32 @@ function compileRegex(pattern: string, flags: string): RegExp {
   }
 }
 
+interface Compiled {
+  pattern: string
+  flags: string
+  regex: RegExp
+  runs: ClassRuns | undefined
+}
+
 const MOST_REGEXES = 256
-const regexes = cache<RegExp>(MOST_REGEXES)
+const regexes = cache<Compiled>(MOST_REGEXES)
 
 /** Row after row asks for the same one, and making its key would cost more than most matches. */
-let latest: { pattern: string; flags: string; regex: RegExp } | undefined
+let latest: Compiled | undefined
 
-export function regexOf(pattern: string, flags: string): RegExp {
-  if (latest?.pattern !== pattern || latest.flags !== flags) {
-    latest = { pattern, flags, regex: regexes(`${flags}/${pattern}`, () => compileRegex(pattern, flags)) }
-  }
-  return latest.regex
+function compiled(pattern: string, flags: string): Compiled {
+  if (latest?.pattern === pattern && latest.flags === flags) return latest
+  latest = lookUp(pattern, flags)
+  return latest
 }
+
+const lookUp = (pattern: string, flags: string) =>
+  regexes(`${flags}/${pattern}`, () => {
+    const regex = compileRegex(pattern, flags)
+    return { pattern, flags, regex, runs: ClassRuns.of(regex) }
+  })
+
+export const regexOf = (pattern: string, flags: string): RegExp => compiled(pattern, flags).regex
 
 export const regexWith =
   (flags: string) =>
@@ -86,21 +102,31 @@ export const flagsAmong =
     throw new Problem('bad_argument', `${quoted(flags)} has a flag other than ${[...allowed].join(' and ')}`)
   }
 
-/** Texts, and the numbers of the groups that stand between them. */
-type Replacement = (string | number)[]
+interface Replacement {
+  /** Texts, and the numbers of the groups that stand between them. */
+  pieces: (string | number)[]
+  /** The one text, if there is no more to it. */
+  plain: Cell | undefined
+}
 
 /** `\1` to `\9` stand for groups, `\&` for the match and `\\` for a backslash. */
-export const parseReplacement = (source: string): Replacement =>
-  source.split(/\\([1-9&\\])/).map((piece, index) => (index % 2 === 0 || piece === '\\' ? piece : Number(piece) || 0))
+export function parseReplacement(source: string): Replacement {
+  const pieces = source
+    .split(/\\([1-9&\\])/)
+    .map((piece, index) => (index % 2 === 0 || piece === '\\' ? piece : Number(piece) || 0))
+  return { pieces, plain: pieces.length === 1 && source.isWellFormed() ? Cell.of(source) : undefined }
+}
 
-export function replaceMatches(text: string, regex: RegExp, replacement: Replacement): string {
+export const appendReplaced = (out: ByteWriter, text: Cell, pattern: string, { plain }: Replacement, flags = '') =>
+  plain && compiled(pattern, flags).runs?.replace(out, text, plain)
+
+export function replaceMatches(text: string, regex: RegExp, { pieces }: Replacement): string {
   let result = ''
   let at = 0
   regex.lastIndex = 0
   for (let match = regex.exec(text); match; match = regex.global ? regex.exec(text) : null) {
     result += text.slice(at, match.index)
-    for (const piece of replacement)
-      result = concatenate(result, typeof piece === 'string' ? piece : (match[piece] ?? ''))
+    for (const piece of pieces) result = concatenate(result, typeof piece === 'string' ? piece : (match[piece] ?? ''))
     at = match.index + match[0].length
     if (match[0] === '') regex.lastIndex = at + widthAt(text, at)
   }

@@ -1,3 +1,4 @@
+import type { Cell } from '../../data/cell.js'
 import { onDemand } from '../../data/on-demand.js'
 import { Problem } from '../../data/problem.js'
 import { MAX_EDIT_LENGTH } from '../limits.js'
@@ -15,6 +16,11 @@ export function levenshtein(a: string, b: string): number {
   const narrowed = (text: string) => Array.from(text, (character) => units.get(character)).join('')
   return editDistance().distance(narrowed(a), narrowed(b))
 }
+
+export const levenshteinOfCells = (a: Cell, b: Cell): number | undefined =>
+  a.isAscii() && b.isAscii() && Math.max(a.end - a.start, b.end - b.start) <= MAX_EDIT_LENGTH
+    ? editDistance().distance(a.latin1(), b.latin1())
+    : undefined
 
 /** The class of each letter from A to Z. Vowels, H, W and Y are 0. */
 const soundClasses = '01230120022455012623010202'

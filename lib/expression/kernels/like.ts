@@ -2,28 +2,46 @@
 // others takes its first match after the one before. No match is ever undone, so time is at most text times pattern.
 
 import { hasAt } from '../../data/arrays.js'
+import { ByteWriter } from '../../data/byte-writer.js'
 import type { Cell } from '../../data/cell.js'
 import { Problem } from '../../data/problem.js'
-import { lower, widthAt, widthBefore } from '../functions/characters.js'
-import { type ByteMatcher, hasUtf8, type Matcher, spellingsOf } from './match.js'
+import { lower, spellingsOf, widthAt, widthBefore } from '../functions/characters.js'
+import { appendLower } from './letter-case.js'
+import type { ByteMatcher, Matcher } from './match.js'
 
 /** Characters to match, with null for each `_`. */
 type Piece = (string | null)[]
 
 export function likeMatcher(pattern: string, escapeMark: string, ignoreCase: boolean): Matcher {
-  const forms = spellingsOf(pattern).map((spelling) => piecesOf(spelling, escapeMark))
-  const tests = forms.map((pieces) => textTest(ignoreCase ? pieces.map(lowerPiece) : pieces))
-  const matches = (text: string) => tests.some((test) => test(text))
-  if (ignoreCase) return { matches: (text) => matches(lower(text)) }
-  if (!hasUtf8(pattern)) return { matches }
+  const spelled = spellingsOf(pattern).map((spelling) => piecesOf(spelling, escapeMark))
+  const forms = ignoreCase ? spelled.map((pieces) => pieces.map(lowerPiece)) : spelled
+  const tests = forms.map(textTest)
+  const fits = (text: string) => tests.some((test) => test(text))
+  const matches = ignoreCase ? (text: string) => fits(lower(text)) : fits
+  if (!pattern.isWellFormed()) return { matches }
   const loose = forms.reduce<BytePattern | undefined>(
     (next, form) => new BytePattern(form.flatMap(partedAtWildcards), next),
     undefined,
   ) as BytePattern
-  if (!forms[0].some((piece) => piece.includes(null))) return { matches, bytes: loose }
-  // Only a cell that matches with `%` in place of each `_` is worth decoding.
-  const { seeksQuote } = loose
-  return { matches, bytes: { seeksQuote, matches: (cell) => loose.matches(cell) && matches(cell.text()) } }
+  const hasWildcard = forms[0].some((piece) => piece.includes(null))
+  if (!hasWildcard && !ignoreCase) return { matches, bytes: loose }
+
+  function matchesCell(cell: Cell): boolean {
+    if (ignoreCase && !takeLowered(cell)) return matches(cell.text())
+    const fitsLoosely = ignoreCase ? loose.fits(loweredBytes, 0, lowered.length) : loose.matches(cell)
+    // Only a cell that matches with `%` in place of each `_` is worth decoding.
+    return fitsLoosely && (!hasWildcard || matches(cell.text()))
+  }
+  return { matches, bytes: { seeksQuote: loose.seeksQuote, matches: matchesCell } }
+}
+
+/** The latest cell in small letters. A cell that would make it grow is decoded instead. */
+const lowered = new ByteWriter(1 << 14)
+const loweredBytes = new Uint8Array(lowered.bytes.buffer)
+
+function takeLowered(cell: Cell): true | undefined {
+  lowered.length = 0
+  return 3 * (cell.end - cell.start) < loweredBytes.length ? appendLower(lowered, cell) : undefined
 }
 
 function partedAtWildcards(piece: Piece): Piece[] {
@@ -135,10 +153,14 @@ class BytePattern implements ByteMatcher {
   }
 
   matches(cell: Cell): boolean {
-    return this.fits(cell.bytes, cell.start, cell.end) || this.otherSpelling?.matches(cell) === true
+    return this.fits(cell.bytes, cell.start, cell.end)
   }
 
-  private fits(bytes: Uint8Array, start: number, end: number): boolean {
+  fits(bytes: Uint8Array, start: number, end: number): boolean {
+    return this.fitsAsSpelled(bytes, start, end) || this.otherSpelling?.fits(bytes, start, end) === true
+  }
+
+  private fitsAsSpelled(bytes: Uint8Array, start: number, end: number): boolean {
     const { first, middle, last } = this
     let at = start + first.length
     const lastStart = end - last.length

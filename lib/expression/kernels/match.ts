@@ -15,21 +15,6 @@ export interface ByteMatcher {
   matches(cell: Cell): boolean
 }
 
-let spelled: readonly string[] = ['']
-
-/** A text, and then its composed and decomposed forms, which look the same and so all count as a match. */
-export function spellingsOf(text: string): readonly string[] {
-  // Row after row asks for the same ones.
-  if (text !== spelled[0])
-    spelled = isAscii(text) ? [text] : [...new Set([text, text.normalize('NFC'), text.normalize('NFD')])]
-  return spelled
-}
-
-const isAscii = (text: string): boolean => !/[\u0080-\uffff]/.test(text)
-
-/** Half a surrogate pair has no UTF-8 form. */
-export const hasUtf8 = (text: string): boolean => text.isWellFormed()
-
 export function matchValues({ values }: Values, matcher: Matcher, rows: Rows, outcomes: Outcomes, truths: Uint8Array) {
   for (let i = 0; i < rows.length; i++) {
     const text = values[rows[i]]

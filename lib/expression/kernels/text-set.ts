@@ -1,12 +1,13 @@
 import { hasAt } from '../../data/arrays.js'
 import type { Cell } from '../../data/cell.js'
-import { type ByteMatcher, hasUtf8, type Matcher, spellingsOf } from './match.js'
+import { spellingsOf } from '../functions/characters.js'
+import type { ByteMatcher, Matcher } from './match.js'
 import { ShortSet } from './short-set.js'
 
 /** Matches any spelling of any of the texts. */
 export function textSet(texts: readonly string[]): Matcher {
   const members = new Set(texts.flatMap(spellingsOf))
-  const encodable = [...members].filter(hasUtf8)
+  const encodable = [...members].filter((text) => text.isWellFormed())
   return { matches: (text) => members.has(text), bytes: ShortSet.of(encodable) ?? new ByteSet(encodable) }
 }
 

@@ -2,7 +2,6 @@ import { convert, formatValue, typeOfJs } from '../../../../lib/data/convert.js'
 import { isRow, type Row } from '../../../../lib/data/objects.js'
 import { Problem, quoted } from '../../../../lib/data/problem.js'
 import type { Type } from '../../../../lib/data/types.js'
-import { hasUtf8 } from '../../../../lib/expression/kernels/match.js'
 import { allowsNull, DEEPEST, defaultOf, Misfit, orMisfit, type Shape } from '../schema/shape.js'
 import { branchNames } from './present.js'
 
@@ -38,7 +37,7 @@ export function fit(shape: Shape, value: unknown, from: Type, depth = 0): unknow
   if (kind === 'record' && isRow(nested)) return fitRecord(shape, nested, depth)
   if (kind !== 'map' || !isRow(nested)) throw misfit(value, from, [shape])
   const entries = Object.entries(nested).filter(([, item]) => item !== undefined)
-  if (!entries.every(([key]) => hasUtf8(key))) throw misfit(value, from, [shape])
+  if (!entries.every(([key]) => key.isWellFormed())) throw misfit(value, from, [shape])
   return Object.fromEntries(entries.map(([key, item]) => [key, fitPart(parts[0], item, key, depth)]))
 }
 

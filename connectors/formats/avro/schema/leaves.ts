@@ -5,7 +5,6 @@ import { formatJson } from '../../../../lib/data/json.js'
 import { Problem, quoted } from '../../../../lib/data/problem.js'
 import type { DeclarableType, Scalars } from '../../../../lib/data/types.js'
 import * as whole from '../../../../lib/data/whole.js'
-import { hasUtf8 } from '../../../../lib/expression/kernels/match.js'
 
 /** How a value with no parts goes between what avsc reads and writes, and a scalar. Either way may give a `Problem`. */
 export interface Leaf {
@@ -36,7 +35,7 @@ const unusable = (value: unknown, what: string) =>
   new Problem('out_of_range', `${value} is not ${what}; to read it as a number, give a schema without the logical type`)
 
 const utf8 = (text: string) =>
-  hasUtf8(text) ? text : new Problem('bad_encoding', 'the text has half a surrogate pair')
+  text.isWellFormed() ? text : new Problem('bad_encoding', 'the text has half a surrogate pair')
 
 function enumLeaf({ symbols }: Attributes) {
   const known = new Set(symbols as string[])
