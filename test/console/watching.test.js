@@ -143,21 +143,20 @@ steps:
 })
 
 t.test('a flow with no console loads none of it', async (t) => {
-  const space = workspace(t, {
-    'hooks.mjs': `import { appendFileSync } from 'node:fs'
-      export async function load(url, context, next) {
-        const loaded = await next(url, context)
-        appendFileSync('loaded', String(loaded.source ?? url))
-        return loaded
-      }`,
-  })
-  const { stdout } = await space.script(`import { readFileSync } from 'node:fs'
-    import { register } from 'node:module'
-    register('./hooks.mjs', import.meta.url)
-    const { flow } = await import('millrace')
+  const { stdout } = await workspace(t).script(`import { Session } from 'node:inspector'
+    import { flow } from 'millrace'
+    const session = new Session()
+    let loaded = ''
+    session.connect()
+    session.on('Debugger.scriptParsed', ({ params: { url, scriptId } }) => {
+      if (url.includes('dist/bundle/')) {
+        session.post('Debugger.getScriptSource', { scriptId }, (_, script) => (loaded += script.scriptSource))
+      }
+    })
+    session.post('Debugger.enable')
     for (const option of [false, true]) {
       await flow().from('generate:orders').to('out.csv').run({ console: option, onLog() {} })
-      console.log(readFileSync('loaded', 'utf8').includes('dist/lib/console/'))
+      console.log(loaded.includes('dist/lib/console/'))
     }`)
   t.equal(stdout, 'false\ntrue\n')
 })
