@@ -53,7 +53,7 @@ function cellCode(field: Field, column: number): string {
     if (end > last || ((at + end - start + ${keyLength + SPARE}) | 0) > room) break row
     ${storeKey.join('\n')}
     to = (at + ${keyLength}) | 0
-    quoted = ((bytes[start] ^ 0x22) - 1) >>> 31
+    quoted = (((bytes[start] ^ 0x22) - 1) & (start - end)) >>> 31
     start = (start + quoted) | 0
     end = (end - quoted) | 0
     target.setInt32(to, ${Buffer.from('null').readInt32LE()}, true)

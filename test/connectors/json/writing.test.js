@@ -129,3 +129,9 @@ t.test('framed records go in and out by row number', async (t) => {
   t.strictSame(encoded(batch), ['{"a":\n1}', '{"a":3}'])
   t.strictSame(encoded(withColumn(batch, 'b', repeated('int', 7, 3))), ['{"a":1,"b":7}', '{"a":3,"b":7}'])
 })
+
+t.test('an empty text stays empty where the cell that is kept after it starts with a quote', async (t) => {
+  const rows = flow().from(space.write('keys.csv', 'a,b\n,1\n"x,y",2\nlonger,3\n'), { columns: { a: 'text' } })
+  await rows.aggregate({ n: 'COUNT(*)' }, { by: 'a' }).to(space.path('keys.jsonl')).run()
+  t.equal(space.read('keys.jsonl'), '{"a":"","n":1}\n{"a":"x,y","n":1}\n{"a":"longer","n":1}\n')
+})
