@@ -5,6 +5,8 @@ import { copyBytes } from '../data/byte-writer.js'
 const OUTPUT_FACTOR = 4
 /** A chunk that its format has cut may be compressed, so its size says little about that of its output. */
 const WHOLE_OUTPUT_FACTOR = 16
+/** Past this many times the usual size, a chunk is too rare for its buffer to be worth keeping. */
+const LARGEST_SHARED = 8
 
 /**
  * Buffers that all threads share, used again once their chunk's output is written. They are never transferred instead,
@@ -16,7 +18,8 @@ export class ChunkBuffers {
   constructor(private readonly chunkBytes: number) {}
 
   take(size = this.chunkBytes): Uint8Array {
-    if (size > 2 * this.chunkBytes) return new Uint8Array(size)
+    if (size > LARGEST_SHARED * this.chunkBytes) return new Uint8Array(size)
+    if (size > 2 * this.chunkBytes) return this.takeWhole(size)
     return new Uint8Array(this.free.pop() ?? new SharedArrayBuffer((1 + OUTPUT_FACTOR) * this.chunkBytes), 0, size)
   }
 

@@ -27,7 +27,8 @@ const NO_KEY = 0
 const NEVER_MATCHES = 2 ** 29
 
 const SHORTEST_MEMBER = 5
-const LARGEST_KEPT = 2 << 20
+/** The room for a usual chunk is kept, and then that for a larger one if one comes. */
+const KEPT_SIZES = [2 << 20, 8 << 20]
 const SLOT_BITS = 10
 /** A key lies in one of this many slots, from that of its hash on. */
 const PROBES = 4
@@ -41,10 +42,12 @@ const noTable = new Int32Array(0)
 export function memberStore(): (length: number) => Int32Array {
   // A shape may list some members before it finds that they lie past the end.
   const roomFor = (bytes: number) => new Int32Array(MEMBER * (Math.ceil(bytes / SHORTEST_MEMBER) + MOST_MEMBERS))
-  let kept: Int32Array | undefined
+  const kept: Int32Array[] = []
   return (length) => {
-    kept ??= roomFor(LARGEST_KEPT)
-    return length > LARGEST_KEPT ? roomFor(length) : kept
+    const tier = KEPT_SIZES.findIndex((size) => length <= size)
+    if (tier < 0) return roomFor(length)
+    kept[tier] ??= roomFor(KEPT_SIZES[tier])
+    return kept[tier]
   }
 }
 

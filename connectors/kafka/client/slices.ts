@@ -6,6 +6,9 @@ import { placeOf } from './errors.js'
 import type { Fetched, Offset, Part } from './types.js'
 
 const CHUNK_WEIGHT = 1 << 20
+/** Each chunk has a fixed cost, which a megabyte of large records does not repay. So few records may weigh more. */
+const FEW_RECORDS = 1024
+const HEAVY_CHUNK_WEIGHT = 4 << 20
 /** What a compressed batch is taken to expand to: this many times its size, and this much for each record. */
 const EXPANSION = 4
 const RECORD_WEIGHT = 64
@@ -21,10 +24,13 @@ export interface Slice extends Offset {
   aborted: number[]
   /** About the bytes that it will take once expanded. */
   weight: number
+  /** The part of a chunk that it fills. */
+  share: number
 }
 
 export const emptySlice = ({ topic, partition, next }: Offset): Slice => {
-  return { topic, partition, first: next, next, bytes: new Uint8Array(0), aborted: [], weight: SLICE_WEIGHT }
+  const load = { weight: SLICE_WEIGHT, share: SLICE_WEIGHT / CHUNK_WEIGHT }
+  return { topic, partition, first: next, next, bytes: new Uint8Array(0), aborted: [], ...load }
 }
 
 interface Answer {
@@ -50,9 +56,14 @@ function abortedBatches(view: DataView, transactions: Answer['aborted']) {
   }
 }
 
-function weightOf(view: DataView, at: number, size: number): number {
-  if (!(view.getInt16(at + AT.attributes) & ATTRIBUTE.compression)) return size
-  return Math.max(EXPANSION * size, RECORD_WEIGHT * view.getInt32(at + AT.count), LEAST_COMPRESSED_WEIGHT)
+function loadOf(view: DataView, at: number, size: number): Pick<Slice, 'weight' | 'share'> {
+  const count = view.getInt32(at + AT.count)
+  if (view.getInt16(at + AT.attributes) & ATTRIBUTE.compression) {
+    const weight = Math.max(EXPANSION * size, RECORD_WEIGHT * count, LEAST_COMPRESSED_WEIGHT)
+    return { weight, share: weight / CHUNK_WEIGHT }
+  }
+  const share = Math.max(size / HEAVY_CHUNK_WEIGHT, Math.min(size / CHUNK_WEIGHT, count / FEW_RECORDS))
+  return { weight: size, share }
 }
 
 /** Cuts a partition's answer into slices that cover `from` up to at most `until`, judging by batch headers alone. */
@@ -73,13 +84,14 @@ export function sliceAnswer({ records, aborted }: Answer, from: Offset, until: n
       const place = `${placeOf(from)}, offset ${slice.next}`
       throw new Fault(`${place}: the records are damaged, or in a format from before Kafka 0.11`)
     }
-    const weight = weightOf(view, at, size)
-    if (slice.weight + weight > CHUNK_WEIGHT) cut()
+    const { weight, share } = loadOf(view, at, size)
+    if (slice.share + share > 1) cut()
     const baseOffset = getLong(view, at)
     const next = baseOffset + view.getInt32(at + AT.lastOffsetDelta) + 1
     if (isAborted(at, next)) slice.aborted.push(baseOffset)
     slice.next = Math.max(slice.next, Math.min(next, until))
     slice.weight += weight
+    slice.share += share
     at += size
   }
   cut()
@@ -89,9 +101,9 @@ export function sliceAnswer({ records, aborted }: Answer, from: Offset, until: n
 /** Takes a chunk's worth of slices from the front of a queue. */
 export function takeSlices(queue: Slice[]): Slice[] {
   let count = 1
-  for (let weight = queue[0].weight; count < queue.length; count++) {
-    weight += queue[count].weight
-    if (weight > CHUNK_WEIGHT) break
+  for (let { share } = queue[0]; count < queue.length; count++) {
+    share += queue[count].share
+    if (share > 1) break
   }
   return queue.splice(0, count)
 }

@@ -318,3 +318,11 @@ t.test('secrets stay out of the file form and of messages', async (t) => {
   const { stderr, status } = await workspace(t, { 'job.yaml': job }).millrace(['check', 'job.yaml'])
   t.same([status, /job\.yaml:3/.test(stderr), /hunter2/.test(stderr)], [2, true, false])
 })
+
+test('large records share a chunk, and come out whole and in order', async (t) => {
+  const records = Array.from({ length: 120 }, (_, n) => ({ key: 'k', value: `{"n":${n},"x":"${'é'.repeat(50_000)}"}` }))
+  const [input, output] = await Promise.all([records, []].map((each) => topicWith(each, { partitions: 1 })))
+  await toEnd(input).filter('n % 3 > 0').to(at(output)).run({ threads: 2 })
+  const expected = records.filter((_, n) => n % 3 > 0).map(({ value }) => value)
+  t.ok(`${await valuesIn(output)}` === `${expected}`)
+})
