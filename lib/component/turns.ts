@@ -1,10 +1,13 @@
+const ignore = () => {}
+
 /** Does one piece of work at a time, in the order in which they were asked for. */
 export class Turns {
   private last: Promise<unknown> = Promise.resolve()
 
   take<T>(work: () => Promise<T>): Promise<T> {
     const turn = this.last.then(work)
-    this.last = turn.catch(() => {})
+    // A result may be large, so it is not kept.
+    this.last = turn.then(ignore, ignore)
     return turn
   }
 

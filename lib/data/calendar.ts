@@ -67,6 +67,10 @@ export function timestampOf(days: number, micros = 0): whole.Whole {
   return Math.abs(midnight) + Math.abs(micros) < SURELY_SAFE ? midnight + micros : farTimestampOf(days, micros)
 }
 
+const [FIRST_MOMENT, END_OF_TIME] = [timestampOf(FIRST_DAY), timestampOf(LAST_DAY + 1)]
+
+export const isInYears = (timestamp: whole.Whole): boolean => timestamp >= FIRST_MOMENT && timestamp < END_OF_TIME
+
 const WIDE_DAY = BigInt(MICROS_PER_DAY)
 
 const farTimeOf = (timestamp: bigint) => ((timestamp % WIDE_DAY) + WIDE_DAY) % WIDE_DAY

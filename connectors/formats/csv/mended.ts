@@ -1,19 +1,13 @@
 import { ByteWriter, copyBytes } from '../../../lib/data/byte-writer.js'
 import { allocate } from '../../../lib/data/scratch.js'
+import { appendQuoted } from '../../../lib/data/text-cells.js'
 import { QUOTE } from './syntax.js'
 
 /** What had to be written again as strict RFC 4180. It follows the chunk in its batch's bytes. */
 export const mended = new ByteWriter(256)
 
-export function mendInQuotes(bytes: Uint8Array, start: number, end: number): void {
-  mended.reserve(2 * (end - start) + 2)
-  mended.byte(QUOTE)
-  for (let at = start; at < end; at++) {
-    mended.byte(bytes[at])
-    if (bytes[at] === QUOTE) mended.byte(QUOTE)
-  }
-  mended.byte(QUOTE)
-}
+export const mendInQuotes = (bytes: Uint8Array, start: number, end: number): void =>
+  appendQuoted(mended, bytes, start, end)
 
 export function withMended(chunk: Uint8Array): Uint8Array {
   if (mended.length === 0) return chunk

@@ -6,6 +6,7 @@ import { onOneLine } from '../../../lib/data/json.js'
 import { firstMarked, OPEN_BRACE, OPEN_BRACKET } from '../../../lib/data/json-scan.js'
 import type { Print } from '../../../lib/data/print.js'
 import { slotOf } from '../../../lib/data/sparse.js'
+import { appendQuoted } from '../../../lib/data/text-cells.js'
 import type { Spans } from '../../../lib/data/vector.js'
 import { isSyntax, out, printText, unusualIn } from './print-text.js'
 import { QUOTE } from './syntax.js'
@@ -58,16 +59,12 @@ function copyPlain(table: Table, base: number, from: number, delimiter: number):
 }
 
 /** Copies a cell that has no escapes, in quotes if it needs them. */
-function copyUnescaped({ bytes, start, end }: Cell, delimiter: number): void {
-  let quotes = false
-  for (let at = start; at < end && !quotes; at++) quotes = isSyntax(bytes[at], delimiter)
-  out.reserve(2 * (end - start) + 2)
-  if (quotes) out.byte(QUOTE)
-  for (let at = start; at < end; at++) {
-    out.byte(bytes[at])
-    if (bytes[at] === QUOTE) out.byte(QUOTE)
-  }
-  if (quotes) out.byte(QUOTE)
+function copyUnescaped({ bytes, view, start, end }: Cell, delimiter: number): void {
+  let at = start
+  while (at < end && !isSyntax(bytes[at], delimiter)) at++
+  out.reserve(end - start)
+  if (at < end) appendQuoted(out, bytes, start, end)
+  else out.copy(bytes, view, start, end)
 }
 
 function contentPrinter(spans: Spans, delimiter: number): Print {

@@ -1,12 +1,10 @@
 import type { CompressionCodec } from 'hyparquet'
 import { onDemand } from '../../../lib/data/on-demand.js'
-import { brotli, type Compression, gzip, lz4Block, snappy, zstd } from '../../compression.js'
+import { brotli, type Compression, gzip, lz4Block, snappy, uncompressed, zstd } from '../../compression.js'
 
 export const codecNames = ['snappy', 'zstd', 'gzip', 'brotli', 'lz4', 'none'] as const
 
 export type CodecName = (typeof codecNames)[number]
-
-const uncompressed: Compression = { compress: (bytes) => bytes, expand: (bytes) => bytes }
 
 export const codecs: Record<CodecName, { id: CompressionCodec; compression: Compression }> = {
   snappy: { id: 'SNAPPY', compression: snappy },

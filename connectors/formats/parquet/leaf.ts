@@ -1,11 +1,11 @@
 import type { ParquetType, SchemaElement } from 'hyparquet'
 import { parseFloat16 } from 'hyparquet/src/convert.js'
 import { Fault } from '../../../lib/component/errors.js'
-import { FIRST_DAY, formatTimestamp, LAST_DAY, timestampOf } from '../../../lib/data/calendar.js'
+import { FIRST_DAY, formatTimestamp, isInYears, LAST_DAY } from '../../../lib/data/calendar.js'
 import type { Decimal } from '../../../lib/data/decimal.js'
-import { Problem, quoted } from '../../../lib/data/problem.js'
+import { Problem } from '../../../lib/data/problem.js'
 import * as whole from '../../../lib/data/whole.js'
-import { type Attributes, type Leaf as AvroLeaf, leafOf as avroLeaf } from '../avro/schema/leaves.js'
+import { type Attributes, type Leaf as AvroLeaf, leafOf as avroLeaf, misfit } from '../avro/schema/leaves.js'
 
 /** How a value goes between a scalar and its stored form: a `Whole`, a float, a boolean, a string or a `Buffer`. */
 export interface Leaf extends Omit<AvroLeaf, 'name'> {
@@ -24,14 +24,10 @@ type Meaning = Omit<Leaf, 'physical' | 'width'>
 
 const SAFE = Number.MAX_SAFE_INTEGER
 const widths = { BOOLEAN: 1, INT32: 4, INT64: 8, INT96: 12, FLOAT: 4, DOUBLE: 8, BYTE_ARRAY: 0 }
-const [FIRST_MOMENT, END_OF_TIME] = [timestampOf(FIRST_DAY), timestampOf(LAST_DAY + 1)]
 
 /** The two formats have most of their logical types in common. */
 const asInAvro = (kind: string, logicalType?: string, more?: Attributes) =>
   avroLeaf(kind, { type: kind, logicalType, ...more }) as AvroLeaf
-
-const misfit = (value: unknown, what: string) =>
-  new Problem('does_not_fit', `${quoted(String(value))} does not fit ${what}`)
 
 const outsideYears = new Problem('out_of_range', 'the year is not between 1 and 9999')
 
@@ -68,14 +64,12 @@ const date: Meaning = {
   toScalar: (day) => ((day as number) >= FIRST_DAY && (day as number) <= LAST_DAY ? day : outsideYears),
 }
 
-const inYears = (moment: whole.Whole) => moment >= FIRST_MOMENT && moment < END_OF_TIME
-
 function timestamp(unit: 'millis' | 'micros'): Meaning {
   const factor = unit === 'millis' ? 1000 : 1
   const max = Math.floor(SAFE / factor)
   const toScalar = (count: unknown) => {
     const moment = whole.multiply(count as whole.Whole, factor)
-    return inYears(moment) ? moment : outsideYears
+    return isInYears(moment) ? moment : outsideYears
   }
   return { ...asInAvro('long', `timestamp-${unit}`), plain: { min: -max, max, factor }, toScalar }
 }
@@ -88,7 +82,7 @@ function nanoseconds(asText: boolean, isUtc: boolean): Meaning {
   const toScalar = (stored: unknown) => {
     const count = stored as whole.Whole
     const moment = whole.quotient(count, 1000)
-    if (!inYears(moment)) return outsideYears
+    if (!isInYears(moment)) return outsideYears
     if (asText) return text.toScalar(count)
     if (whole.remainder(count, 1000) === 0) return moment
     const advice = "to keep it, declare the column as text under the source's columns"

@@ -1,4 +1,5 @@
 import { Fault } from '../../../lib/component/errors.js'
+import { Turns } from '../../../lib/component/turns.js'
 import { type Address, showAddress } from './framed-socket.js'
 import { Connection } from './kafkajs-adapter.js'
 import type { Api } from './requests.js'
@@ -19,7 +20,7 @@ export interface Call {
 /** A line to one broker that connects when it must. Requests take turns, as they would at the broker. */
 export class Link {
   private connection: Connection | undefined
-  private turn: Promise<unknown> = Promise.resolve()
+  private readonly turns = new Turns()
 
   constructor(
     private readonly address: Address,
@@ -27,12 +28,7 @@ export class Link {
   ) {}
 
   send<Request, Answer>(api: Api<Request, Answer>, request: NoInfer<Request>, call: Call): Promise<Answer> {
-    const answer = this.turn.then(() => this.exchange(api, request, call))
-    this.turn = answer.then(
-      () => {},
-      () => {},
-    )
-    return answer
+    return this.turns.take(() => this.exchange(api, request, call))
   }
 
   private async exchange<Request, Answer>(api: Api<Request, Answer>, request: Request, call: Call): Promise<Answer> {

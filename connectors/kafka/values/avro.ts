@@ -1,6 +1,6 @@
 import type { Decoded, Encoder, RecordFormat } from '../../../lib/component/format.js'
 import type { Input } from '../../../lib/component/operator.js'
-import { noColumns, withRows } from '../../../lib/data/batch.js'
+import { noColumns } from '../../../lib/data/batch.js'
 import { viewOf } from '../../../lib/data/byte-writer.js'
 import type { Ranges } from '../../../lib/data/messages.js'
 import { Problem } from '../../../lib/data/problem.js'
@@ -11,7 +11,7 @@ import { checkColumns } from '../../formats/avro/schema/match.js'
 import { type AvroSchema, parseSchema, parseWriterSchema } from '../../formats/avro/schema/schema.js'
 import { type Destination, FACT, nowhere } from '../outgoing.js'
 import { areErrorRows } from './dead-letters.js'
-import { batchOfValues, topicDecoder } from './decoder.js'
+import { decodedValues, topicDecoder } from './decoder.js'
 import { type EncodeValues, topicEncoder } from './encoder.js'
 import { type EnvelopeOptions, envelopeOptions } from './envelope.js'
 import { rangesOf } from './ranges.js'
@@ -37,12 +37,8 @@ function decode(values: Ranges, { writers, reader }: AvroValues): Decoded {
     problem: "the value does not start with the schema registry's framing",
   }
   if ('problem' in writer) {
-    const batch = batchOfValues(values, noColumns)
     const problem = new Problem('bad_avro', writer.problem)
-    return {
-      batch: withRows(batch, batch.rows.subarray(0, 0)),
-      bad: Array.from(batch.rows, (line) => ({ line, problem, record: '' })),
-    }
+    return decodedValues(values, noColumns, () => problem)
   }
   const bounds = values.bounds.map((bound, index) => (index % 2 === 0 ? bound + FRAME_BYTES : bound))
   const schemas = {

@@ -1,8 +1,7 @@
 import { isUtf8 } from 'node:buffer'
-import type { BadRecord, Decoded, RecordFormat } from '../../../lib/component/format.js'
+import type { Decoded, RecordFormat } from '../../../lib/component/format.js'
 import type { Zod } from '../../../lib/component/options.js'
 import { namesOf } from '../../../lib/component/schema.js'
-import { withRows } from '../../../lib/data/batch.js'
 import { bufferOf } from '../../../lib/data/convert.js'
 import { type Ranges, rangeAt } from '../../../lib/data/messages.js'
 import { Problem } from '../../../lib/data/problem.js'
@@ -11,7 +10,7 @@ import { csvEncoder } from '../../formats/csv/encode.js'
 import { notUtf8, quoteProblems, wrongWidth } from '../../formats/csv/problems.js'
 import { type CsvRecord, readRecord } from '../../formats/csv/record.js'
 import type { Destination } from '../outgoing.js'
-import { batchOfValues, topicDecoder } from './decoder.js'
+import { decodedValues, topicDecoder } from './decoder.js'
 import { type EncodeValues, topicEncoder } from './encoder.js'
 import { type EnvelopeOptions, envelopeOptions } from './envelope.js'
 
@@ -39,21 +38,9 @@ function decode(values: Ranges, layout: CsvValues): Decoded {
   const records = Array.from({ length: values.bounds.length / 2 }, (_, row) =>
     cellsOf(rangeAt(values, row) as Uint8Array, layout),
   )
-  const bad = records.flatMap((problem, line): BadRecord[] =>
-    problem instanceof Problem ? [{ line, problem, record: '' }] : [],
-  )
   const column = (index: number) => records.map((cells) => (cells instanceof Problem ? null : cells[index]))
-  const batch = batchOfValues(
-    values,
-    new Map(layout.names.map((name, index) => [name, valuesOf('untyped', column(index))])),
-  )
-  return {
-    batch: withRows(
-      batch,
-      batch.rows.filter((row) => !(records[row] instanceof Problem)),
-    ),
-    bad,
-  }
+  const columns = new Map(layout.names.map((name, index) => [name, valuesOf('untyped', column(index))]))
+  return decodedValues(values, columns, (row) => (records[row] instanceof Problem ? records[row] : undefined))
 }
 
 /** The lines that a file would get, each without its line end. */

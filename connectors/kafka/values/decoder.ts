@@ -1,6 +1,7 @@
-import type { Chunk, Decoded, DecodedChunk } from '../../../lib/component/format.js'
+import type { BadRecord, Chunk, Decoded, DecodedChunk } from '../../../lib/component/format.js'
 import { type Batch, noColumns } from '../../../lib/data/batch.js'
 import { type Messages, NULL_BOUND, type Ranges } from '../../../lib/data/messages.js'
+import type { Problem } from '../../../lib/data/problem.js'
 import { allRows } from '../../../lib/data/rows.js'
 import { indexRecords } from '../codec/index-records.js'
 import type { RecordIndex, RecordSet } from '../codec/types.js'
@@ -21,11 +22,21 @@ export interface ValueDecoder<Layout> {
 
 const TOMBSTONE = Number.NEGATIVE_INFINITY
 
-/** A batch of some values with these columns, in which every value is a row. */
-export function batchOfValues({ bytes, bounds }: Ranges, columns: Batch['columns']): Batch {
-  const rows = allRows(bounds.length / 2)
-  const origin = { source: '', firstLine: 0, lines: rows, records: { kind: 'bytes', bytes, bounds } } as const
-  return { size: rows.length, rows, columns, hidden: noColumns, origin }
+/** Some values as rows with these columns, but for those that have a problem. */
+export function decodedValues(
+  { bytes, bounds }: Ranges,
+  columns: Batch['columns'],
+  problemOf: (value: number) => Problem | undefined = () => undefined,
+): Decoded {
+  const lines = allRows(bounds.length / 2)
+  const bad: BadRecord[] = []
+  const rows = lines.filter((line) => {
+    const problem = problemOf(line)
+    if (problem) bad.push({ line, problem, record: '' })
+    return !problem
+  })
+  const origin = { source: '', firstLine: 0, lines, records: { kind: 'bytes', bytes, bounds } } as const
+  return { batch: { size: lines.length, rows, columns, hidden: noColumns, origin }, bad }
 }
 
 /** Decodes records `from` up to `to`, and gives their rows the rest of their records. */
@@ -40,7 +51,7 @@ function decodeRun<Layout>(
   const values = within(index.values)
   const decoded: Decoded =
     to === from || values.bounds[0] === NULL_BOUND
-      ? { batch: { ...batchOfValues(values, noColumns), ...(to > from && { tombstones: true }) } }
+      ? { batch: { ...decodedValues(values, noColumns).batch, ...(to > from && { tombstones: true }) } }
       : decoder.decode(values, layout.values)
   const messages: Messages = {
     places: layout.parts,

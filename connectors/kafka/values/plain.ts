@@ -1,15 +1,14 @@
 import { isUtf8 } from 'node:buffer'
 import { Fault } from '../../../lib/component/errors.js'
-import type { BadRecord, Decoded, RecordFormat } from '../../../lib/component/format.js'
+import type { Decoded, RecordFormat } from '../../../lib/component/format.js'
 import type { Input } from '../../../lib/component/operator.js'
-import { withRows } from '../../../lib/data/batch.js'
 import { bufferOf } from '../../../lib/data/convert.js'
 import { type Ranges, rangeAt } from '../../../lib/data/messages.js'
 import { Problem } from '../../../lib/data/problem.js'
 import { read } from '../../../lib/data/read.js'
 import { valuesOf } from '../../../lib/data/vector.js'
 import type { Destination } from '../outgoing.js'
-import { batchOfValues, topicDecoder } from './decoder.js'
+import { decodedValues, topicDecoder } from './decoder.js'
 import { type EncodeValues, topicEncoder } from './encoder.js'
 import { type EnvelopeOptions, envelopeOptions } from './envelope.js'
 import { rangesOf, writeCell } from './ranges.js'
@@ -17,22 +16,12 @@ import { rangesOf, writeCell } from './ranges.js'
 const notUtf8 = new Problem('bad_encoding', 'the value is not UTF-8; read it with format: bytes')
 
 function decodePlain(values: Ranges, type: 'text' | 'bytes'): Decoded {
-  const bad: BadRecord[] = []
-  const cells = Array.from({ length: values.bounds.length / 2 }, (_, line) => {
-    const value = bufferOf(rangeAt(values, line) as Uint8Array)
-    if (type === 'bytes') return value
-    if (isUtf8(value)) return value.toString()
-    bad.push({ line, problem: notUtf8, record: '' })
-    return null
+  const cells = Array.from({ length: values.bounds.length / 2 }, (_, row) => {
+    const value = bufferOf(rangeAt(values, row) as Uint8Array)
+    return type === 'bytes' ? value : isUtf8(value) ? value.toString() : null
   })
-  const batch = batchOfValues(values, new Map([['value', valuesOf(type, cells)]]))
-  return {
-    batch: withRows(
-      batch,
-      batch.rows.filter((row) => cells[row] !== null),
-    ),
-    bad,
-  }
+  const columns = new Map([['value', valuesOf(type, cells)]])
+  return decodedValues(values, columns, (row) => (cells[row] === null ? notUtf8 : undefined))
 }
 
 function plainEncoder(input: Input, type: 'text' | 'bytes'): EncodeValues {

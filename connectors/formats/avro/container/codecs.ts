@@ -2,7 +2,7 @@ import { Fault } from '../../../../lib/component/errors.js'
 import { joinBytes, viewOf } from '../../../../lib/data/byte-writer.js'
 import { onDemand } from '../../../../lib/data/on-demand.js'
 import { quoted } from '../../../../lib/data/problem.js'
-import { type Compression, deflate, snappy, zstd } from '../../../compression.js'
+import { type Compression, deflate, snappy, uncompressed, zstd } from '../../../compression.js'
 
 const checksums = onDemand<typeof import('@node-rs/crc32')>('@node-rs/crc32')
 
@@ -23,9 +23,7 @@ const checkedSnappy: Compression = {
   },
 }
 
-const none: Compression = { compress: (bytes) => bytes, expand: (bytes) => bytes }
-
-export const codecs = { null: none, deflate, snappy: checkedSnappy, zstandard: zstd }
+export const codecs = { null: uncompressed, deflate, snappy: checkedSnappy, zstandard: zstd }
 
 export type Codec = keyof typeof codecs
 

@@ -1,11 +1,11 @@
 import { ByteWriter } from '../../../../lib/data/byte-writer.js'
 import { Problem } from '../../../../lib/data/problem.js'
 import { allocate } from '../../../../lib/data/scratch.js'
+import { appendQuoted } from '../../../../lib/data/text-cells.js'
 import type { Spans } from '../../../../lib/data/vector.js'
+import { hasQuote } from '../../csv/mended.js'
 import { type Cursor, joinInScratch } from './binary.js'
 import type { CellReader, Filling, ReadCell } from './cell-reader.js'
-
-const QUOTE = 0x22
 
 /** Cells that had to be spelled anew. They go after the records. */
 const respelled = new ByteWriter(256)
@@ -33,18 +33,9 @@ const readText: ReadCell<Spans> = (cursor, spans, row, { column }) => {
   setBounds(spans, row, start, end)
   if (end + 4 <= bytes.length && isPlain(cursor.view, start, end)) return
   cursor.checkText(start, column)
-  let at = start
-  while (at < end && bytes[at] !== QUOTE) at++
-  if (at === end) return
-
+  if (!hasQuote(bytes, start, end)) return
   const first = bytes.length + respelled.length
-  respelled.reserve(2 * (end - start) + 2)
-  respelled.byte(QUOTE)
-  for (at = start; at < end; at++) {
-    respelled.byte(bytes[at])
-    if (bytes[at] === QUOTE) respelled.byte(QUOTE)
-  }
-  respelled.byte(QUOTE)
+  appendQuoted(respelled, bytes, start, end)
   setBounds(spans, row, first, bytes.length + respelled.length)
 }
 

@@ -1,4 +1,4 @@
-import { FIRST_DAY, formatTimestamp, LAST_DAY, timestampOf } from '../../../../lib/data/calendar.js'
+import { FIRST_DAY, formatTimestamp, isInYears, LAST_DAY } from '../../../../lib/data/calendar.js'
 import { bufferOf, convert } from '../../../../lib/data/convert.js'
 import { type Decimal, formatDecimal, MAX_DIGITS, unitsAt, wholeOf } from '../../../../lib/data/decimal.js'
 import { formatJson } from '../../../../lib/data/json.js'
@@ -28,7 +28,7 @@ const leaf = <T extends DeclarableType, Stored>(
   toStored: (scalar: Scalars[T]) => unknown = same,
 ) => ({ type, toScalar, toStored }) as Omit<Leaf, 'name'>
 
-const misfit = (value: unknown, target: string) =>
+export const misfit = (value: unknown, target: string) =>
   new Problem('does_not_fit', `${quoted(String(value))} does not fit ${target}`)
 
 const unusable = (value: unknown, what: string) =>
@@ -92,14 +92,12 @@ function decimalLeaf(json: Attributes) {
   })
 }
 
-const [FIRST_MOMENT, END_OF_TIME] = [timestampOf(FIRST_DAY), timestampOf(LAST_DAY + 1)]
-
 const timestampLeaf = (micros: number) => () =>
   leaf(
     'timestamp',
     (count: whole.Whole) => {
       const moment = whole.multiply(count, micros)
-      return moment >= FIRST_MOMENT && moment < END_OF_TIME ? moment : unusable(count, 'a time in the years 1 to 9999')
+      return isInYears(moment) ? moment : unusable(count, 'a time in the years 1 to 9999')
     },
     (moment) =>
       whole.remainder(moment, micros) === 0
