@@ -1,6 +1,7 @@
 import { defineOperator } from '../lib/component/operator.js'
 import { ReturnedRows } from '../lib/component/returned-rows.js'
 import { schemaAfterUserCode } from '../lib/component/schema.js'
+import { snapshotting } from '../lib/component/snapshot.js'
 import { bindCalls, prepareCallee } from './map/calls.js'
 import { callOptions, functionOrModule } from './map/options.js'
 
@@ -14,7 +15,7 @@ export const map = defineOperator({
     }),
   prepare: ({ map, threads }, host) => prepareCallee(map, { threads, lists: false }, host),
   bind(options, input, callee) {
-    const calls = bindCalls(callee, options, input)
+    const calls = bindCalls(typeof callee === 'function' ? snapshotting(callee) : callee, options, input)
     const returned = new ReturnedRows(input.schema)
     return {
       schemas: { out: schemaAfterUserCode(input.schema, input.stage) },

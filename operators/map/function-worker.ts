@@ -3,6 +3,7 @@ import { deserialize, serialize } from 'node:v8'
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads'
 import { Attempts, type RowFunction } from '../../lib/component/attempts.js'
 import { Fault, messageOf } from '../../lib/component/errors.js'
+import { snapshotting } from '../../lib/component/snapshot.js'
 import { batchOfObjects } from '../../lib/data/objects.js'
 import { Problem } from '../../lib/data/problem.js'
 import { allRows } from '../../lib/data/rows.js'
@@ -72,4 +73,7 @@ function serve(call: RowFunction<unknown>): void {
 }
 
 const { location, directory, lists } = workerData as Setup
-loadFunction<RowFunction<unknown>>(location, directory).then((call) => serve(lists ? wholeListing(call) : call), fail)
+loadFunction<RowFunction<unknown>>(location, directory).then(
+  (call) => serve(lists ? wholeListing(call) : snapshotting(call)),
+  fail,
+)

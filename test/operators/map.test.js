@@ -317,3 +317,16 @@ t.test('any JSON rows come out as plain JavaScript would make them', async (t) =
   if (process.env.FUZZ_RUNS) for (const each of [t, t.parent]) each.setTimeout(0)
   await t.resolves(fc.assert(property, fuzzing))
 })
+
+t.test('an object that the function fills again gives each row its own values', async (t) => {
+  const space = workspace(t, { 'fill.mjs': 'const kept = {}\nexport default (row) => Object.assign(kept, row)' })
+  const kept = {}
+  const ways = {
+    plain: [(row) => Object.assign(kept, row)],
+    async: [async (row) => Object.assign(kept, row)],
+    'on a thread': [space.path('fill.mjs'), { threads: 1 }],
+  }
+  for (const [name, [make, options]] of Object.entries(ways)) {
+    t.strictSame(numbersOf(await flow().from(numbered(40)).map(make, options).toArray()), upTo(40), name)
+  }
+})

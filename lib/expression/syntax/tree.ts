@@ -5,7 +5,7 @@ export type Comparator = '=' | '<>' | '<' | '<=' | '>' | '>=' | 'IS DISTINCT FRO
 
 export type Operator = '+' | '-' | '*' | '/' | '%' | '^' | '||' | '~' | '~*' | 'DIV'
 
-export const aggregateNames = ['COUNT', 'SUM', 'AVG', 'MIN', 'MAX', 'FIRST', 'LAST'] as const
+const aggregateNames = ['COUNT', 'SUM', 'AVG', 'MIN', 'MAX', 'FIRST', 'LAST'] as const
 
 export type AggregateName = (typeof aggregateNames)[number]
 
