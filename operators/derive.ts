@@ -1,8 +1,21 @@
+import { Fault } from '../lib/component/errors.js'
 import { defineOperator } from '../lib/component/operator.js'
+import type { Schema } from '../lib/component/schema.js'
 import { schemaWith } from '../lib/component/schema.js'
+import { foldName } from '../lib/data/names.js'
 import { withColumn } from '../lib/data/spellings.js'
 import { sharingReads } from '../lib/expression/index.js'
 import { requireKnownOrder } from './derive/order.js'
+
+/** `a.b` would be a new column beside `a`, which would keep its old value, as of a field that was to be masked. */
+function refuseNested(name: string, expression: string, schema: Schema): void {
+  const [first] = name.split('.')
+  const has = (wanted: string, type?: string) =>
+    schema.columns.some((column) => foldName(column.name) === foldName(wanted) && column.type === (type ?? column.type))
+  if (has(name) || !has(first, 'json') || foldName(expression) === foldName(name)) return
+  const hint = `Use map to change it, or lift the fields with select: ${first}.*. A new column needs a name with no dot.`
+  throw new Fault(`derive cannot set a field inside ${first}`, { hint, path: ['derive', name] })
+}
 
 export const derive = defineOperator({
   verb: 'derive',
@@ -21,6 +34,7 @@ export const derive = defineOperator({
     let { schema } = input
     const expressions = Object.entries(derive).map(([name, text]): [string, string] => [name, String(text)])
     const computed = expressions.map(([name, text]) => {
+      refuseNested(name, text, schema)
       const { column, run } = input.with(schema).compileColumn(name, text)
       schema = schemaWith(schema, column)
       return { name, run }

@@ -53,7 +53,16 @@ t.test('every connector, format and verb finds its libraries', async (t) => {
 t.test('it works from ESM, CommonJS and strict TypeScript', async (t) => {
   const lines = readFileSync(join(root, 'examples/orders.csv'), 'utf8').trimEnd().split('\n').slice(1)
   const large = lines.filter((line) => Number(/,([\d.]+),0\.\d\d,/.exec(line)[1]) >= 500)
-  await run(tool('tsc'), '--strict', '--module', 'nodenext', '--target', 'es2023', 'typed.ts')
+  await run(
+    tool('tsc'),
+    '--strict',
+    '--exactOptionalPropertyTypes',
+    '--module',
+    'nodenext',
+    '--target',
+    'es2023',
+    'typed.ts',
+  )
   for (const script of ['esm.mjs', 'common.cjs', 'typed.js']) {
     t.match(await project.node([script]), { stdout: `${large.length}\n`, status: 0 }, script)
   }

@@ -13,7 +13,7 @@ export interface ByteReader {
   /** Also ends a pending read. */
   close(): Promise<void>
   /** For a file: reads from any place, and gives the count. It leaves the place of `read` alone. */
-  readAt?(into: Uint8Array, position: number): number
+  readAt?: ((into: Uint8Array, position: number) => number) | undefined
 }
 
 /** A whole input, for a format whose index is at its end. */

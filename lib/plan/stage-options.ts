@@ -53,7 +53,8 @@ export function byteSourceOptions(z: Zod, { text }: Format) {
     .max(500 << 20)
     .default(64 << 20)
     .describe('A longer record fails the run.')
-  return z.strictObject({ format: format(z), layout: layout(z), maxRecordBytes, ...(text && { encoding }) })
+  const options = z.strictObject({ format: format(z), layout: layout(z), maxRecordBytes })
+  return text ? options.extend({ encoding }) : options
 }
 
 export const byteSinkOptions = (z: Zod) =>

@@ -87,3 +87,13 @@ t.test('no option passes over the name __proto__', async (t) => {
     [{ b: 1 }],
   )
 })
+
+t.test('a nested field cannot be set, but can be copied out under its path', async (t) => {
+  const space = workspace(t, { 'in.jsonl': '{"user":{"tier":"gold"}}\n' })
+  const user = { tier: 'gold' }
+  for (const source of [space.path('in.jsonl'), [{ user }]]) {
+    const deriving = (expression) => flow().from(source).derive({ 'user.tier': expression }).toArray()
+    await t.rejects(deriving('MASK(user.tier)'), /cannot set a field inside user/)
+    t.strictSame(await deriving('user.tier'), [{ user, 'user.tier': 'gold' }])
+  }
+})

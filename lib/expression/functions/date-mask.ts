@@ -94,8 +94,22 @@ function patternOf(spelling: string, isBare: boolean, ordinal: string | undefine
 
 const maskPart = new RegExp(`(FM)?(${Object.keys(fields).join('|')})(TH)?|"([^"]*)"?|[^]`, 'gi')
 
+/** Habits from Java, .NET and strftime. PostgreSQL reads them, but as something else. */
+const slips: [pattern: RegExp, advice: string][] = [
+  [/HH(12|24)?[:.]MM|MM[:.]SS/i, 'MM is the month; write HH24:MI:SS for a time'],
+  [/\bM{3,4}\b/i, "write Mon or Month for a month's name"],
+  [/%[YymdHMSb]/, "write it with no %, as in 'YYYY-MM-DD HH24:MI'"],
+]
+
+function refuseSlips(source: string): void {
+  const patterns = source.replace(/"[^"]*"?/g, ' ')
+  const [, advice] = slips.find(([pattern]) => pattern.test(patterns)) ?? []
+  if (advice) throw new Problem('bad_argument', `${quoted(source)} is a mask of another language: ${advice}`)
+}
+
 /** A mask's patterns, and the plain texts between them. */
 export function parseDateMask(source: string): (Pattern | string)[] {
+  refuseSlips(source)
   const parts = Array.from(source.matchAll(maskPart), ([other, bare, spelling, ordinal, inQuotes]) =>
     spelling ? patternOf(spelling, Boolean(bare), ordinal) : (inQuotes ?? other),
   )

@@ -1,5 +1,6 @@
 // The text functions on strings. The commonest have a twin for UTF-8 in kernels/utf8.ts.
 
+import { convert, formatValue } from '../../data/convert.js'
 import { Problem } from '../../data/problem.js'
 import type { Whole } from '../../data/whole.js'
 import {
@@ -110,9 +111,16 @@ export function translate(text: string, from: (number | undefined)[], to: string
   return result + text.slice(start)
 }
 
+/** The items of a JSON array as texts, or nothing for any other text. */
+function itemsOfArray(list: string): string[] | undefined {
+  const items = /^\s*\[/.test(list) ? convert(list, 'text', 'json') : undefined
+  return Array.isArray(items) ? items.flatMap((item) => (item === null ? [] : formatValue(item, 'json'))) : undefined
+}
+
 export function listContains(list: string, item: string, separator = ','): boolean {
+  const items = itemsOfArray(list) ?? (list === '' ? [] : split(list, separator))
   const forms = spellingsOf(item.trim())
-  return list !== '' && split(list, separator).some((each) => forms.includes(each.trim()))
+  return items.some((each) => forms.includes(each.trim()))
 }
 
 export function mask(text: string, first: Whole = 0, last: Whole = 0, mark = '*'): string {

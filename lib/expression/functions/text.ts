@@ -94,7 +94,7 @@ export const textFunctions: BuiltIn[] = [
     hasPart((text, part) => text.endsWith(part), utf8.endsWith)),
   builtIn('CONTAINS(text, part)', 'Whether a part occurs in the text.',
     hasPart((text, part) => text.includes(part), utf8.contains)),
-  builtIn('LIST_CONTAINS(list, item[, separator])', 'Whether a list such as \'a, b\' has an item, spaces around it aside.',
+  builtIn('LIST_CONTAINS(list, item[, separator])', 'Whether a JSON array, or a list such as \'a, b\', has an item, spaces around it aside.',
     signature(['text', 'printed', 'text'], 'bool', strings.listContains, { required: 2 })),
   builtIn('REGEXP_LIKE(text, pattern[, flags])', 'Whether a regular expression matches. The flag i ignores case.',
     signature(['text', checkedPattern, flagsAmong('i')], 'bool', (text, pattern, flags = '') =>
