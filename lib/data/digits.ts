@@ -2,6 +2,8 @@ import type { ByteWriter } from './byte-writer.js'
 
 const ZERO = 0x30
 
+export const isDigit = (byte: number): boolean => (byte - ZERO) >>> 0 <= 9
+
 const pairs = Uint16Array.from({ length: 100 }, (_, pair) => (ZERO + pair / 10) | ((ZERO + (pair % 10)) << 8))
 
 const powers = Int32Array.from({ length: 10 }, (_, exponent) => 10 ** exponent)

@@ -2,6 +2,8 @@
 // `at` up to `end`, and gives the position after what it has passed over. On a fault it gives a negative number:
 // `~position`, where a position of `end` means that the bytes ran out, or else `TOO_DEEP`.
 
+import { isDigit } from './digits.js'
+
 /** The most levels of objects and arrays in one record, the record included. */
 export const MOST_DEPTH = 512
 export const TOO_DEEP = -(2 ** 30)
@@ -21,7 +23,6 @@ const bytesOf = (text: string) => new Uint8Array(Buffer.from(text))
 const [TRUE, FALSE, NULL] = ['true', 'false', 'null'].map(bytesOf)
 const escapes = bytesOf('"\\/bfnrt')
 
-const isDigit = (byte: number) => (byte - 0x30) >>> 0 <= 9
 const isHex = (byte: number) => isDigit(byte) || ((byte | 0x20) - 0x61) >>> 0 <= 5
 
 export const isSpace = (byte: number): boolean =>

@@ -4,6 +4,8 @@ const { hasOwnProperty: isOwn } = Object.prototype
 
 /** What a cell takes of its column, even where the object lacks the key. */
 const SLOT_BYTES = 8
+/** More columns than this start out empty, or one wide object would take a whole batch's room for each of its keys. */
+const MOST_PRESIZED = 256
 
 /** Copies the values of objects into an array for each key, with `undefined` where an object lacks the key. */
 export class ObjectCells {
@@ -40,8 +42,9 @@ export class ObjectCells {
   }
 
   private expectAt(position: number, key: string): void {
+    const room = this.columns.size < MOST_PRESIZED ? Math.max(this.expected, this.size + 1) : 1
     // An array that starts out for numbers only would be converted at its first other value.
-    const cells = this.columns.get(key) ?? new Array(Math.max(this.expected, this.size + 1)).fill(undefined)
+    const cells = this.columns.get(key) ?? new Array(room).fill(undefined)
     this.columns.set(key, cells)
     this.lastKeys[position] = key
     this.lastColumns[position] = cells

@@ -1,5 +1,6 @@
 import { MICROS_PER_DAY, timestampOf } from '../../lib/data/calendar.js'
 import { bufferOf } from '../../lib/data/convert.js'
+import { isDigit } from '../../lib/data/digits.js'
 import type { Keys } from '../../lib/data/keys/key.js'
 import { KEY_WORDS } from '../../lib/data/keys/key-words.js'
 import { dateReadings } from '../../lib/data/parse-date.js'
@@ -19,8 +20,6 @@ const LONGEST_WORD = 80
 
 const bits = Object.fromEntries(ways.map((way, index) => [way, 1 << index])) as Record<Way, number>
 const { number: WHOLE, '.': POINTED } = bits
-
-const isDigit = (byte: number) => (byte - ZERO) >>> 0 <= 9
 
 /** Reads the values of one batch. */
 export class ValueReader {

@@ -2,6 +2,7 @@
 
 import { dayNumber, isRealDate, timestampOf } from '../../data/calendar.js'
 import type { Cell } from '../../data/cell.js'
+import { isDigit } from '../../data/digits.js'
 import { Problem, quoted } from '../../data/problem.js'
 import type { Whole } from '../../data/whole.js'
 import { type Pattern, parseDateMask, slots } from './date-mask.js'
@@ -12,8 +13,6 @@ const MISFIT = -1
 const UNSAID = -1
 
 const [YEAR, MONTH, DAY, DAY_OF_YEAR, HOUR, HOUR_12, HALF, MINUTE, SECOND, MICROS, SET_ASIDE] = [...slots, ''].keys()
-
-const isDigit = (code: number) => (code - ZERO) >>> 0 <= 9
 
 const isSeparator = (code: number) => !isDigit(code) && ((code | 0x20) - 0x61) >>> 0 >= 26
 

@@ -57,3 +57,12 @@ property(
   },
   80,
 )
+
+t.test('a long text that a dictionary repeats is read a few rows at a time', async (t) => {
+  const query = "SELECT range AS n, repeat('é', 100000) AS s FROM range(1500)"
+  const file = await writeWithDuckDb(path('long.parquet'), query, 'STRING_DICTIONARY_PAGE_SIZE_LIMIT 10000000')
+  const { stdout } = await workspace(t).script(`import { flow } from 'millrace'
+    const rows = flow().from(${JSON.stringify(file)}).filter("LENGTH(UPPER(s)) = 100000").select(['n'])
+    console.log((await rows.toArray()).length, process.resourceUsage().maxRSS < 350 << 10)`)
+  t.equal(stdout, '1500 true\n')
+})

@@ -10,6 +10,9 @@ import { pick } from './pick.js'
 import { PlainReader } from './plain.js'
 import { RunReader } from './runs.js'
 
+/** A dictionary's one long text may stand for every row, so a batch ends before its texts could be longer than this. */
+const MOST_BATCH_BYTES = 32 << 20
+
 /** `count` decoded values and then a null, and why some of them could not be decoded. */
 interface Decoded {
   vector: Vector
@@ -40,12 +43,20 @@ function areBelow(indices: Int32Array, count: number): boolean {
   return signs < 0
 }
 
+function longestIn(vector: Vector): number {
+  let longest = 0
+  const bounds = vector.kind === 'spans' ? vector.bounds : []
+  for (let i = 0; i < bounds.length; i += 2) longest = Math.max(longest, bounds[i + 1] - bounds[i])
+  return longest
+}
+
 /** Reads the entries of one column of a row group as vectors. */
 export class LeafReader {
   page: Page = { isDictionary: false, entries: 0, values: new Uint8Array(0) }
   private entry = 0
   private values?: PlainReader | RunReader
   private dictionary?: Decoded
+  private mostAtOnce = Number.POSITIVE_INFINITY
 
   constructor(
     private readonly pages: Iterator<Page>,
@@ -59,10 +70,15 @@ export class LeafReader {
       if (done) return 0
       const { values: stored, isDictionary } = page
       const values = stored instanceof RunReader ? stored : new PlainReader(stored, this.column, isDictionary)
-      if (isDictionary) this.dictionary = decode(values as PlainReader, page.entries)
+      if (isDictionary) this.keepDictionary(decode(values as PlainReader, page.entries))
       else Object.assign(this, { page, values, entry: 0 })
     }
-    return this.page.entries - this.entry
+    return Math.min(this.page.entries - this.entry, this.mostAtOnce)
+  }
+
+  private keepDictionary(dictionary: Decoded): void {
+    this.dictionary = dictionary
+    this.mostAtOnce = Math.ceil(MOST_BATCH_BYTES / longestIn(dictionary.vector))
   }
 
   take(size: number, fail: Fail): Vector {
