@@ -2,7 +2,7 @@
 
 import type { input } from 'zod'
 import type { BuiltInParts } from '../catalog.js'
-import type { byteSinkOptions, byteSourceOptions } from '../plan/stage-options.js'
+import type { byteSinkOptions, textSourceOptions } from '../plan/stage-options.js'
 import type { Declaration, StageOptions } from './options.js'
 
 type Loaded<Load> = Load extends () => Promise<infer Part> ? Part : never
@@ -33,7 +33,7 @@ type Format = PartOf<'format'> | PartOf<'recordFormat'>
 
 export interface SourceOptions
   extends StageOptions,
-    AnyOf<GivenFor<PartOf<'source'>['options'] | Format['reading']['options'] | typeof byteSourceOptions>> {
+    AnyOf<GivenFor<PartOf<'source'>['options'] | Format['reading']['options'] | typeof textSourceOptions>> {
   /** Declares types and masks by column name. Every value of such a column is checked. */
   columns?: Record<string, Declaration>
 }

@@ -45,17 +45,21 @@ const layout = (z: Zod) =>
 
 const format = (z: Zod) => z.string().optional().describe('The format, where the extension does not give it.')
 
-export function byteSourceOptions(z: Zod, { text }: Format) {
-  const encoding = z.string().optional().describe('The text encoding, such as windows-1252. The default is UTF-8.')
-  const maxRecordBytes = z
-    .int()
-    .min(1)
-    .max(500 << 20)
-    .default(64 << 20)
-    .describe('A longer record fails the run.')
-  const options = z.strictObject({ format: format(z), layout: layout(z), maxRecordBytes })
-  return text ? options.extend({ encoding }) : options
-}
+export const textSourceOptions = (z: Zod) =>
+  z.strictObject({
+    format: format(z),
+    layout: layout(z),
+    maxRecordBytes: z
+      .int()
+      .min(1)
+      .max(500 << 20)
+      .default(64 << 20)
+      .describe('A longer record fails the run.'),
+    encoding: z.string().optional().describe('The text encoding, such as windows-1252. The default is UTF-8.'),
+  })
+
+export const byteSourceOptions = (z: Zod, { text }: Format) =>
+  text ? textSourceOptions(z) : textSourceOptions(z).omit({ encoding: true })
 
 export const byteSinkOptions = (z: Zod) =>
   z.strictObject({
