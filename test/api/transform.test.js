@@ -6,6 +6,7 @@ import { transform } from 'millrace'
 import { collect } from 'millrace/testing'
 import t from 'tap'
 import { failureOf, numbered, numbersOf, settled } from '../support/flows.js'
+import { importPeak } from '../support/peak.js'
 import { workspace } from '../support/workspace.js'
 
 const toArray = (stream) => Readable.from(stream).toArray()
@@ -121,9 +122,10 @@ t.test('it takes the connections of a flow, and the console of a run', async (t)
 
 t.test('one very wide object among narrow ones takes little memory', async (t) => {
   const { stdout } = await workspace(t).script(`import { flow } from 'millrace'
+    ${importPeak}
     const wide = Object.fromEntries(Array.from({ length: 20_000 }, (_, n) => ['k' + n, n]))
     const rows = [...Array.from({ length: 8000 }, (_, n) => ({ n })), wide]
     const [{ k19999 }] = await flow().from(rows.values()).filter('n IS NULL').toArray()
-    console.log(k19999, process.resourceUsage().maxRSS < 350 << 10)`)
+    console.log(k19999, peakMiB() < 350)`)
   t.equal(stdout, '19999 true\n')
 })

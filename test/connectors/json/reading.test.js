@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream'
 import { flow } from 'millrace'
 import t from 'tap'
+import { importPeak } from '../../support/peak.js'
 import { workspace } from '../../support/workspace.js'
 import { convert, settings } from './support.js'
 
@@ -107,11 +108,12 @@ t.test('records with thousands of different keys cost no more than their cells',
   const asLines = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join('')
   space.write('keys.jsonl', asLines(many))
   const script = `import { flow } from 'millrace'
+    ${importPeak}
     const rows = flow().from('keys.jsonl')
     rows.filter('id >= 0').to('same.jsonl')
     rows.filter('p7 = 2').derive({ z: 'id' }).to('some.jsonl')
     await rows.map((row) => row).to('mapped.jsonl').run({ threads: 1 })
-    console.log(process.resourceUsage().maxRSS / 1024)`
+    console.log(peakMiB())`
   const { stdout, stderr } = await space.script(script)
   t.ok(Number.parseFloat(stdout) < 500, `${stdout} MiB ${stderr}`)
   t.ok(space.read('same.jsonl') === asLines(many))

@@ -3,6 +3,7 @@ import fc from 'fast-check'
 import { flow } from 'millrace'
 import t from 'tap'
 import { property } from '../../data/property.js'
+import { importPeak } from '../../support/peak.js'
 import { workspace } from '../../support/workspace.js'
 import { literal, sql, textsIn, typesIn, writeWithDuckDb } from './duckdb.js'
 import { kinds, orNull } from './kinds.js'
@@ -62,7 +63,8 @@ t.test('a long text that a dictionary repeats is read a few rows at a time', asy
   const query = "SELECT range AS n, repeat('é', 100000) AS s FROM range(1500)"
   const file = await writeWithDuckDb(path('long.parquet'), query, 'STRING_DICTIONARY_PAGE_SIZE_LIMIT 10000000')
   const { stdout } = await workspace(t).script(`import { flow } from 'millrace'
+    ${importPeak}
     const rows = flow().from(${JSON.stringify(file)}).filter("LENGTH(UPPER(s)) = 100000").select(['n'])
-    console.log((await rows.toArray()).length, process.resourceUsage().maxRSS < 350 << 10)`)
+    console.log((await rows.toArray()).length, peakMiB() < 350)`)
   t.equal(stdout, '1500 true\n')
 })

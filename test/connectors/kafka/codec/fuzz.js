@@ -6,6 +6,7 @@ import fc from 'fast-check'
 import { indexRecords } from '../../../../dist/connectors/kafka/codec/index-records.js'
 import { COMPRESSIONS } from '../../../../dist/connectors/kafka/codec/types.js'
 import { build, fetchedFrom, numbered, recordsOf } from '../../../support/kafka-records.js'
+import { peakMiB } from '../../../support/peak.js'
 
 const records = numbered(12).map((each) => ({ ...each, timestamp: 1, key: 'key'.repeat(9), headers: [['a', 'b']] }))
 const samples = COMPRESSIONS.map((compression) => build(records, { compression }).batches[0].bytes)
@@ -40,4 +41,4 @@ for (const compression of COMPRESSIONS.slice(1)) {
   assert.throws(() => indexRecords(bytes, parts, { limit: 16 << 20 }), /it expands to more than 16777216 bytes/)
 }
 
-console.log(JSON.stringify({ ...outcomes, peakMiB: process.resourceUsage().maxRSS / 1024 }))
+console.log(JSON.stringify({ ...outcomes, peakMiB: peakMiB() }))
