@@ -19,13 +19,14 @@ interface Selected {
 function selected(entry: string, input: Input): Selected {
   const isColumn = namesMatching(entry, namesOf(input.schema)).length > 0
   const [first, ...path] = isColumn ? [entry] : entry.split('.')
-  const { name: own, type, vector } = input.column(first)
+  const { name: own, type, vector, checkField } = input.column(first)
   if (path.length === 0) {
     const known = input.schema.columns.find(({ name }) => name === own)
     return { column: { name: own, type, ...known, presumed: false }, vectors: (batch) => [[own, vector(batch)]] }
   }
   if (type !== 'json')
     throw new Fault(`${entry} reaches into ${own}, which is not nested`, { hint: 'Declare it as json.' })
+  checkField?.(path.filter((step) => step !== '*'))
   const name = path.pop() as string
   const parent = (batch: Batch) =>
     path.reduce((outer, step) => fieldOf(outer, step, batch.rows, batch.size), vector(batch))

@@ -32,12 +32,13 @@ export function fieldOf(vector: Vector, name: string, rows: Rows, size: number):
   return field
 }
 
-function fieldIn(cell: unknown, name: string, folded: string): unknown {
-  if (typeof cell !== 'object' || cell === null) return null
+/** The same for one value, with `undefined` for a field that it lacks. */
+export function fieldIn(cell: unknown, name: string, folded: string): unknown {
+  if (typeof cell !== 'object' || cell === null) return undefined
   const fields = (cell instanceof Map ? Object.fromEntries(cell) : cell) as Record<string, unknown>
   if (Object.prototype.propertyIsEnumerable.call(fields, name)) return fields[name]
   const key = Object.keys(fields).find((key) => foldName(key) === folded)
-  return key === undefined ? null : fields[key]
+  return key === undefined ? undefined : fields[key]
 }
 
 /** Finds where the fields lie, and decodes nothing but the keys that might be `name` in another spelling. */

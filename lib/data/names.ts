@@ -32,9 +32,13 @@ function slipsBetween(a: string, b: string): number {
 }
 
 /** The name that `wanted` is most likely a slip for, if any is close. */
-export function nearestName(wanted: string, names: Iterable<string>): string | undefined {
+export function nearestName(
+  wanted: string,
+  names: Iterable<string>,
+  mostSlips = Math.max(1, Math.floor(wanted.length * 0.4)),
+): string | undefined {
   let nearest: string | undefined
-  let least = Math.max(1, Math.floor(wanted.length * 0.4)) + 1
+  let least = mostSlips + 1
   for (const name of names) {
     const distance = slipsBetween(foldName(wanted), foldName(name))
     if (distance < least) [nearest, least] = [name, distance]

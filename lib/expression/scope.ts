@@ -27,6 +27,8 @@ export interface BoundColumn {
   notation(): Notation | undefined
   /** Its kind may change from batch to batch, and for a `json` column so may its own `type`. */
   vector(batch: Batch): Vector
+  /** Call it before reading a field inside a `json` column, so that a slip in the field's name is refused. */
+  checkField?(path: readonly string[]): void
 }
 
 /** A value as JavaScript gave it. With no `type` it acts as the same literal would; an array is a list for `IN`. */

@@ -38,7 +38,7 @@ export class ColumnFinder {
     const column = this.describe(matches[0])
     if (this.schema.openAt) this.setting.inquiry.fieldsNamed.add(column?.name ?? name)
     if (column?.presumed) this.presume(column.name, details)
-    if (column) return this.bound(column)
+    if (column) return { ...this.bound(column), checkField: (path) => this.checkField(column, path, details) }
 
     const hidden = this.hidden(foldName(name))
     if (hidden) return hidden
@@ -56,6 +56,23 @@ export class ColumnFinder {
   private presume(name: string, details: FaultDetails): void {
     const openAt = this.schema.openAt ?? []
     this.setting.inquiry.presumptions.push({ name, openAt, details: { ...details, stage: this.stage } })
+  }
+
+  private checkField({ type, formerType, copies = [] }: Column, path: readonly string[], details: FaultDetails): void {
+    const { knowledge, inquiry } = this.setting
+    const sources = copies.map(({ stage }) => stage)
+    if (type !== 'json' || formerType || path.length === 0 || !sources.every((source) => knowledge.has(source))) return
+    const findings = copies.map(({ stage, column }) => {
+      const name = [column, ...path].join('.')
+      const finding = knowledge.get(stage)?.nested.get(name)
+      if (!finding) inquiry.ask(stage).nested.set(name, [column, ...path])
+      inquiry.fieldsNamed.add(name)
+      return { name, ...finding }
+    })
+    const { name, nearest } = findings.find(({ nearest }) => nearest) ?? {}
+    if (!name || !nearest || findings.some(({ isFound }) => isFound)) return
+    const isInsideSlip = inquiry.slips.some((slip) => name.startsWith(`${slip.name}.`))
+    if (!isInsideSlip) inquiry.slips.push({ name, nearest, sources, details: { ...details, stage: this.stage } })
   }
 
   private hidden(name: string): BoundColumn | undefined {

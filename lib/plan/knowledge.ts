@@ -22,6 +22,23 @@ export interface Knowledge {
   searched: string[]
   /** Every row has been seen, so `fields` has them all. */
   complete: boolean
+  /** By dotted name: the nested fields that were looked for. */
+  nested: Map<string, Finding>
+}
+
+export const nothingLearnt = () => ({
+  notations: new Map(),
+  verdicts: new Map(),
+  fields: [],
+  searched: [],
+  complete: false,
+  nested: new Map(),
+})
+
+export interface Finding {
+  isFound: boolean
+  /** A dotted name much like it that some row has. */
+  nearest?: string
 }
 
 /** What binding wants to know of one source. Binding is repeated until it asks nothing new. */
@@ -29,6 +46,8 @@ export interface Questions {
   notations: Set<string>
   fields: Set<string>
   allFields: boolean
+  /** By dotted name: a column, and the fields inside it. */
+  nested: Map<string, readonly string[]>
   verdicts: Set<string>
   /** For fields that are not known yet, so that one pass serves for both. */
   allVerdicts: boolean
@@ -41,10 +60,19 @@ export interface Presumption {
   details: FaultDetails
 }
 
+/** A nested field that no row of some sources has, though they have one much like it. */
+export interface Slip {
+  name: string
+  nearest: string
+  sources: readonly string[]
+  details: FaultDetails
+}
+
 /** What one pass of binding has asked and presumed. */
 export class Inquiry {
   readonly questions = new Map<string, Questions>()
   readonly presumptions: Presumption[] = []
+  readonly slips: Slip[] = []
   /** The names that were looked up in rows which bring their own fields. */
   readonly fieldsNamed = new Set<string>()
   /** Stages that use something which only the main thread has. */
@@ -55,6 +83,7 @@ export class Inquiry {
       notations: new Set(),
       fields: new Set(),
       allFields: false,
+      nested: new Map(),
       verdicts: new Set(),
       allVerdicts: false,
     }

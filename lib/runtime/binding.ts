@@ -4,7 +4,7 @@ import { MOST_THROWS_IN_A_ROW, tooManyThrows } from '../component/row-calls.js'
 import type { UserFunction } from '../expression/scope.js'
 import { bind } from '../plan/bind.js'
 import { Faults } from '../plan/flow-error.js'
-import { Inquiry, type Knowledge, type Presumption } from '../plan/knowledge.js'
+import { Inquiry, type Knowledge, nothingLearnt, type Presumption } from '../plan/knowledge.js'
 import type { Plan } from '../plan/plan.js'
 import type { Setting } from '../plan/setting.js'
 import { outsideTheTransaction, unfitForExactlyOnce } from './exactly-once.js'
@@ -66,8 +66,7 @@ export async function bindFlow(
       const source = await OpenSource.open(stage, host, executor.buffers, stopReading)
       sources.push(source)
       const { schema, hidden, open, endless = false, resumes = false, rereadable = false } = source.feed
-      const unlearnt = { notations: new Map(), verdicts: new Map(), fields: [], searched: [], complete: false }
-      knowledge.set(stage.id, { schema, hidden, open, endless, resumes, rereadable, ...unlearnt })
+      knowledge.set(stage.id, { schema, hidden, open, endless, resumes, rereadable, ...nothingLearnt() })
       if (stage.format?.module) executor.pool.expect(source.feed.size ?? 0)
     })
   }

@@ -9,6 +9,7 @@ import { foldName, namesMatching } from '../data/names.js'
 import { firstAppearances } from '../data/presence.js'
 import { jsReader } from '../data/read.js'
 import type { DateOrder } from '../data/types.js'
+import { FieldSearch } from '../plan/field-search.js'
 import type { Knowledge, Questions } from '../plan/knowledge.js'
 import { NotationTally } from '../plan/notation-tally.js'
 import { declarationsFor } from '../plan/source-step.js'
@@ -34,8 +35,9 @@ export class Survey {
     private readonly signal: AbortSignal,
   ) {}
 
-  async answer({ notations, fields, allFields, verdicts, allVerdicts }: Questions): Promise<void> {
+  async answer({ notations, fields, allFields, nested, verdicts, allVerdicts }: Questions): Promise<void> {
     if (!allFields && fields.size > 0) await this.findFields([...fields])
+    if (nested.size > 0) await this.findNested(nested)
     // A census reads declared columns, which takes their notations.
     if (notations.size > 0) await this.settleNotations([...notations])
     if (allFields || verdicts.size > 0) await this.takeCensus(allVerdicts ? 'all' : [...verdicts], allFields)
@@ -89,6 +91,22 @@ export class Survey {
     })
     known.fields = [...fields]
     known.complete = sawAll && fields.size < MOST_FIELDS
+  }
+
+  /** Past the sample, a file is searched only for what looks like a slip. A declared column is taken on trust. */
+  private async findNested(paths: Questions['nested']): Promise<void> {
+    const declared = Object.keys(this.source.stage.options.columns as Declarations)
+    const searches = Array.from(paths, ([name, path]) => {
+      const search = new FieldSearch(path)
+      this.known.nested.set(name, search.finding)
+      return namesMatching(path[0], declared).length > 0 ? [] : [search]
+    }).flat()
+    if (searches.length === 0) return
+    await this.look((batch, inSample) => {
+      const open = searches.filter(({ finding }) => !finding.isFound && (inSample || finding.nearest))
+      for (const search of open) search.add(batch)
+      return open.some(({ finding }) => !finding.isFound)
+    })
   }
 
   private async settleNotations(columns: string[]): Promise<void> {

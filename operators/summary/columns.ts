@@ -30,6 +30,7 @@ export function columnOrField(input: Input, entry: string): BoundColumn {
   if (parent.type !== 'json') {
     throw new Fault(`${entry} reaches into ${parent.name}, which is not nested`, { hint: 'Declare it as json.' })
   }
+  parent.checkField?.(path)
   return {
     name: entry,
     type: 'json',

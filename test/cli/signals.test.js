@@ -20,6 +20,19 @@ for (const signal of ['SIGTERM', 'SIGINT']) {
   })
 }
 
+t.test('--drain-timeout fails a drain that hangs', async (t) => {
+  const space = workspace(t, {
+    'job.yaml': 'flow:\n- from: generate:orders\n  rate: 500\n- map: ./stall.mjs\n  threads: 1\n- to: out.csv\n',
+    'stall.mjs': `import { writeFileSync } from 'node:fs'
+      export default () => new Promise(() => writeFileSync('stalled', ''))`,
+  })
+  const child = space.start([cli, 'run', 'job.yaml', '--drain-timeout', '200ms', '--quiet'])
+  const ended = endOf(child)
+  await until(() => existsSync(space.path('stalled')))
+  child.kill('SIGTERM')
+  t.match(await ended, { stderr: /did not drain within 0\.2 s/, status: 1 })
+})
+
 t.test('a second signal ends a drain that hangs', async (t) => {
   const space = workspace(t, {
     'script.mjs': `import { flow, shutdownSignal } from 'millrace'

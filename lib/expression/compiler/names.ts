@@ -28,8 +28,8 @@ export function columnTerm(node: NodeOf<'column'>, scope: Scope): Term {
   let length = path.length
   while (length > 1 && !scope.hasColumn(path.slice(0, length).join('.'))) length--
   const column = findColumn(path.slice(0, length).join('.'), node, scope)
-  const { name, type, formerType } = column
-  const term: Term = { type, place, column: name, formerType, run: ({ batch }) => column.vector(batch) }
+  const { name, type, formerType, checkField } = column
+  const term: Term = { type, place, column: name, formerType, checkField, run: ({ batch }) => column.vector(batch) }
   const whole = isLoose(term) ? { ...term, carries: [name], notation: () => column.notation() } : term
   return path.slice(length).reduce((parent, field) => fieldTerm(parent, field, place), whole)
 }
@@ -39,8 +39,14 @@ export function fieldTerm(parent: Term, name: string, place: Place): Term {
     const hint = 'If it holds JSON, write CAST(x AS json).field, or declare the column as json.'
     throw new ExpressionError(`${nounOf(parent)} has no field ${name}`, place, hint)
   }
-  const column = parent.column && `${parent.column}.${name}`
-  return { type: 'json', place, column, run: (frame, rows) => fieldOf(parent.run(frame, rows), name, rows, frame.size) }
+  parent.checkField?.([name])
+  return {
+    type: 'json',
+    place,
+    column: parent.column && `${parent.column}.${name}`,
+    checkField: (path) => parent.checkField?.([name, ...path]),
+    run: (frame, rows) => fieldOf(parent.run(frame, rows), name, rows, frame.size),
+  }
 }
 
 /** A number as it is written in an expression. */

@@ -2,7 +2,7 @@ import type { Batch } from '../../data/batch.js'
 import type { Fail } from '../../data/problem.js'
 import type { Notation, Type } from '../../data/types.js'
 import { type Rows, repeated, type Vector } from '../../data/vector.js'
-import type { Place } from '../scope.js'
+import type { BoundColumn, Place } from '../scope.js'
 
 /** A bare NULL and a quoted `literal` take the type of whatever they stand beside. */
 export type TermType = Type | 'interval' | 'null' | 'literal'
@@ -38,6 +38,7 @@ export interface Term {
   carries?: string[]
   notation?(): Notation | undefined
   formerType?: Type
+  checkField?: BoundColumn['checkField']
   /** Its type was found in a json cell, and the next row's may differ. */
   varies?: boolean
   /** A quicker form, whose value is the same once it has been rounded to so many places. */

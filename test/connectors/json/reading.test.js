@@ -103,6 +103,30 @@ t.test('nested numbers stay exact', async (t) => {
   )
 })
 
+t.test('a slip in a nested name is refused, and a rare or absent field is null', async (t) => {
+  const usual = '{"user":{"tier":"gold","line1":"a","created_at":1,"tags":[{"label":"x"}]}}\n'
+  const reading = (shape, content = usual, options) =>
+    convert(space, ['in.jsonl', content], 'slips.jsonl', { shape, options })
+  const slips = [
+    (rows) => rows.filter("user.teir = 'gold'"),
+    (rows) => rows.select(['user.teir']),
+    (rows) => rows.sort('user.teir'),
+    (rows) => rows.rename({ who: 'user' }).derive({ level: 'who.teir' }),
+  ]
+  for (const shape of slips) await t.rejects(reading(shape), /no record has a field user\.teir[\s\S]*mean user\.tier\?/)
+  await t.rejects(
+    reading((rows) => rows.filter("user.tags[0].lable = 'x'")),
+    /mean user\.tags\.0\.label\?/,
+  )
+  t.notOk(space.list().includes('slips.jsonl'))
+
+  const absent = (rows) => rows.filter('COALESCE(user.line2, user.deleted_at, user.other, user.tags[1].label) IS NULL')
+  t.equal((await reading(absent)).text, usual)
+  const late = '{"user":{"Teir":"gold"}}\n'
+  t.equal((await reading(slips[0], usual.repeat(30_000) + late)).text, late)
+  t.equal((await reading(slips[0], usual, { columns: { user: 'json' } })).text, '')
+})
+
 t.test('records with thousands of different keys cost no more than their cells', async (t) => {
   const many = Array.from({ length: 40_000 }, (_, id) => ({ id, [`k${id}`]: 1, [`p${(id * 7919) % 5000}`]: 2 }))
   const asLines = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join('')

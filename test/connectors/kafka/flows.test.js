@@ -151,6 +151,15 @@ test('a slip in a name is refused, but not a rare field that the group has run w
   )
 })
 
+test('the same holds for a nested name', async (t) => {
+  const [input, name] = [await topicWith([{ value: '{"after":{"note":1,"notes":1}}' }]), uniqueName('g')]
+  await toEnd(input, { name }).filter('after.notes > 0').toArray()
+  await kafka.peer.write(input, [{ value: '{"after":{"note":2}}' }])
+  await kafka.peer.deleteRecords(input, 0, 1)
+  t.same(await toEnd(input, { name }).filter('after.notes IS NULL').toArray(), [{ after: { note: 2 } }])
+  await t.rejects(toEnd(input).filter('after.notes IS NULL').toArray(), /no sampled record has a field after\.notes/)
+})
+
 test('files go to topics and back in each format', async (t) => {
   const files = workspace(t, { 'in.csv': 'id,zip,note\n1,007,"a,\n""b"""\n2,123,\n' })
   const from = () => flow().from(files.path('in.csv'))
