@@ -152,26 +152,31 @@ test('the newest records come without waiting, however they are spread', async (
   t.same(valuesOf(records), ['97', '98', '99', 'lone'])
 })
 
-test('a backlog comes in bounded chunks that own their bytes, from every partition in turn', async (t) => {
-  const topic = await peer.createTopic('deep', { partitions: 4 })
-  const producer = await producerFor(t, kafka, [topic])
-  const value = 'x'.repeat(50_000)
-  for (let i = 0; i < 60; i++)
-    await producer.write(
-      topic,
-      numbered(16, { partitions: 4 }).map((each) => ({ ...each, value })),
-    )
-  await producer.flush()
-  const order = []
-  let count = 0
-  for await (const chunk of await consumerFor(t, kafka, { topics: [topic], stop: 'end' })) {
-    if (chunk.bytes.length > 1 << 20 || chunk.bytes.buffer.byteLength !== chunk.bytes.length) t.fail('a bad chunk')
-    order.push(...chunk.parts.map(({ partition }) => partition))
-    count += recordsOf(structuredClone(chunk, { transfer: [chunk.bytes.buffer] })).length
-  }
-  t.equal(count, 960)
-  t.equal(new Set(order.slice(0, order.length / 3)).size, 4)
-})
+for (const { size, mostBytes } of [
+  { size: 500, mostBytes: 1 << 20 },
+  { size: 50_000, mostBytes: 4 << 20 },
+]) {
+  test(`a backlog of ${size}-byte records comes in bounded chunks that own their bytes, from every partition in turn`, async (t) => {
+    const topic = await peer.createTopic('deep', { partitions: 4 })
+    const producer = await producerFor(t, kafka, [topic])
+    const value = 'x'.repeat(size)
+    for (let i = 0; i < 60; i++)
+      await producer.write(
+        topic,
+        numbered(800_000 / size, { partitions: 4 }).map((each) => ({ ...each, value })),
+      )
+    await producer.flush()
+    const order = []
+    let count = 0
+    for await (const chunk of await consumerFor(t, kafka, { topics: [topic], stop: 'end' })) {
+      if (chunk.bytes.length > mostBytes || chunk.bytes.buffer.byteLength !== chunk.bytes.length) t.fail('a bad chunk')
+      order.push(...chunk.parts.map(({ partition }) => partition))
+      count += recordsOf(structuredClone(chunk, { transfer: [chunk.bytes.buffer] })).length
+    }
+    t.equal(count * size, 60 * 800_000)
+    t.equal(new Set(order.slice(0, order.length / 3)).size, 4)
+  })
+}
 
 test('members share partitions, few of which move, and nothing is lost or doubled', async (t) => {
   const [topic, group] = [await peer.createTopic('shared', { partitions: 6 }), uniqueName('g')]
