@@ -26,7 +26,7 @@ export interface Knowledge {
   nested: Map<string, Finding>
 }
 
-export const nothingLearnt = () => ({
+export const nothingLearnt = (): Omit<Knowledge, 'schema' | 'endless' | 'resumes' | 'rereadable'> => ({
   notations: new Map(),
   verdicts: new Map(),
   fields: [],
