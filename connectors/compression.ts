@@ -42,9 +42,9 @@ function zlibCompression(
   }
 }
 
-/** RFC 1951, with no header and no checksum. */
 export const uncompressed: Compression = { compress: (bytes) => bytes, expand: (bytes) => bytes }
 
+/** RFC 1951, with no header and no checksum. */
 export const deflate = zlibCompression('deflateRawSync', 'inflateRawSync')
 
 export const gzip = zlibCompression('gzipSync', 'gunzipSync')

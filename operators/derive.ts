@@ -1,7 +1,6 @@
 import { Fault } from '../lib/component/errors.js'
 import { defineOperator } from '../lib/component/operator.js'
-import type { Schema } from '../lib/component/schema.js'
-import { schemaWith } from '../lib/component/schema.js'
+import { type Schema, schemaWith } from '../lib/component/schema.js'
 import { foldName } from '../lib/data/names.js'
 import { withColumn } from '../lib/data/spellings.js'
 import { sharingReads } from '../lib/expression/index.js'

@@ -1,14 +1,14 @@
 import { Fault } from '../lib/component/errors.js'
 import { defineOperator, type Input } from '../lib/component/operator.js'
 import { columnList } from '../lib/component/options.js'
-import { type Column, namesOf } from '../lib/component/schema.js'
+import type { Column } from '../lib/component/schema.js'
 import type { Batch } from '../lib/data/batch.js'
-import { fieldOf } from '../lib/data/field.js'
 import { fieldsOf } from '../lib/data/lift.js'
-import { namesMatching } from '../lib/data/names.js'
 import { firstPresent, presenceOf } from '../lib/data/presence.js'
 import { type Fail, Problem } from '../lib/data/problem.js'
 import type { Vector } from '../lib/data/vector.js'
+import { hasColumn } from './summary/columns.js'
+import { fieldInside } from './summary/field-inside.js'
 
 /** One entry of the list. It has no `column` if it lifts fields, which only the rows can name. */
 interface Selected {
@@ -17,21 +17,20 @@ interface Selected {
 }
 
 function selected(entry: string, input: Input): Selected {
-  const isColumn = namesMatching(entry, namesOf(input.schema)).length > 0
-  const [first, ...path] = isColumn ? [entry] : entry.split('.')
-  const { name: own, type, vector, checkField } = input.column(first)
-  if (path.length === 0) {
-    const known = input.schema.columns.find(({ name }) => name === own)
-    return { column: { name: own, type, ...known, presumed: false }, vectors: (batch) => [[own, vector(batch)]] }
+  const [first, ...path] = hasColumn(input, entry) ? [entry] : entry.split('.')
+  const bound = input.column(first)
+  const last = path.at(-1)
+  if (last === '*') {
+    const parent = fieldInside(bound, path.slice(0, -1), entry)
+    return { vectors: (batch, fail) => fieldsOf(parent.vector(batch), batch.rows, batch.size, fail) }
   }
-  if (type !== 'json')
-    throw new Fault(`${entry} reaches into ${own}, which is not nested`, { hint: 'Declare it as json.' })
-  checkField?.(path.filter((step) => step !== '*'))
-  const name = path.pop() as string
-  const parent = (batch: Batch) =>
-    path.reduce((outer, step) => fieldOf(outer, step, batch.rows, batch.size), vector(batch))
-  if (name === '*') return { vectors: (batch, fail) => fieldsOf(parent(batch), batch.rows, batch.size, fail) }
-  return { column: { name, type }, vectors: (batch) => [[name, fieldOf(parent(batch), name, batch.rows, batch.size)]] }
+  if (last !== undefined) {
+    const { type, vector } = fieldInside(bound, path, entry)
+    return { column: { name: last, type }, vectors: (batch) => [[last, vector(batch)]] }
+  }
+  const { name, type, vector } = bound
+  const known = input.schema.columns.find((column) => column.name === name)
+  return { column: { name, type, ...known, presumed: false }, vectors: (batch) => [[name, vector(batch)]] }
 }
 
 export const select = defineOperator({

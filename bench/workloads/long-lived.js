@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { peakMiB } from '../../test/support/peak.js'
 import { millrace, script } from '../harness/contenders.js'
 import { startRig } from '../kafka/rig.js'
 import { ordersJsonl } from '../peers/json-orders.js'
@@ -14,8 +15,6 @@ const processorSeconds = (pid) => {
   const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11)
   return (Number(user) + Number(system)) / TICKS_A_SECOND
 }
-
-const peakMiB = (pid) => /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1] / 1024
 
 async function whileRunning({ node }, watch) {
   const child = spawn(process.execPath, node, { stdio: 'ignore' })

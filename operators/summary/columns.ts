@@ -1,9 +1,9 @@
 import { Fault } from '../../lib/component/errors.js'
 import type { Input } from '../../lib/component/operator.js'
 import { namesOf } from '../../lib/component/schema.js'
-import { fieldOf } from '../../lib/data/field.js'
 import { namesMatching } from '../../lib/data/names.js'
 import type { BoundColumn } from '../../lib/expression/scope.js'
+import { fieldInside } from './field-inside.js'
 
 export const hasColumn = (input: Input, name: string): boolean => namesMatching(name, namesOf(input.schema)).length > 0
 
@@ -25,16 +25,5 @@ function plainColumn(input: Input, entry: string): BoundColumn {
 export function columnOrField(input: Input, entry: string): BoundColumn {
   const [first, ...path] = entry.split('.')
   const isNested = path.length > 0 && !hasColumn(input, entry) && (hasColumn(input, first) || input.schema.openAt)
-  if (!isNested) return plainColumn(input, entry)
-  const parent = input.column(first)
-  if (parent.type !== 'json') {
-    throw new Fault(`${entry} reaches into ${parent.name}, which is not nested`, { hint: 'Declare it as json.' })
-  }
-  parent.checkField?.(path)
-  return {
-    name: entry,
-    type: 'json',
-    notation: () => undefined,
-    vector: (batch) => path.reduce((outer, name) => fieldOf(outer, name, batch.rows, batch.size), parent.vector(batch)),
-  }
+  return isNested ? fieldInside(input.column(first), path, entry) : plainColumn(input, entry)
 }

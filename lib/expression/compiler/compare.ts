@@ -21,7 +21,7 @@ import { FALSE, LEFT_NULL, nullStanding, type Outcomes, TRUE, UNKNOWN } from '..
 import { textSet } from '../kernels/text-set.js'
 import type { Comparator } from '../syntax/tree.js'
 import { byKind } from './by-kind.js'
-import { constantAs, type Decoded, decode, markNulls, orRefuse } from './decode.js'
+import { constantAs, type Decoded, decode, decodeConstant, markNulls } from './decode.js'
 import { newTruths } from './logic.js'
 import {
   comparedAs,
@@ -32,7 +32,7 @@ import {
   SAMPLE_ADVICE,
   type Settled,
 } from './reading.js'
-import { constant, type Frame, shared, storageOf, type Term, type Test } from './term.js'
+import { type Frame, shared, storageOf, type Term, type Test } from './term.js'
 
 export type NullOrder = 'first' | 'last'
 
@@ -70,14 +70,7 @@ export function decodeBeside(term: Term, other: Term, type: Settled): Decoded {
   if (term.type !== 'literal' || type === 'text') {
     return decode(term, type, isTyped(term) || isTyped(other) ? undefined : SAMPLE_ADVICE)
   }
-  return decode(
-    constant(
-      type,
-      orRefuse(() => constantAs(term, type, notationOf(other)), term.place),
-      term.place,
-    ),
-    type,
-  )
+  return decodeConstant(term, type, notationOf(other))
 }
 
 export function compare(left: Term, right: Term, question: Question): Test {

@@ -40,6 +40,11 @@ export function constantAs(term: Term, type: Type | 'interval', beside?: Notatio
   return converted instanceof Problem && beside ? convert(value, storageOf(term.type), type, beside) : converted
 }
 
+export function decodeConstant(term: Term, type: Type | 'interval', beside?: Notation): Decoded {
+  const value = orRefuse(() => constantAs(term, type, beside), term.place)
+  return constant(type, value, term.place) as Decoded
+}
+
 export const readsAs = (term: Term, type: Type | 'interval', beside?: Notation): boolean =>
   !(constantAs(term, type, beside) instanceof Problem)
 
@@ -54,12 +59,7 @@ export function failIn({ column }: Term, fail: Fail, advice?: string): Fail {
 
 /** The term read as a type. A cell that is not of that type fails its row, with `advice` if there is any. */
 export function decode(term: Term, type: Type | 'interval', advice?: string): Decoded {
-  if (term.constant)
-    return constant(
-      type,
-      orRefuse(() => constantAs(term, type), term.place),
-      term.place,
-    ) as Decoded
+  if (term.constant) return decodeConstant(term, type)
   if (type === 'interval') return term as Decoded
   if (isNumeric(type) && type !== 'bool') term.notation?.()
   const decoded: Decoded = {
